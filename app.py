@@ -1,0 +1,8 @@
+"""The app's entry point: ``streamlit run app.py``."""
+
+import streamlit as st
+
+from milviz.ui.shell import main
+
+# A plain script would be skipped on a cold deep link, because a pages/ folder stands beside it.
+app = st.App(main)

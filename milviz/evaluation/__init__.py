@@ -1,0 +1,1 @@
+"""Folds, scores and the two papers' protocols. Results are frozen."""

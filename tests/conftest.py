@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """The folder of real files in the field's formats, which the project may not redistribute."""
+    folder = os.environ.get("MILVIZ_SAMPLES")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("set MILVIZ_SAMPLES to the folder of real sample files")
+    return Path(folder)
