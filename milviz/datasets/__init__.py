@@ -1,12 +1,8 @@
-"""Bundled, synthetic and users' data."""
+"""Bundled, downloaded, synthetic and users' data."""
 
-from milviz.bags import Bags
 from milviz.datasets.bundled import BUNDLED
+from milviz.datasets.downloads import DOWNLOADS, is_at_hand
+from milviz.datasets.loading import load
 from milviz.datasets.synthetic import make_three_class
 
-__all__ = ["BUNDLED", "load", "make_three_class"]
-
-
-def load(source: str) -> Bags:
-    """A bundled data set, by name."""
-    return BUNDLED[source].load()
+__all__ = ["BUNDLED", "DOWNLOADS", "is_at_hand", "load", "make_three_class"]

@@ -1,0 +1,59 @@
+"""The flags for reading data, which every subcommand shares."""
+
+import argparse
+import sys
+
+from milviz.bags import Bags
+from milviz.datasets import load
+
+_COLUMNS = {
+    "bag": "the column that says which bag a row belongs to",
+    "label": "the column of bag labels",
+    "group": "the column, such as the patient, whose bags stay on one side of every split",
+    "instance_name": "the column that names the instances",
+    "instance_label": "the column of instance labels",
+}
+
+
+def add_data_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the positional DATA, and the flags that say how to read it."""
+    parser.add_argument("data", metavar="DATA", help="a file, a folder, or a name such as musk1")
+    reading = parser.add_argument_group(
+        "reading the data",
+        'Columns are guessed. Give one by name or by number from 1, or as "" if there is none.',
+    )
+    for role, purpose in _COLUMNS.items():
+        reading.add_argument(f"--{role.replace('_', '-')}", metavar="COLUMN", help=purpose)
+    reading.add_argument(
+        "--ignore", metavar="COLUMN", action="append", default=[], help="leave out; repeatable"
+    )
+    reading.add_argument(
+        "--keep",
+        metavar="COLUMN",
+        action="append",
+        default=[],
+        help="use as a feature, whatever it looks like; repeatable",
+    )
+    reading.add_argument(
+        "--missing",
+        choices=["error", "drop_rows", "drop_columns", "impute"],
+        default="error",
+        help="what to do about missing and non-numeric cells (default: report them)",
+    )
+    reading.add_argument(
+        "--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns"
+    )
+    reading.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ','")
+    reading.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+    reading.add_argument(
+        "--data-dir", metavar="FOLDER", help="where the files of fox, tiger and news_* are"
+    )
+
+
+def load_data(arguments: argparse.Namespace, *, show_notes: bool = True) -> Bags:
+    """Read the data that the flags describe, and print how it was read on standard error."""
+    keys = (*_COLUMNS, "ignore", "keep", "missing", "header", "decimal", "sheet", "data_dir")
+    bags = load(arguments.data, **{key: getattr(arguments, key) for key in keys})
+    for note in bags.notes if show_notes else ():
+        print(f"note: {note}", file=sys.stderr)
+    return bags
