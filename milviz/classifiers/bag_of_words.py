@@ -1,0 +1,50 @@
+"""Bag of words: a histogram over k-means clusters, and a linear SVM."""
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.svm import LinearSVC
+
+from milviz.arrays import Bools, Floats, Ints
+from milviz.bags import Bags
+from milviz.classifiers.base import InstanceClassifier
+from milviz.classifiers.geometry import distinct_rows
+from milviz.classifiers.settings import check_count, check_positive
+
+
+class BagOfWords(InstanceClassifier):
+    """Count a bag's instances in each of ``n_words`` clusters, and classify the counts.
+
+    There are fewer words if there are fewer distinct training instances. An instance's score is
+    the weight of its word, and a bag's is the sum of those plus an intercept.
+    """
+
+    def __init__(self, n_words: int = 100, *, C: float = 1.0, random_state: int | None = 0) -> None:
+        self.n_words = n_words
+        self.C = C
+        self.random_state = random_state
+
+    def _fit(self, bags: Bags, positive: Bools) -> None:
+        check_count("n_words", self.n_words)
+        check_positive("C", self.C)
+        points, counts = distinct_rows(bags.instances)
+        self.kmeans_ = KMeans(
+            min(self.n_words, len(points)), n_init=1, random_state=self.random_state
+        ).fit(points, sample_weight=counts)
+        svm = LinearSVC(C=self.C, class_weight="balanced", dual=False)
+        svm.fit(self._histograms(bags), positive)
+        self.coef_: Floats = svm.coef_[0]
+        self.intercept_ = float(svm.intercept_[0])
+
+    def _words(self, bags: Bags) -> Ints:
+        return np.asarray(self.kmeans_.predict(bags.instances), dtype=np.int64)
+
+    def _histograms(self, bags: Bags) -> Floats:
+        histograms = np.zeros((len(bags), self.kmeans_.n_clusters))
+        np.add.at(histograms, (bags.bag_of_instance, self._words(bags)), 1)
+        return histograms
+
+    def _score_instances(self, bags: Bags) -> Floats:
+        return self.coef_[self._words(bags)]
+
+    def _score(self, bags: Bags) -> Floats:
+        return self._histograms(bags) @ self.coef_ + self.intercept_

@@ -1,0 +1,38 @@
+"""From one score an instance to one score a bag, and from bag scores to a decision."""
+
+import numpy as np
+
+from milviz.arrays import Bools, Floats, Ints
+
+
+def bag_max(values: Floats, offsets: Ints) -> Floats:
+    return np.maximum.reduceat(values, offsets[:-1])
+
+
+def bag_min(values: Floats, offsets: Ints) -> Floats:
+    return np.minimum.reduceat(values, offsets[:-1])
+
+
+def bag_sum(values: Floats, offsets: Ints) -> Floats:
+    return np.add.reduceat(values, offsets[:-1])
+
+
+def bag_mean(values: Floats, offsets: Ints) -> Floats:
+    return (bag_sum(values, offsets).T / np.diff(offsets)).T
+
+
+def bag_argmax(scores: Floats, offsets: Ints) -> Ints:
+    """The row of each bag's highest score; of equal scores, the first."""
+    highest = np.flatnonzero(scores == np.repeat(bag_max(scores, offsets), np.diff(offsets)))
+    return highest[np.searchsorted(highest, offsets[:-1])]
+
+
+def best_threshold(scores: Floats, positive: Bools) -> float:
+    """The cut, midway between two scores, with the best balanced accuracy on these bags."""
+    levels, level = np.unique(scores, return_inverse=True)
+    if len(levels) == 1:
+        return float(levels[0])
+    # Each class's share of bags at or below a level, over a common denominator to keep ties exact.
+    gain = np.cumsum(np.bincount(level, np.where(positive, -np.sum(~positive), np.sum(positive))))
+    best = int(np.argmax(gain[:-1]))
+    return float(levels[best] + levels[best + 1]) / 2

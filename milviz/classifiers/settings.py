@@ -1,0 +1,23 @@
+"""Checks of an estimator's settings, made when it is fitted, as scikit-learn expects."""
+
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+
+from milviz.errors import DataError
+
+
+def check_count(name: str, value: object, least: int = 1) -> None:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise DataError(f"{name} is {value!r}, but must be a whole number, {least} or more.")
+
+
+def check_positive(name: str, value: object, below: float = math.inf) -> None:
+    if not isinstance(value, Real) or not 0 < float(value) < below:
+        limit = "" if below == math.inf else f" and below {below:g}"
+        raise DataError(f"{name} is {value!r}, but must be a number above 0{limit}.")
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise DataError(f"{name} is {value!r}, but must be one of: {', '.join(choices)}.")

@@ -1,0 +1,68 @@
+"""Measured results on disk, a line of JSON each, so that a long run can stop and resume."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from milviz.errors import DataError
+
+Record = dict[str, Any]
+Key = tuple[Any, ...]
+
+
+class ResultStore:
+    """Records in a JSON Lines file, identified by their values of the ``key`` fields.
+
+    Records are only ever appended, each in one write, so several processes can share a file and
+    an interruption loses only the record in hand. The last record with a key is the one in force.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], key: Sequence[str]) -> None:
+        self.path = Path(path)
+        self.key = tuple(key)
+
+    def read(self) -> dict[Key, Record]:
+        """The records in force, by key. A file that does not exist yet holds none."""
+        try:
+            lines = self.path.read_bytes().splitlines()
+        except FileNotFoundError:
+            return {}
+        records = {}
+        for number, line in enumerate(lines, start=1):
+            try:
+                record = json.loads(line)
+                records[tuple(record[field] for field in self.key)] = record
+            except (ValueError, KeyError, TypeError) as error:
+                cut_short = isinstance(error, ValueError) and self._could_begin_record(line)
+                if not cut_short:
+                    raise DataError(
+                        f"Line {number} of {self.path} is not a milviz result with the fields "
+                        f"{', '.join(self.key)}. Remove the line, or choose another file."
+                    ) from None
+        return records
+
+    def add(self, record: Mapping[str, Any]) -> None:
+        """Append a record, which replaces any earlier one with its key."""
+        ordered = {**{field: record[field] for field in self.key}, **record}
+        line = json.dumps(ordered, allow_nan=False).encode() + b"\n"
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self.path.open("a+b", buffering=0) as file:
+            if file.seek(0, os.SEEK_END):
+                file.seek(-1, os.SEEK_END)
+                # A writer that was killed may have left half a line.
+                line = line if file.read(1) == b"\n" else b"\n" + line
+            file.write(line)
+            os.fsync(file.fileno())
+
+    def _could_begin_record(self, line: bytes) -> bool:
+        opening = f'{{"{self.key[0]}": '.encode()
+        return opening.startswith(line.strip()[: len(opening)])
+
+
+def user_results_folder() -> Path:
+    """Where a user's own runs go: ``MILVIZ_RESULTS``, or else a folder in their home."""
+    if chosen := os.environ.get("MILVIZ_RESULTS"):
+        return Path(chosen)
+    return Path.home() / ".milviz" / "results"
