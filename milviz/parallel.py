@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
+from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from milviz.errors import DataError
 
@@ -87,7 +89,7 @@ def single_threaded_blas() -> Iterator[None]:
     global _blas_users, _blas_limit
     with _blas_lock:
         if _blas_users == 0:
-            _blas_limit = threadpool_limits(1, user_api="blas")
+            _blas_limit = _blas_libraries(len(sys.modules)).limit(limits=1)
         _blas_users += 1
     try:
         yield
@@ -96,6 +98,12 @@ def single_threaded_blas() -> Iterator[None]:
             _blas_users -= 1
             if _blas_users == 0:
                 _blas_limit.restore_original_limits()
+
+
+@lru_cache(maxsize=1)
+def _blas_libraries(modules_loaded: int) -> Any:
+    """Finding them takes milliseconds, and only an import can add one."""
+    return ThreadpoolController().select(user_api="blas")
 
 
 def _on_threads(

@@ -1,0 +1,65 @@
+"""What a measure works on: a run of bags, and what the driver asks of the measure."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from milviz.arrays import Floats, Ints
+from milviz.bags import Bags
+from milviz.dissimilarity.repeats import first_equal_rows
+
+
+@dataclass(frozen=True)
+class Block:
+    """Consecutive bags as views of stacked rows.
+
+    ``twins`` has the same number for rows that are equal anywhere in the data set, and -1 for a
+    row that occurs once.
+    """
+
+    rows: Floats
+    offsets: Ints
+    twins: Ints
+
+    @classmethod
+    def of(cls, bags: Bags) -> "Block":
+        first = first_equal_rows(bags.instances)
+        repeated = np.bincount(first, minlength=len(first))[first] > 1
+        return cls(bags.instances, bags.offsets.copy(), np.where(repeated, first, -1))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def bags(self, span: slice) -> "Block":
+        offsets = self.offsets[span.start : span.stop + 1]
+        rows = slice(offsets[0], offsets[-1])
+        return Block(self.rows[rows], offsets - offsets[0], self.twins[rows])
+
+    def part(self, start: int, length: int) -> "Block":
+        """Some rows of a one-bag block, as a bag of their own."""
+        rows = self.rows[start : start + length]
+        return Block(rows, np.array([0, len(rows)]), self.twins[start : start + length])
+
+
+@dataclass(frozen=True)
+class Metric:
+    """An instance distance, and the point that rows are centred on before they are multiplied."""
+
+    name: str
+    centre: Floats
+
+
+class Measure:
+    """A dissimilarity between bags, computed a tile at a time."""
+
+    @property
+    def symmetric(self) -> bool:
+        return True
+
+    def prepare(self, bags: Block) -> Block:
+        """The rows that ``tile`` works on, made once for all tiles."""
+        return bags
+
+    def tile(self, left: Block, right: Block, metric: Metric, upper: bool) -> Floats:
+        """The value for each pair of bags. With ``upper``, cells below the diagonal are unused."""
+        raise NotImplementedError

@@ -1,0 +1,84 @@
+"""``pairwise``: any measure, a tile at a time, on threads or on a cluster."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from milviz.arrays import Floats
+from milviz.bags import BagsLike, as_bags
+from milviz.dissimilarity.block import Block, Measure, Metric
+from milviz.dissimilarity.instances import choose_metric
+from milviz.dissimilarity.measures import MeasureLike, resolve_measure
+from milviz.dissimilarity.repeats import repeated_bags
+from milviz.dissimilarity.tiles import Tile, plan_tiles
+from milviz.errors import DataError
+from milviz.parallel import Progress, run_tasks
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+
+def pairwise(
+    bags: BagsLike,
+    other: BagsLike | None = None,
+    measure: MeasureLike = "mean_min",
+    n_jobs: int | None = None,
+    *,
+    metric: str = "sqeuclidean",
+    client: Client | None = None,
+    progress: Progress | None = None,
+) -> Floats:
+    """The dissimilarity of each of ``bags`` (rows) to each of ``other`` (columns), or to each other.
+
+    ``measure`` is a name in ``MEASURES`` or a ``Reduction``. ``metric`` is the distance between
+    instances; Mahalanobis has no use for it. Nothing is scaled. The work runs on ``n_jobs``
+    threads (None: one a core) or on a Dask ``client``; ``progress`` can stop it by raising.
+    """
+    chosen = resolve_measure(measure)
+    rows = as_bags(bags)
+    columns = rows if other is None or other is bags else as_bags(other)
+    if rows.n_features != columns.n_features:
+        raise DataError(
+            f"The bags have {rows.n_features} features, but the other bags have "
+            f"{columns.n_features}. Both need the same features."
+        )
+    distance = choose_metric(metric, columns)
+    left = Block.of(rows)
+    right = left if columns is rows else Block.of(columns)
+    prepared = chosen.prepare(left)
+    job = _Job(chosen, distance, prepared, prepared if right is left else chosen.prepare(right))
+    matrix = np.empty((len(job.left), len(job.right)))
+    tiles = plan_tiles(job.left.offsets, job.right.offsets, job.mirrored)
+    for tile, values in run_tasks(
+        _Job.compute, job, tiles, n_jobs=n_jobs, client=client, progress=progress
+    ):
+        matrix[tile.left, tile.right] = values
+        if job.mirrored:
+            matrix[tile.right, tile.left] = values.T
+    # A solver's rounding depends on the order of its input, and equal bags must tie all the same.
+    for view, side in ((matrix, left), (matrix.T, right)):
+        for copy, original in repeated_bags(side.twins, side.offsets):
+            view[copy] = view[original]
+    return matrix
+
+
+@dataclass(frozen=True)
+class _Job:
+    measure: Measure
+    metric: Metric
+    left: Block
+    right: Block
+
+    @property
+    def mirrored(self) -> bool:
+        return self.left is self.right and self.measure.symmetric
+
+    def compute(self, tile: Tile) -> Floats:
+        left = self.left.bags(tile.left)
+        if not (self.mirrored and tile.left == tile.right):
+            return self.measure.tile(left, self.right.bags(tile.right), self.metric, False)
+        values = np.triu(self.measure.tile(left, left, self.metric, True))
+        return values + np.triu(values, 1).T

@@ -1,0 +1,163 @@
+"""Distances between the instances of two blocks: eq. 1 of the 2011 paper, for many bags at once."""
+
+import threading
+
+import numpy as np
+
+from milviz.arrays import Floats, Ints
+from milviz.bags import Bags
+from milviz.dissimilarity.block import Block, Metric
+from milviz.errors import DataError
+from milviz.jit import kernel, summing_kernel
+
+METRICS = {
+    "sqeuclidean": "Squared Euclidean",
+    "euclidean": "Euclidean",
+    "manhattan": "Manhattan",
+    "cosine": "Cosine",
+}
+
+TILE_CELLS = 1 << 21
+"""The most instance distances that a thread holds at once (16 MB)."""
+
+# |x|² + |y|² − 2x·y loses as many digits as it is smaller than |x|² + |y|². Below this share it
+# is recomputed from x − y, which keeps every distance good to about ten digits.
+_CANCELLATION = 1e-5
+
+_scratch = threading.local()
+
+
+def choose_metric(name: str, reference: Bags) -> Metric:
+    """The named distance, centred on the ``reference`` bags."""
+    if name not in METRICS:
+        raise DataError(
+            f"There is no instance distance {name!r}. Choose from {', '.join(METRICS)}."
+        )
+    sample = reference.instances[:: 1 + reference.n_instances // 1000]
+    return Metric(name, (_directions(sample) if name == "cosine" else sample).mean(axis=0))
+
+
+def instance_distances(left: Block, right: Block, metric: Metric) -> Floats:
+    """The matrix of distances, in memory that this thread's next call reuses."""
+    out = _reused_matrix(len(left.rows), len(right.rows))
+    if metric.name == "manhattan":
+        _manhattan(left.rows, np.ascontiguousarray(right.rows.T), out)
+        return out
+    x, y = left.rows, right.rows
+    if metric.name == "cosine":
+        x, y = _directions(x), _directions(y)
+    x_centred, x_norms = _centre(x, metric.centre)
+    y_centred, y_norms = (x_centred, x_norms) if left is right else _centre(y, metric.centre)
+    np.matmul(x_centred, y_centred.T, out=out)
+    _products_to_distances(out, x, y, x_norms, y_norms)
+    if left.twins.max() >= 0 or right.twins.max() >= 0:
+        _tie_repeated_rows(out, x, y, _first_twins(left.twins), _first_twins(right.twins))
+    if metric.name == "euclidean":
+        np.sqrt(out, out=out)
+    elif metric.name == "cosine":
+        out *= 0.5
+    return out
+
+
+def _reused_matrix(n_rows: int, n_columns: int) -> Floats:
+    """Fresh memory costs a page fault every 4 kB, which is more than computing a distance does."""
+    if n_rows * n_columns > TILE_CELLS:
+        return np.empty((n_rows, n_columns))
+    if not hasattr(_scratch, "cells"):
+        _scratch.cells = np.empty(TILE_CELLS)
+    cells: Floats = _scratch.cells
+    return cells[: n_rows * n_columns].reshape(n_rows, n_columns)
+
+
+def _directions(rows: Floats) -> Floats:
+    """Unit vectors u, for which 1 − cos = |u − v|² / 2.
+
+    A zero vector has no direction, so it gets an axis of its own: it is at 0 from other zero
+    vectors and at 1 from everything else.
+    """
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    directions = np.hstack([rows / np.where(lengths == 0, 1, lengths), lengths == 0])
+    # Like the rows of Bags, so that the kernels are not compiled a second time.
+    directions.flags.writeable = False
+    return directions
+
+
+def _first_twins(twins: Ints) -> Ints:
+    """For each repeated row, the first row of this block that equals it; -1 for the others."""
+    _, first, inverse = np.unique(twins, return_index=True, return_inverse=True)
+    return np.where(twins < 0, -1, first[inverse])
+
+
+@summing_kernel
+def _centre(rows: Floats, centre: Floats) -> tuple[Floats, Floats]:
+    centred, norms = np.empty(rows.shape), np.empty(len(rows))
+    for row in range(len(rows)):
+        total = 0.0
+        for feature in range(rows.shape[1]):
+            value = rows[row, feature] - centre[feature]
+            centred[row, feature] = value
+            total += value * value
+        norms[row] = total
+    return centred, norms
+
+
+@summing_kernel
+def _squared_distance(x: Floats, p: int, y: Floats, q: int) -> float:
+    total = 0.0
+    for feature in range(x.shape[1]):
+        total += (x[p, feature] - y[q, feature]) ** 2
+    return total
+
+
+@kernel
+def _products_to_distances(
+    cells: Floats, x: Floats, y: Floats, x_norms: Floats, y_norms: Floats
+) -> None:
+    """|x − y|² = |x|² + |y|² − 2x·y, in place."""
+    for p in range(len(x)):
+        # Where the difference cancels, |y|² is about |x|², so one limit serves the whole row.
+        norm, limit = x_norms[p], 2 * _CANCELLATION * x_norms[p]
+        doubtful = 0
+        for q in range(len(y)):
+            distance = norm + y_norms[q] - 2.0 * cells[p, q]
+            cells[p, q] = distance
+            doubtful += distance <= limit
+        if doubtful:
+            for q in range(len(y)):
+                if cells[p, q] <= limit:
+                    cells[p, q] = _squared_distance(x, p, y, q)
+
+
+@kernel
+def _tie_repeated_rows(cells: Floats, x: Floats, y: Floats, x_first: Ints, y_first: Ints) -> None:
+    """BLAS rounds by position, so a repeated row's distances are computed directly, once a tile."""
+    repeated_columns = np.empty(len(y), np.int64)
+    n_repeated = 0
+    for q in range(len(y)):
+        if y_first[q] >= 0:
+            repeated_columns[n_repeated] = q
+            n_repeated += 1
+    for p in range(len(x)):
+        if 0 <= x_first[p] < p:
+            for q in range(len(y)):
+                cells[p, q] = cells[x_first[p], q]
+            continue
+        whole_row = x_first[p] == p
+        for step in range(len(y) if whole_row else n_repeated):
+            q = step if whole_row else repeated_columns[step]
+            if 0 <= y_first[q] < q:
+                cells[p, q] = cells[p, y_first[q]]
+            else:
+                cells[p, q] = _squared_distance(x, p, y, q)
+
+
+@kernel
+def _manhattan(x: Floats, y_by_feature: Floats, cells: Floats) -> None:
+    """Σ |x − y|, with the columns innermost so that it vectorises at any number of features."""
+    for p in range(len(x)):
+        for q in range(cells.shape[1]):
+            cells[p, q] = 0.0
+        for feature in range(x.shape[1]):
+            value = x[p, feature]
+            for q in range(cells.shape[1]):
+                cells[p, q] += abs(value - y_by_feature[feature, q])

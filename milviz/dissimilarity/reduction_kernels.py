@@ -1,0 +1,116 @@
+"""O1 to O5 for every pair of bags in a tile, in one pass over its instance distances.
+
+Operators are numbers, tested outside the inner loops, so one compiled kernel serves all 3125
+combinations. Indices are unsigned where that spares Numba its check for negative ones.
+"""
+
+import numpy as np
+
+from milviz.arrays import Floats, Ints
+from milviz.jit import kernel
+
+MIN, MAX, MEAN, MEDIAN, SUM = range(5)
+
+
+@kernel
+def reduce_tile(
+    distances: Floats, left_offsets: Ints, right_offsets: Ints, operators: Ints
+) -> Floats:
+    """d = O5(O3(O1(D, axis=0)), O4(O2(D, axis=1))) for each pair's part D of the distances."""
+    o1, o2, o3, o4, o5 = operators[0], operators[1], operators[2], operators[3], operators[4]
+    n_left, n_right = len(left_offsets) - 1, len(right_offsets) - 1
+    tallest = 0
+    for bag in range(n_left):
+        tallest = max(tallest, left_offsets[bag + 1] - left_offsets[bag])
+    out = np.empty((n_left, n_right))
+    after_o1, after_o2 = np.empty((1, distances.shape[1])), np.empty((tallest, n_right))
+    both = np.empty((2, n_right))
+    spare = np.empty(max(2, tallest, distances.shape[1]))
+    for bag in range(n_left):
+        rows = distances[left_offsets[bag] : left_offsets[bag + 1]]
+        _fold_down(o1, rows, after_o1[0], spare)
+        _fold_across(o2, rows, right_offsets, after_o2, spare)
+        _fold_across(o3, after_o1, right_offsets, both, spare)
+        _fold_down(o4, after_o2[: len(rows)], both[1], spare)
+        _fold_down(o5, both, out[bag], spare)
+    return out
+
+
+@kernel
+def _fold_down(operator: int, rows: Floats, out: Floats, spare: Floats) -> None:
+    """out[q] = operator(rows[:, q])"""
+    height, width = rows.shape
+    if operator == MEDIAN:
+        for q in range(width):
+            for p in range(height):
+                spare[p] = rows[p, q]
+            out[q] = _median(spare, height)
+        return
+    for q in range(width):
+        out[q] = rows[0, q]
+    for p in range(1, height):
+        if operator == MIN:
+            for q in range(width):
+                out[q] = rows[p, q] if rows[p, q] < out[q] else out[q]
+        elif operator == MAX:
+            for q in range(width):
+                out[q] = rows[p, q] if rows[p, q] > out[q] else out[q]
+        else:
+            for q in range(width):
+                out[q] += rows[p, q]
+    if operator == MEAN:
+        for q in range(width):
+            out[q] /= height
+
+
+@kernel
+def _fold_across(operator: int, rows: Floats, offsets: Ints, out: Floats, spare: Floats) -> None:
+    """out[p, bag] = operator(rows[p, the bag's columns])"""
+    one = np.uint64(1)
+    for p in range(len(rows)):
+        for bag in range(len(offsets) - 1):
+            start, stop = np.uint64(offsets[bag]), np.uint64(offsets[bag + 1])
+            value = rows[p, start]
+            if operator == MIN:
+                for q in range(start + one, stop):
+                    value = rows[p, q] if rows[p, q] < value else value
+            elif operator == MAX:
+                for q in range(start + one, stop):
+                    value = rows[p, q] if rows[p, q] > value else value
+            elif operator == MEDIAN:
+                for q in range(start, stop):
+                    spare[q - start] = rows[p, q]
+                value = _median(spare, offsets[bag + 1] - offsets[bag])
+            else:
+                for q in range(start + one, stop):
+                    value += rows[p, q]
+                if operator == MEAN:
+                    value /= stop - start
+            out[p, bag] = value
+
+
+@kernel
+def _median(values: Floats, count: int) -> float:
+    """Quickselect on the first ``count`` values. Numba's own median takes seconds to compile."""
+    middle, low, high = count // 2, 0, count - 1
+    while low < high:
+        pivot, up, down = values[(low + high) // 2], low, high
+        while up <= down:
+            while values[up] < pivot:
+                up += 1
+            while values[down] > pivot:
+                down -= 1
+            if up <= down:
+                values[up], values[down] = values[down], values[up]
+                up, down = up + 1, down - 1
+        if down < middle:
+            low = up
+        if middle < up:
+            high = down
+    upper: float = values[middle]
+    if count % 2:
+        return upper
+    lower: float = values[0]
+    for place in range(1, middle):
+        lower = max(lower, values[place])
+    return (lower + upper) / 2

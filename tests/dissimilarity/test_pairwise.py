@@ -1,0 +1,171 @@
+import itertools
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
+
+import milviz
+from milviz import DataError, Reduction, pairwise
+from milviz.dissimilarity import MEASURES, METRICS, OPERATORS, measure_title
+from milviz.dissimilarity.instances import TILE_CELLS
+from tests.dissimilarity import reference
+from tests.dissimilarity.reference import assert_close
+
+every_measure = pytest.mark.parametrize("measure", MEASURES)
+
+
+def random_bags(sizes, n_features, seed=0):
+    random = np.random.default_rng(seed)
+    return [random.normal(size=(size, n_features)) for size in sizes]
+
+
+@st.composite
+def awkward_bags(draw):
+    """Small bags drawn from one pool of rows, so that instances and bags repeat."""
+    random = np.random.default_rng(draw(st.integers(0, 2**32 - 1)))
+    pool = random.normal(size=(draw(st.sampled_from([3, 40, 400])), draw(st.integers(1, 12))))
+    sizes = draw(st.lists(st.integers(1, 9), min_size=2, max_size=6))
+    return [pool[random.integers(len(pool), size=size)] for size in sizes]
+
+
+@every_measure
+@given(bags=awkward_bags(), metric=st.sampled_from(list(METRICS)), cut=st.booleans())
+def test_measures_equal_the_reference(measure, bags, metric, cut):
+    rows, columns = (bags[:1], bags[1:]) if cut else (bags, None)
+    expected = reference.matrix(rows, columns, measure, metric)
+    assert_close(pairwise(rows, columns, measure, metric=metric), expected)
+
+
+def test_all_3125_operator_combinations_equal_the_reference():
+    bags = milviz.Bags(random_bags([1, 4, 5], 3))
+    blocks = [[cdist(a, b, "sqeuclidean") for b in bags] for a in bags]
+    for operators in itertools.product(OPERATORS, repeat=5):
+        expected = np.array([[reference.reduce(d, operators) for d in row] for row in blocks])
+        assert_close(pairwise(bags, measure=Reduction(*operators)), expected)
+
+
+@every_measure
+def test_features_far_from_the_origin(measure):
+    bags = [bag + 1e8 for bag in random_bags([1, 2, 3, 7, 30, 45], 5)]
+    assert_close(pairwise(bags, measure=measure), reference.matrix(bags, None, measure))
+
+
+@every_measure
+def test_one_instance_against_1044(measure):
+    musk2 = milviz.standardize(milviz.load("musk2"))
+    smallest, largest = musk2[musk2.sizes.argmin()], musk2[musk2.sizes.argmax()]
+    assert (len(smallest), len(largest)) == (1, 1044)
+    for rows, columns in (([smallest], [largest]), ([largest], [smallest])):
+        assert_close(pairwise(rows, columns, measure), reference.matrix(rows, columns, measure))
+
+
+@pytest.mark.parametrize("measure", [*MEASURES, Reduction("max", "median", "min", "sum", "mean")])
+def test_many_tiles_on_threads(measure):
+    bags = random_bags([3, 600, 1, 90, 200, 2, 170, 60, 17, 130], 4)
+    matrix = pairwise(bags, measure=measure, n_jobs=3)
+    assert_close(matrix, reference.matrix(bags, None, measure))
+    np.testing.assert_array_equal(matrix, pairwise(bags, measure=measure, n_jobs=1))
+
+
+@pytest.mark.parametrize("measure", ["emd", "assignment"])
+def test_compiled_solver_on_ties_and_every_size_that_it_takes(measure):
+    random = np.random.default_rng(1)
+    bags = [random.integers(3, size=(size, 2)).astype(float) for size in range(1, 52, 2)]
+    assert_close(pairwise(bags, measure=measure), reference.matrix(bags, None, measure))
+
+
+def test_mahalanobis_on_elephant_where_covariances_are_singular():
+    bags = list(milviz.standardize(milviz.load("elephant")))[::40]
+    assert_close(pairwise(bags, measure="mahalanobis"), reference.matrix(bags, None, "mahalanobis"))
+
+
+@pytest.mark.parametrize(
+    "operators", ["min max mean sum mean", "mean sum max min sum", "median min median mean max"]
+)
+def test_bags_larger_than_a_tile(operators):
+    measure = Reduction(*operators.split())
+    rows, columns = random_bags([4500, 2], 2), random_bags([300, 200, 1500], 2, seed=1)
+    assert TILE_CELLS < 4500 * 500
+    assert_close(pairwise(rows, columns, measure), reference.matrix(rows, columns, measure))
+
+
+def test_the_instance_matrix_is_never_held_whole():
+    bags = milviz.Bags(random_bags([6000, 6000], 2))
+    pairwise(random_bags([2, 2], 2))
+    tracemalloc.start()
+    pairwise(bags, n_jobs=1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 6000 * 6000 * 8 / 5
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_repeated_instances_tie_exactly(metric):
+    random = np.random.default_rng(0)
+    shared = random.normal(size=(1, 37))
+    holders = [np.vstack([far + 50, shared]) for far in random_bags(range(1, 60), 37)]
+    probes = [shared + random.normal(size=(3, 37)) / 10 for _ in range(9)]
+    matrix = pairwise(holders + probes, measure="min_min", metric=metric)
+    assert not matrix[:59, :59].any()
+    assert (matrix[:59, 59:] == matrix[0, 59:]).all()
+
+
+@every_measure
+def test_repeated_bags_tie_exactly(measure):
+    bags = random_bags([7, 5, 300, 6, 300], 20)
+    matrix = pairwise([*bags, bags[0]], measure=measure)
+    np.testing.assert_array_equal(matrix[0], matrix[-1])
+    np.testing.assert_array_equal(matrix, matrix.T)
+
+
+def test_mahalanobis_tells_mirrored_bags_apart():
+    bags = [np.array([[1.0], [5.0]]), np.array([[1.0], [-3.0]])]
+    assert pairwise(bags, measure="mahalanobis")[0, 1] == pytest.approx(4**2 / 8)
+
+
+def test_tight_clusters_far_apart_keep_their_small_distances():
+    near = [bag / 1000 + 1e6 for bag in random_bags([3, 4], 6)]
+    matrix = pairwise([*near, -near[0]], metric="euclidean")
+    assert matrix[0, 1] == pytest.approx(reference.one_pair(*near, "mean_min", "euclidean"))
+
+
+def test_cosine_of_zero_vectors():
+    matrix = pairwise([[[0, 0]], [[0, 0]], [[3, 4]]], metric="cosine")
+    np.testing.assert_allclose(matrix[0], [0, 0, 1])
+
+
+def test_progress_rises_to_one_and_can_stop_the_work():
+    bags, shares = random_bags([300] * 8, 2), []
+    pairwise(bags, progress=shares.append)
+    assert len(shares) > 1
+    assert shares == sorted(shares)
+    assert shares[-1] == 1
+
+    def stop(share):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        pairwise(bags, progress=stop)
+
+
+def test_a_reduction_is_named_after_its_preset():
+    assert measure_title(Reduction("min", "min", "max", "max", "max")) == "Hausdorff"
+    assert measure_title("min,max,sum,sum,min") == "Custom (min, max, sum, sum, min)"
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: pairwise([[[1, 2]]], [[[1]]]), "2 features, but the other bags have 1"),
+        (lambda: pairwise([[[1]]], measure="nearest"), "no measure 'nearest'.*mean_min"),
+        (lambda: pairwise([[[1]]], metric="l7"), "no instance distance 'l7'"),
+        (lambda: pairwise([[[1]]], n_jobs=0), "n_jobs is 0"),
+        (lambda: Reduction("min", "min", "mode", "min", "min"), "O3 is 'mode'"),
+    ],
+)
+def test_bad_arguments_are_named(call, message):
+    with pytest.raises(DataError, match=message):
+        call()
