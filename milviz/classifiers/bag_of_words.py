@@ -26,10 +26,10 @@ class BagOfWords(InstanceClassifier):
     def _fit(self, bags: Bags, positive: Bools) -> None:
         check_count("n_words", self.n_words)
         check_positive("C", self.C)
-        points, counts = distinct_rows(bags.instances)
+        points, which = distinct_rows(bags.instances)
         self.kmeans_ = KMeans(
             min(self.n_words, len(points)), n_init=1, random_state=self.random_state
-        ).fit(points, sample_weight=counts)
+        ).fit(points, sample_weight=np.bincount(which))
         svm = LinearSVC(C=self.C, class_weight="balanced", dual=False)
         svm.fit(self._histograms(bags), positive)
         self.coef_: Floats = svm.coef_[0]

@@ -8,7 +8,11 @@ from typing import Literal
 from milviz.classifiers.apr import APR
 from milviz.classifiers.bag_of_words import BagOfWords
 from milviz.classifiers.base import BagClassifier
+from milviz.classifiers.citation_knn import CitationKNN
+from milviz.classifiers.diverse_density import DiverseDensity
+from milviz.classifiers.mi_svm import MISVM
 from milviz.classifiers.milboost import MILBoost
+from milviz.classifiers.miles import MILES
 from milviz.classifiers.simple_mil import SimpleMIL
 from milviz.classifiers.summary_lda import SummaryLDA
 
@@ -36,11 +40,35 @@ CLASSIC: dict[str, ClassicMethod] = {
         "concept",
         partial(APR, tau=0.995),
     ),
+    "diverse_density": ClassicMethod(
+        "Diverse Density",
+        "Finds a point near every positive bag and far from the negatives, from 100 starts.",
+        "concept",
+        DiverseDensity,
+    ),
     "milboost": ClassicMethod(
         "MiBoost",
         "Boosts 100 stumps on instances, so that some instance of each positive bag scores high.",
         "concept",
         MILBoost,
+    ),
+    "mi_svm_linear": ClassicMethod(
+        "MI-SVM (linear)",
+        "A linear SVM between all negative instances and one witness from each positive bag.",
+        "concept",
+        partial(MISVM, kernel="linear"),
+    ),
+    "mi_svm_rbf": ClassicMethod(
+        "MI-SVM (RBF)",
+        "A kernel SVM between all negative instances and one witness from each positive bag.",
+        "concept",
+        partial(MISVM, kernel="rbf"),
+    ),
+    "miles": ClassicMethod(
+        "MILES",
+        "Selects a few training instances, and scores a bag by how near it comes to each.",
+        "concept",
+        MILES,
     ),
     "simple_mil": ClassicMethod(
         "Simple MIL (max)",
@@ -83,5 +111,11 @@ CLASSIC: dict[str, ClassicMethod] = {
         "Counts a bag's instances in 100 k-means clusters, for a linear SVM.",
         "distribution",
         partial(BagOfWords, n_words=100),
+    ),
+    "citation_knn": ClassicMethod(
+        "Citation-kNN",
+        "A vote among a bag's nearest bags, by their closest instances, and those it is nearest to.",
+        "concept",
+        CitationKNN,
     ),
 }

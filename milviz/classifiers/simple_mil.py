@@ -7,6 +7,7 @@ from milviz.arrays import Bools, Floats
 from milviz.bags import Bags
 from milviz.classifiers.base import InstanceClassifier
 from milviz.classifiers.discriminant import fit_discriminant
+from milviz.classifiers.geometry import project
 from milviz.classifiers.pooling import bag_max, bag_mean, best_threshold
 from milviz.classifiers.settings import check_choice
 
@@ -36,7 +37,7 @@ class SimpleMIL(InstanceClassifier):
         self.threshold_ = best_threshold(self._combined(bags), positive)
 
     def _score_instances(self, bags: Bags) -> Floats:
-        return bags.instances @ self.coef_ + self.intercept_
+        return project(bags.instances, self.coef_) + self.intercept_
 
     def _combined(self, bags: Bags) -> Floats:
         return _RULES[self.combine](self._score_instances(bags), bags.offsets)
