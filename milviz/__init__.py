@@ -11,7 +11,7 @@ from milviz.version import __version__
 if TYPE_CHECKING:
     from milviz.datasets import load, make_three_class
     from milviz.dissimilarity import Reduction, pairwise
-    from milviz.evaluation.classification import evaluate
+    from milviz.evaluation.classification import compare, evaluate
     from milviz.evaluation.retrieval import evaluate_retrieval
     from milviz.retrieval import PrototypeEncoder
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "PrototypeEncoder": "retrieval",
     "Reduction": "dissimilarity",
+    "compare": "evaluation.classification",
     "evaluate": "evaluation.classification",
     "evaluate_retrieval": "evaluation.retrieval",
     "load": "datasets",
@@ -33,6 +34,7 @@ __all__ = [
     "PrototypeEncoder",
     "Reduction",
     "__version__",
+    "compare",
     "evaluate",
     "evaluate_retrieval",
     "load",

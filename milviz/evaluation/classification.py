@@ -1,0 +1,251 @@
+"""Repeated stratified cross-validation over bags: the protocol of Tax et al. 2011."""
+
+from __future__ import annotations
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from milviz import scaling
+from milviz.arrays import AnyArray, Ints
+from milviz.bags import Bags, BagsLike, as_bags
+from milviz.classifiers.methods import find_method
+from milviz.classifiers.on_dissimilarities import MatrixSharingClassifier
+from milviz.classifiers.splits import stratified_folds
+from milviz.dissimilarity import METRICS, MeasureLike, pairwise
+from milviz.errors import DataError
+from milviz.evaluation.fold import Experiment, Fold, Outcome
+from milviz.evaluation.result import Evaluation, Standardize
+from milviz.labels import labels_of, positive_class
+from milviz.parallel import Progress, part_of, run_tasks
+
+if TYPE_CHECKING:
+    from distributed import Client
+    from numpy.typing import ArrayLike
+
+MethodLike: TypeAlias = str | BaseEstimator
+Methods = Sequence[MethodLike] | Mapping[str, MethodLike]
+_LARGEST_SEED = 2**32 - 1
+
+
+def evaluate(
+    bags: BagsLike,
+    method: MethodLike = "emd+knnd",
+    positive: Any = None,
+    repeats: int = 5,
+    folds: int = 10,
+    random_state: int | None = 0,
+    *,
+    labels: ArrayLike | None = None,
+    standardize: Standardize = True,
+    metric: str = "sqeuclidean",
+    n_representatives: int | None = None,
+    n_jobs: int | None = None,
+    client: Client | None = None,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """Cross-validate a named method or a scikit-learn estimator, ``positive`` against the rest.
+
+    Everything is fitted inside each fold, the scaling too, and ``bags.groups`` stay on one side of
+    every split. ``standardize="once"`` is faster, but lets test bags shape the scaling. ``labels``
+    stand in for the bags' own. ``metric`` and ``n_representatives`` go to named methods that have
+    a use for them. Folds run on ``n_jobs`` threads (None: one a core) or on a Dask ``client``.
+    """
+    [result] = evaluate_each(
+        bags,
+        [method],
+        positive,
+        repeats,
+        folds,
+        random_state,
+        labels=labels,
+        standardize=standardize,
+        metric=metric,
+        n_representatives=n_representatives,
+        n_jobs=n_jobs,
+        client=client,
+        progress=progress,
+    )
+    return result
+
+
+def compare(bags: BagsLike, methods: Methods, *args: Any, **options: Any) -> dict[str, Evaluation]:
+    """``evaluate`` several methods on the same folds, with each fold's matrices computed once.
+
+    ``methods`` is a list, or a dictionary that names them. Other arguments are ``evaluate``'s.
+    """
+    results = {result.method: result for result in evaluate_each(bags, methods, *args, **options)}
+    return {name: results[name] for name in _by_name(methods)}
+
+
+def evaluate_each(
+    bags: BagsLike,
+    methods: Methods,
+    positive: Any = None,
+    repeats: int = 5,
+    folds: int = 10,
+    random_state: int | None = 0,
+    *,
+    labels: ArrayLike | None = None,
+    standardize: Standardize = True,
+    metric: str = "sqeuclidean",
+    n_representatives: int | None = None,
+    n_jobs: int | None = None,
+    client: Client | None = None,
+    progress: Progress | None = None,
+) -> Iterator[Evaluation]:
+    """Like ``compare``, but yield each method's result as soon as its last fold is done."""
+    _check(repeats, random_state, standardize, metric)
+    bags = as_bags(bags)
+    labels = labels_of(bags, labels)
+    positive = positive_class(labels, positive)
+    named = _by_name(methods)
+    options = {"metric": metric, "n_representatives": n_representatives, "n_jobs": 1}
+    fold_of_bag, seeds = _draw(labels, positive, bags.groups, repeats, folds, random_state)
+    bare = Bags.from_instances(bags.instances, bags.sizes, ids=bags.ids, groups=bags.groups)
+    experiment = Experiment(
+        scaling.standardize(bare) if standardize == "once" else bare,
+        labels == positive,
+        fold_of_bag,
+        seeds,
+        {name: _estimator(method, options) for name, method in named.items()},
+        scale_in_fold=standardize not in (False, "once"),
+    )
+    for name, outcomes, seconds in _run(experiment, n_jobs, client, progress):
+        method = named[name]
+        row = find_method(method) if isinstance(method, str) else None
+        yield Evaluation(
+            method=name,
+            title=row.title if row and name == method else name,
+            family=row.family if row else "mixed",
+            positive=positive,
+            ids=bags.ids,
+            labels=labels,
+            folds=fold_of_bag,
+            standardize=standardize,
+            seconds=seconds + sum(outcome.seconds for outcome in outcomes.values()),
+            **_assemble(experiment, outcomes),
+        )
+
+
+def _check(repeats: int, random_state: int | None, standardize: Standardize, metric: str) -> None:
+    if not isinstance(repeats, int | np.integer) or repeats < 1:
+        raise DataError(f"repeats is {repeats}, but must be a whole number of at least 1.")
+    if random_state is not None and not (
+        isinstance(random_state, int | np.integer) and 0 <= random_state <= _LARGEST_SEED
+    ):
+        raise DataError(f"The seed is {random_state}, but must be from 0 to {_LARGEST_SEED}.")
+    if standardize not in (True, False, "once"):
+        raise DataError(f"standardize is {standardize!r}, but must be True, False or 'once'.")
+    if metric not in METRICS:
+        raise DataError(f"There is no metric {metric!r}. Choose from {', '.join(METRICS)}.")
+
+
+def _by_name(methods: Methods) -> dict[str, MethodLike]:
+    if isinstance(methods, Mapping):
+        return dict(methods)
+    named: dict[str, MethodLike] = {}
+    for place, method in enumerate([methods] if isinstance(methods, str) else methods):
+        name = method if isinstance(method, str) else " ".join(repr(method).split())
+        named[name if named.get(name, method) == method else f"{name} #{place + 1}"] = method
+    return named
+
+
+def _estimator(method: MethodLike, options: dict[str, Any]) -> BaseEstimator:
+    if isinstance(method, str):
+        estimator = find_method(method).build()
+        known = options.keys() & estimator.get_params().keys()
+        return estimator.set_params(**{name: options[name] for name in known})
+    if isinstance(method, type) or not (hasattr(method, "fit") and hasattr(method, "get_params")):
+        raise DataError(
+            f"A method is a name or a scikit-learn estimator, and {method!r} is neither."
+        )
+    return method
+
+
+def _draw(
+    labels: AnyArray,
+    positive: Any,
+    groups: AnyArray | None,
+    repeats: int,
+    folds: int,
+    random_state: int | None,
+) -> tuple[Ints, Ints]:
+    """Each repeat's folds and a seed for each fold. More repeats do not change the first ones."""
+    random = np.random.RandomState(random_state)
+    if len(np.unique(labels)) > 2:
+        labels = np.where(labels == positive, str(positive), f"other than {positive}")
+    drawn = [
+        (stratified_folds(labels, groups, folds, random), random.randint(2**31 - 1, size=folds))
+        for _ in range(repeats)
+    ]
+    return np.array([folds for folds, _ in drawn]), np.array([seeds for _, seeds in drawn])
+
+
+def _run(
+    experiment: Experiment, n_jobs: int | None, client: Client | None, progress: Progress | None
+) -> Iterator[tuple[str, dict[tuple[int, int], Outcome], float]]:
+    """Each method's outcomes by (repeat, fold), and the seconds spent for it outside the folds."""
+    teams = _teams(experiment.estimators)
+    # A matrix between all bags is held only while its team runs.
+    stages = [teams] if experiment.scale_in_fold else [[team] for team in teams]
+    for place, stage in enumerate(stages):
+        told = part_of(progress, place / len(stages), (place + 1) / len(stages))
+        needed = [] if experiment.scale_in_fold else _matrices(experiment.estimators[stage[0][0]])
+        start, share = time.perf_counter(), 0.5 / max(1, len(needed))
+        matrices = {
+            (measure, metric): pairwise(
+                experiment.bags,
+                measure=measure,
+                metric=metric,
+                n_jobs=n_jobs,
+                client=client,
+                progress=part_of(told, step * share, (step + 1) * share),
+            )
+            for step, (measure, metric) in enumerate(needed)
+        }
+        seconds = time.perf_counter() - start
+        tasks = [Fold(team, *at) for team in stage for at in np.ndindex(experiment.seeds.shape)]
+        done: defaultdict[str, dict[tuple[int, int], Outcome]] = defaultdict(dict)
+        for fold, outcomes in run_tasks(
+            Experiment.run,
+            replace(experiment, matrices=matrices),
+            tasks,
+            n_jobs=n_jobs,
+            client=client,
+            progress=part_of(told, 0.5 if needed else 0.0, 1.0),
+        ):
+            for name, outcome in zip(fold.methods, outcomes, strict=True):
+                done[name][fold.repeat, fold.number] = outcome
+                if len(done[name]) == experiment.seeds.size:
+                    yield name, done.pop(name), seconds
+
+
+def _matrices(estimator: BaseEstimator) -> tuple[tuple[MeasureLike, str], ...]:
+    return estimator.matrices_needed() if isinstance(estimator, MatrixSharingClassifier) else ()
+
+
+def _teams(estimators: dict[str, BaseEstimator]) -> list[tuple[str, ...]]:
+    """Methods that need the same matrices run together, and every other one by itself."""
+    teams = defaultdict(list)
+    for name, estimator in estimators.items():
+        teams[_matrices(estimator) or name].append(name)
+    return [tuple(team) for team in teams.values()]
+
+
+def _assemble(experiment: Experiment, outcomes: dict[tuple[int, int], Outcome]) -> dict[str, Any]:
+    bags, folds = experiment.bags, experiment.folds
+    scores = np.empty(folds.shape)
+    of_instances = None if outcomes[0, 0].instance_scores is None else np.zeros(bags.n_instances)
+    for (repeat, fold), outcome in sorted(outcomes.items()):
+        tested = folds[repeat] == fold
+        scores[repeat, tested] = outcome.scores
+        if of_instances is not None and outcome.instance_scores is not None:
+            of_instances[tested[bags.bag_of_instance]] += outcome.instance_scores / len(folds)
+    chosen = tuple(outcomes[at].chosen for at in sorted(outcomes))
+    return {"scores": scores, "instance_scores": of_instances, "chosen": chosen}

@@ -1,0 +1,56 @@
+"""What scores and true classes give: AUC, ROC and precision-recall curves, confusion counts."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from milviz.arrays import Bools, Floats
+
+RATES = np.linspace(0, 1, 201)
+"""Where curves are sampled, so that those of different folds can be averaged."""
+
+
+class Confusion(NamedTuple):
+    true_positives: int
+    false_negatives: int
+    false_positives: int
+    true_negatives: int
+
+
+def area_under_roc(scores: Floats, positive: Bools) -> float:
+    """The chance that a positive outscores a negative. Ties count half."""
+    positives, negatives = scores[positive], np.sort(scores[~positive])
+    beaten = negatives.searchsorted(positives, "left") + negatives.searchsorted(positives, "right")
+    return float(beaten.sum() / (2 * len(positives) * len(negatives)))
+
+
+def roc_curve(scores: Floats, positive: Bools) -> Floats:
+    """The true positive rate at each false positive rate in ``RATES``. Ties make a slope."""
+    found, false = _counts_above_each_score(scores, positive)
+    true_rates, false_rates = np.r_[0, found] / found[-1], np.r_[0, false] / false[-1]
+    # The top of a vertical step, whichever way the two rates were rounded.
+    return np.asarray(np.interp(RATES + 1e-12, false_rates, true_rates))
+
+
+def precision_curve(scores: Floats, positive: Bools) -> Floats:
+    """The precision at the highest threshold that reaches each recall in ``RATES``."""
+    found, false = _counts_above_each_score(scores, positive)
+    needed = np.maximum(RATES * found[-1] - 1e-9, 1)
+    return np.asarray((found / (found + false))[found.searchsorted(needed)])
+
+
+def average_precision(scores: Floats, positive: Bools) -> float:
+    found, false = _counts_above_each_score(scores, positive)
+    return float(np.diff(found, prepend=0) @ (found / (found + false)) / found[-1])
+
+
+def confusion(scores: Floats, positive: Bools, threshold: float = 0.0) -> Confusion:
+    """The counts when every score above ``threshold`` is called positive."""
+    called = scores > threshold
+    cells = (positive & called, positive & ~called, ~positive & called, ~positive & ~called)
+    return Confusion(*(int(cell.sum()) for cell in cells))
+
+
+def _counts_above_each_score(scores: Floats, positive: Bools) -> tuple[Floats, Floats]:
+    _, level = np.unique(-scores, return_inverse=True)
+    return np.bincount(level, positive).cumsum(), np.bincount(level, ~positive).cumsum()
