@@ -1,0 +1,154 @@
+"""Retrieval scored on held-out queries: the protocol of Fu et al. 2015."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from sklearn.base import clone
+
+from milviz.arrays import Floats
+from milviz.bags import Bags, BagsLike, as_bags
+from milviz.classifiers.splits import Split
+from milviz.dissimilarity import MEASURES, MeasureLike, measure_title, pairwise, resolve_measure
+from milviz.errors import DataError
+from milviz.evaluation.query_splits import choose_protocol, query_splits
+from milviz.evaluation.retrieval_scores import QueryScores, RetrievalResult
+from milviz.labels import labels_of
+from milviz.parallel import Progress, run_tasks
+from milviz.retrieval import PrototypeEncoder
+from milviz.retrieval.search import feature_distances, mean_similarity_distances
+from milviz.scaling import Scaling
+
+if TYPE_CHECKING:
+    from distributed import Client
+    from numpy.typing import ArrayLike
+
+METHODS = {
+    "min_dist": "Minimum distance",
+    "mean_sim": "Mean similarity",
+    "random": "Random prototypes",
+    "kmeans": "k-means prototypes",
+    "optimized": "Optimised prototypes",
+}
+"""The paper's five methods."""
+
+ENCODER_SETTINGS: dict[str, dict[str, Any]] = {
+    "random": {"init": "random", "max_iter": 0},
+    "kmeans": {"init": "kmeans", "max_iter": 0},
+    "optimized": {},
+}
+
+
+def evaluate_retrieval(
+    bags: BagsLike,
+    method: MeasureLike = "optimized",
+    n_prototypes: int = 32,
+    repeats: int = 10,
+    random_state: int | None = 0,
+    *,
+    labels: ArrayLike | None = None,
+    protocol: str = "auto",
+    metric: str = "sqeuclidean",
+    train_on_queries: bool = False,
+    n_jobs: int | None = None,
+    client: Client | None = None,
+    progress: Progress | None = None,
+    **encoder_options: Any,
+) -> RetrievalResult:
+    """Let held-out bags query the others, and count a result of the query's class as a hit.
+
+    ``method`` is one of ``METHODS``, or any measure that ``pairwise`` takes, with its ``metric``.
+    ``protocol`` is "halves", "folds" (ten), or "auto": halves from 500 bags. Equal seeds give all
+    methods the same splits. Other keywords go to ``PrototypeEncoder``, such as ``recipe="paper"``.
+
+    Scaling, clustering, pairs and tuning never see a query, unless ``train_on_queries`` is set
+    to show how far that inflates the scores. Rounds run on ``n_jobs`` threads (None: one a core)
+    or on a Dask ``client``.
+    """
+    if not isinstance(repeats, int | np.integer) or repeats < 1:
+        raise DataError(f"repeats is {repeats}, but must be a whole number of at least 1.")
+    given = as_bags(bags)
+    bags = Bags.from_instances(
+        given.instances, given.sizes, labels=labels_of(given, labels), groups=given.groups
+    )
+    protocol = choose_protocol(bags, protocol)
+    ranker = _ranker(method, PrototypeEncoder(n_prototypes, **encoder_options))
+    rounds = [
+        _Round(repeat, split, int(random.integers(2**31)))
+        for repeat, random in enumerate(np.random.default_rng(random_state).spawn(repeats))
+        for split in query_splits(bags, protocol, random)
+    ]
+    experiment = _Experiment(bags, ranker, metric, train_on_queries)
+    finished = run_tasks(
+        _Experiment.run, experiment, rounds, n_jobs=n_jobs, client=client, progress=progress
+    )
+    name = method if isinstance(method, str) else measure_title(method)
+    return RetrievalResult(
+        name,
+        METHODS.get(name) or measure_title(method),
+        n_prototypes if name in ENCODER_SETTINGS else None,
+        protocol,
+        given.ids,
+        *_assemble(list(finished), repeats, len(bags)),
+    )
+
+
+@dataclass(frozen=True)
+class _Round:
+    repeat: int
+    split: Split
+    seed: int
+
+
+@dataclass(frozen=True)
+class _Experiment:
+    bags: Bags
+    ranker: PrototypeEncoder | MeasureLike
+    metric: str
+    train_on_queries: bool
+
+    def run(self, round_: _Round) -> QueryScores:
+        database, queries = (self.bags[positions] for positions in round_.split)
+        training = self.bags if self.train_on_queries else database
+        distances = self._distances(queries, database, training, round_.seed)
+        return QueryScores.of(distances, np.asarray(queries.labels), np.asarray(database.labels))
+
+    def _distances(self, queries: Bags, database: Bags, training: Bags, seed: int) -> Floats:
+        if isinstance(self.ranker, PrototypeEncoder):
+            encoder = clone(self.ranker).set_params(random_state=seed).fit(training)
+            return feature_distances(encoder.transform(queries), encoder.transform(database))
+        queries, database = map(Scaling.fit(training).apply, (queries, database))
+        if self.ranker == "mean_sim":
+            return mean_similarity_distances(queries, database, 1 / database.n_features)
+        return pairwise(queries, database, self.ranker, n_jobs=1, metric=self.metric)
+
+
+def _ranker(method: MeasureLike, encoder: PrototypeEncoder) -> PrototypeEncoder | MeasureLike:
+    if not isinstance(method, str) or method in MEASURES or "," in method:
+        return resolve_measure(method)
+    if method not in METHODS:
+        names = ", ".join([*METHODS, *MEASURES])
+        raise DataError(f"There is no retrieval method {method!r}. Choose from {names}.")
+    if method in ENCODER_SETTINGS:
+        encoder.set_params(**ENCODER_SETTINGS[method])
+        return encoder
+    return "min_min" if method == "min_dist" else method
+
+
+def _assemble(
+    finished: list[tuple[_Round, QueryScores]], repeats: int, n_bags: int
+) -> tuple[Floats, Floats, Floats]:
+    """Each query's average precision, and each repeat's two mean curves."""
+    by_query = []
+    for field in fields(QueryScores):
+        columns = getattr(finished[0][1], field.name).shape[1:]
+        values = np.full((repeats, n_bags, *columns), np.nan)
+        for round_, scores in finished:
+            values[round_.repeat, round_.split[1]] = getattr(scores, field.name)
+        by_query.append(values)
+    averages, by_rank, by_recall = by_query
+    if np.isnan(averages).all(axis=1).any():
+        raise DataError("No query has a bag of its own class to find: the classes are too small.")
+    return averages, np.nanmean(by_rank, axis=1), np.nanmean(by_recall, axis=1)

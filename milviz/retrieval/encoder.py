@@ -1,0 +1,251 @@
+"""The estimator: learn prototypes from pairs of bags, and encode bags with them."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from milviz.arrays import Floats
+from milviz.bags import Bags, BagsLike, as_bags
+from milviz.errors import DataError
+from milviz.labels import labels_of
+from milviz.parallel import Progress, part_of, single_threaded_blas
+from milviz.retrieval.encoding import NearestInstances, encode
+from milviz.retrieval.objective import COSTS, Objective
+from milviz.retrieval.optimizer import Step, plain_steps, relocating_steps
+from milviz.retrieval.pairs import Pairs, checked_pairs, sample_pairs
+from milviz.retrieval.starts import STARTS
+from milviz.retrieval.tuning import GAMMA_FACTORS, Settings, tune
+from milviz.retrieval.validation import Validation
+from milviz.scaling import Scaling
+from milviz.storage import read_arrays, write_arrays
+
+FORMAT_KIND = "encoder"
+FORMAT_VERSION = 1
+
+RECIPES = {"validated": 150, "paper": 100}
+"""Each recipe's most iterations."""
+
+_TUNING_SHARE = 0.6
+
+
+class PrototypeEncoder(TransformerMixin, BaseEstimator):
+    """Turns each bag into one vector, so that similar bags lie close (Fu et al. 2015).
+
+    Feature u of a bag is exp(−γ·d²), where d is the distance from prototype u to the bag's
+    nearest instance, after standardising by the training bags.
+
+    ``recipe="validated"`` relocates prototypes that are stuck, and chooses γ, the stopping point
+    and whether prototypes stay within the data's range on a fifth of the training bags.
+    ``recipe="paper"`` is the algorithm as printed: γ = 1/features, plain conjugate gradient and
+    100 iterations. ``gamma`` and ``max_iter`` override either; with ``max_iter=0`` prototypes
+    stay at their start and no supervision is needed. ``init`` is "kmeans", "random", or
+    positions in the input's units. ``cost`` is "correlation" (eq. 7) or "distance" (eq. 8).
+    ``normalize=False`` gives the MILES encoding in place of unit rows.
+
+    After fitting, ``prototypes_`` (m, d) and ``trajectory_`` (steps, m, d) are in the input's
+    units; ``costs_`` has the cost at each step, and ``relocations_`` the steps that are jumps.
+    ``gamma_`` and ``confined_`` are the settings used, and ``validated_`` says whether there
+    were enough pairs to choose them. ``pairs_`` and ``similar_`` are the training pairs.
+    """
+
+    def __init__(
+        self,
+        n_prototypes: int = 32,
+        *,
+        recipe: str = "validated",
+        gamma: float | None = None,
+        max_iter: int | None = None,
+        init: str | ArrayLike = "kmeans",
+        cost: str = "correlation",
+        normalize: bool = True,
+        pairs_per_bag: int = 10,
+        random_state: int | None = None,
+    ) -> None:
+        self.n_prototypes = n_prototypes
+        self.recipe = recipe
+        self.gamma = gamma
+        self.max_iter = max_iter
+        self.init = init
+        self.cost = cost
+        self.normalize = normalize
+        self.pairs_per_bag = pairs_per_bag
+        self.random_state = random_state
+
+    def fit(
+        self,
+        bags: BagsLike,
+        y: ArrayLike | None = None,
+        *,
+        pairs: ArrayLike | None = None,
+        similar: ArrayLike | None = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Learn from ``pairs`` of positions or ids, each ``similar`` or not.
+
+        Without them, pairs are drawn from the labels ``y``, or else from the bags' own.
+        """
+        bags = as_bags(bags)
+        self._check_parameters()
+        # A stream for each purpose: equal seeds give equal starts, whatever the supervision.
+        for_pairs, for_start, for_search = np.random.default_rng(self.random_state).spawn(3)
+        known = self._pairs(bags, y, pairs, similar, for_pairs)
+        scaling = Scaling.fit(bags)
+        scaled = scaling.apply(bags)
+        with single_threaded_blas():
+            start = self._start(scaled, scaling, for_start)
+            settings, validated, search = self._search(scaled, known, start, for_search, progress)
+            report = part_of(progress, _TUNING_SHARE * validated, 1)
+            steps = []
+            for step in islice(search, settings.steps + 1):
+                steps.append(step)
+                if report is not None:
+                    report(len(steps) / (settings.steps + 1))
+        self._keep(
+            mean=scaling.mean,
+            scale=scaling.scale,
+            trajectory=scaling.to_original(np.array([step.prototypes for step in steps])),
+            costs=np.array([step.cost for step in steps]),
+            relocations=np.flatnonzero([step.relocated for step in steps]),
+            pairs=known.positions,
+            similar=known.similar,
+            gamma=settings.gamma,
+            confined=settings.confined,
+            validated=validated,
+        )
+        return self
+
+    def transform(self, bags: BagsLike, *, step: int = -1) -> Floats:
+        """One row a bag. ``step=0`` uses the prototypes as they were before optimisation."""
+        check_is_fitted(self, "trajectory_")
+        prototypes = self.scaling_.to_standard(self.trajectory_[step])
+        return encode(self.scaling_.apply(bags), prototypes, self.gamma_, normalize=self.normalize)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one .npz file, atomically and without pickle, for ``PrototypeEncoder.load``."""
+        check_is_fitted(self, "trajectory_")
+        parameters = json.dumps(self.get_params(), default=lambda value: np.array(value).tolist())
+        fitted = {name: getattr(self, f"{name}_") for name in _FITTED}
+        arrays = {"parameters": parameters, **vars(self.scaling_), **fitted}
+        write_arrays(path, FORMAT_KIND, FORMAT_VERSION, arrays)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """The fitted encoder that ``save`` wrote."""
+        arrays = read_arrays(path, FORMAT_KIND, FORMAT_VERSION)
+        try:
+            encoder = cls(**json.loads(str(arrays.pop("parameters"))))
+            encoder._check_parameters()
+            encoder._keep(**arrays)
+        except (KeyError, TypeError, ValueError) as error:
+            raise DataError(f"{Path(path).name} is not a whole encoder: {error}") from None
+        return encoder
+
+    def _keep(self, *, mean: Floats, scale: Floats, **fitted: Any) -> None:
+        for name, convert in _FITTED.items():
+            setattr(self, f"{name}_", convert(fitted[name]))
+        _, _, self.n_features_in_ = self.trajectory_.shape
+        self.scaling_ = Scaling(*(each.reshape(self.n_features_in_) for each in (mean, scale)))
+        self.prototypes_: Floats = self.trajectory_[-1]
+
+    def _check_parameters(self) -> None:
+        for name, table in (("recipe", RECIPES), ("cost", COSTS), ("init", STARTS)):
+            value = getattr(self, name)
+            if (name != "init" or isinstance(value, str)) and value not in list(table):
+                raise DataError(f"{name} is {value!r}, but must be one of: {', '.join(table)}.")
+        for name, least in (("n_prototypes", 1), ("pairs_per_bag", 1), ("max_iter", 0)):
+            value = getattr(self, name)
+            left_open = name == "max_iter" and value is None
+            if not left_open and not (isinstance(value, Integral) and int(value) >= least):
+                raise DataError(f"{name} is {value!r}, but must be a whole number from {least}.")
+        gamma: object = self.gamma
+        if gamma is not None and not (isinstance(gamma, Real) and 0 < float(gamma) <= 1e12):
+            raise DataError(f"gamma is {gamma!r}, but must be above 0 and at most 1e12.")
+
+    def _pairs(
+        self,
+        bags: Bags,
+        y: ArrayLike | None,
+        pairs: ArrayLike | None,
+        similar: ArrayLike | None,
+        random: np.random.Generator,
+    ) -> Pairs:
+        if (pairs is None) != (similar is None):
+            raise DataError("Give pairs and similar together: one says which bags, one how.")
+        if pairs is not None and similar is not None:
+            return checked_pairs(bags, pairs, similar)
+        if self.max_iter == 0:
+            return Pairs(np.empty((0, 2), np.int64), np.empty(0, np.bool_))
+        if y is None and bags.labels is None:
+            raise DataError("These bags have no labels. Give labels, or pairs and similar.")
+        return sample_pairs(labels_of(bags, y), self.pairs_per_bag, random)
+
+    def _start(self, scaled: Bags, scaling: Scaling, random: np.random.Generator) -> Floats:
+        if isinstance(self.init, str):
+            if self.n_prototypes > scaled.n_instances:
+                raise DataError(
+                    f"n_prototypes is {self.n_prototypes}, but the training bags have only "
+                    f"{scaled.n_instances} instances."
+                )
+            return STARTS[self.init](scaled.instances, self.n_prototypes, random)
+        given = Bags([self.init], ids=["of starting positions"]).instances
+        if given.shape != (self.n_prototypes, scaled.n_features):
+            raise DataError(
+                f"init has shape {given.shape}, but there are {self.n_prototypes} prototypes "
+                f"and {scaled.n_features} features."
+            )
+        start = scaling.to_standard(given)
+        if np.abs(start).max() > 1e6:
+            raise DataError("init has a position over a million standard deviations from the data.")
+        return start
+
+    def _search(
+        self,
+        scaled: Bags,
+        pairs: Pairs,
+        start: Floats,
+        random: np.random.Generator,
+        progress: Progress | None,
+    ) -> tuple[Settings, bool, Iterator[Step]]:
+        """The settings, whether validation chose them, and the steps that follow from them."""
+        max_iter = RECIPES[self.recipe] if self.max_iter is None else self.max_iter
+        plain = self.recipe == "paper" or max_iter == 0
+        factors = (1.0,) if plain else GAMMA_FACTORS
+        gammas = [self.gamma] if self.gamma else [each / scaled.n_features for each in factors]
+        # Single precision halves the time, and its rounding is far below what a step gains.
+        nearest = NearestInstances(scaled, np.float32)
+        objective = Objective(nearest, pairs, gammas[0], self.cost, self.normalize)
+        settings = Settings(gammas[0], confined=not plain, steps=max_iter)
+        if plain:
+            return settings, False, plain_steps(objective, start)
+        seed = int(random.integers(2**31))
+        if validation := Validation.split(scaled, pairs, random):
+            settings = tune(
+                objective,
+                start,
+                validation,
+                gammas=gammas,
+                max_iter=max_iter,
+                seed=seed,
+                progress=part_of(progress, 0, _TUNING_SHARE),
+            )
+        objective = replace(objective, gamma=settings.gamma)
+        steps = relocating_steps(objective, start, confined=settings.confined, seed=seed)
+        return settings, validation is not None, steps
+
+
+_FITTED: dict[str, Any] = {
+    **dict.fromkeys(("trajectory", "costs", "relocations", "pairs", "similar"), np.asarray),
+    "gamma": float,
+    "confined": bool,
+    "validated": bool,
+}

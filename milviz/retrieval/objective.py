@@ -1,0 +1,119 @@
+"""The cost of a set of prototypes (eqs. 7 and 8) and its gradient (eq. 11)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from milviz.arrays import AnyArray, Floats
+from milviz.jit import summing_kernel
+from milviz.retrieval.encoding import NearestInstances, bag_features
+from milviz.retrieval.pairs import Pairs
+
+COSTS = {"correlation": "Correlation (eq. 7)", "distance": "Distance (eq. 8)"}
+
+# Smaller features change no cost, and their products would be denormal numbers, which are slow.
+_LOWEST_EXPONENT = -25.0
+
+
+@dataclass(frozen=True)
+class Objective:
+    """The cost summed over ``pairs``, as a function of the prototypes.
+
+    An evaluation is one matrix product, then loops that are linear in bags and in pairs. It runs
+    in the precision of ``nearest``; the sum over pairs is always in double precision.
+    """
+
+    nearest: NearestInstances
+    pairs: Pairs
+    gamma: float
+    cost: str = "correlation"
+    normalize: bool = True
+
+    def __call__(self, prototypes: Floats) -> tuple[float, Floats]:
+        """The cost and its gradient, which has the shape of ``prototypes``."""
+        distances, rows = self.nearest(prototypes)
+        features = self.features(distances)
+        slopes = np.zeros_like(features)
+        cost = self._pair_cost(features, slopes)
+        if self.normalize:
+            # A unit row cannot grow along itself.
+            slopes -= features * np.einsum("ij,ij->i", features, slopes)[:, None]
+        slopes *= features
+        pull = np.zeros(prototypes.shape, features.dtype)
+        _add_weighted_instances(self.nearest.instances, rows, slopes, pull)
+        return cost, 2 * self.gamma * (pull - slopes.sum(axis=0)[:, None] * prototypes)
+
+    def features(self, squared_distances: AnyArray) -> AnyArray:
+        return bag_features(
+            squared_distances, self.gamma, normalize=self.normalize, floor=_LOWEST_EXPONENT
+        )
+
+    def cost_at(self, squared_distances: AnyArray) -> float:
+        """The cost alone, from each bag's squared distances to the prototypes."""
+        features = self.features(squared_distances)
+        return self._pair_cost(features, features[:0])
+
+    def _pair_cost(self, features: AnyArray, slopes: AnyArray) -> float:
+        summed = _correlation_cost if self.cost == "correlation" else _distance_cost
+        return summed(features, self.pairs.positions, self.pairs.similar, slopes)
+
+
+@summing_kernel
+def _correlation_cost(
+    features: AnyArray, pairs: AnyArray, similar: AnyArray, slopes: AnyArray
+) -> float:
+    """Σ (bᵢ·bⱼ − s)². Its derivative by the features is added to ``slopes``, unless empty."""
+    real = features.dtype.type
+    total = 0.0
+    for pair in range(len(pairs)):
+        i, j = pairs[pair, 0], pairs[pair, 1]
+        correlation = real(0)
+        for u in range(features.shape[1]):
+            correlation += features[i, u] * features[j, u]
+        error = np.float64(correlation) - similar[pair]
+        total += error * error
+        if len(slopes):
+            weight = real(2 * error)
+            for u in range(features.shape[1]):
+                slopes[i, u] += weight * features[j, u]
+            for u in range(features.shape[1]):
+                slopes[j, u] += weight * features[i, u]
+    return total
+
+
+@summing_kernel
+def _distance_cost(
+    features: AnyArray, pairs: AnyArray, similar: AnyArray, slopes: AnyArray
+) -> float:
+    """Σ (‖bᵢ − bⱼ‖ − √(2 − 2s))², with ``slopes`` as in the correlation cost."""
+    real = features.dtype.type
+    total = 0.0
+    for pair in range(len(pairs)):
+        i, j = pairs[pair, 0], pairs[pair, 1]
+        square = real(0)
+        for u in range(features.shape[1]):
+            gap = features[i, u] - features[j, u]
+            square += gap * gap
+        distance = np.sqrt(np.float64(square))
+        error = distance - (0.0 if similar[pair] else np.sqrt(2.0))
+        total += error * error
+        # Two equal rows have no direction in which to part.
+        if len(slopes) and distance > 0:
+            weight = real(2 * error / distance)
+            for u in range(features.shape[1]):
+                slopes[i, u] += weight * (features[i, u] - features[j, u])
+            for u in range(features.shape[1]):
+                slopes[j, u] += weight * (features[j, u] - features[i, u])
+    return total
+
+
+@summing_kernel
+def _add_weighted_instances(
+    instances: AnyArray, rows: AnyArray, weights: AnyArray, sums: AnyArray
+) -> None:
+    """sums[u] += Σ over bags of weights[bag, u] · instances[rows[bag, u]]."""
+    for bag in range(rows.shape[0]):
+        for u in range(rows.shape[1]):
+            row, weight = rows[bag, u], weights[bag, u]
+            for feature in range(instances.shape[1]):
+                sums[u, feature] += weight * instances[row, feature]

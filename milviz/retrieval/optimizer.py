@@ -1,0 +1,96 @@
+"""The search for prototypes: descend, and when stuck, try one prototype somewhere else."""
+
+from collections import deque
+from collections.abc import Generator, Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from milviz.arrays import Floats
+from milviz.retrieval.descent import Box, Point, conjugate_gradient
+from milviz.retrieval.objective import Objective
+
+# A descent is stuck when this many steps take less than this share off the cost.
+_PATIENCE, _LEAST_GAIN = 5, 1e-3
+_FAILED_RELOCATIONS = 3
+_DESTINATIONS, _MOVERS, _STEPS_TO_PAY_OFF = 40, 3, 10
+_UNBOUNDED = Box(np.array(-np.inf), np.array(np.inf))
+
+
+class Step(NamedTuple):
+    prototypes: Floats
+    cost: float
+    relocated: bool = False
+
+
+def plain_steps(objective: Objective, start: Floats) -> Iterator[Step]:
+    """The algorithm as printed: conjugate gradient and nothing else. The start comes first."""
+    for point in conjugate_gradient(objective, start, _UNBOUNDED):
+        yield Step(point.position, point.cost)
+
+
+def relocating_steps(
+    objective: Objective, start: Floats, *, confined: bool, seed: int
+) -> Iterator[Step]:
+    """Conjugate gradient with relocations; ``confined`` keeps it within the instances' range.
+
+    A relocation counts as one step, once refining it has brought the cost below what it was. So
+    the cost falls with every step.
+    """
+    random = np.random.default_rng(seed)
+    box = _range_of(objective, start) if confined else _UNBOUNDED
+    point = yield from _until_stuck(conjugate_gradient(objective, start, box), relocated=False)
+    failures = 0
+    while failures < _FAILED_RELOCATIONS and len(start) > 1:
+        moved = box.clip(_relocate(objective, point.position, random))
+        descent = conjugate_gradient(objective, moved, box)
+        to_beat = point.cost * (1 - _LEAST_GAIN)
+        better = next((p for p in islice(descent, _STEPS_TO_PAY_OFF) if p.cost < to_beat), None)
+        if better is None:
+            failures += 1
+        else:
+            point = yield from _until_stuck(chain([better], descent), relocated=True)
+
+
+def _until_stuck(descent: Iterator[Point], *, relocated: bool) -> Generator[Step, None, Point]:
+    recent: deque[float] = deque(maxlen=_PATIENCE)
+    for point in descent:
+        yield Step(point.position, point.cost, relocated and not recent)
+        if len(recent) == _PATIENCE and point.cost > recent[0] * (1 - _LEAST_GAIN):
+            break
+        recent.append(point.cost)
+    return point
+
+
+def _range_of(objective: Objective, start: Floats) -> Box:
+    """The instances' range, widened to hold a start that the user has put outside it."""
+    instances = objective.nearest.instances
+    # Pulled in by more than the instances' rounding, so that it lies within the exact range too.
+    low, high = (
+        (1 - 1e-6) * bound.astype(np.float64) for bound in (instances.min(0), instances.max(0))
+    )
+    return Box(np.minimum(low, start.min(axis=0)), np.maximum(high, start.max(axis=0)))
+
+
+def _relocate(objective: Objective, prototypes: Floats, random: np.random.Generator) -> Floats:
+    """Move one of the prototypes that would be missed least to the best of some instances."""
+    instances = objective.nearest.instances
+    destinations = instances[random.permutation(len(instances))[:_DESTINATIONS]]
+    distances, _ = objective.nearest(prototypes)
+    offers, _ = objective.nearest(destinations)
+
+    def cost_without(mover: int) -> float:
+        return objective.cost_at(np.delete(distances, mover, axis=1))
+
+    def cost_after(move: tuple[int, int]) -> float:
+        changed = distances.copy()
+        changed[:, move[0]] = offers[:, move[1]]
+        return objective.cost_at(changed)
+
+    movers = sorted(range(len(prototypes)), key=cost_without)[:_MOVERS]
+    moves = [(mover, place) for mover in movers for place in range(len(destinations))]
+    mover, place = min(moves, key=cost_after)
+    moved = prototypes.copy()
+    moved[mover] = destinations[place]
+    return moved

@@ -1,0 +1,42 @@
+"""Distances from query bags to a database of bags, and the order in which they are returned."""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from milviz.arrays import Floats, Ints
+from milviz.bags import Bags
+
+_BLOCK_VALUES = 1 << 21
+
+
+def ranking(distances: Floats) -> Ints:
+    """Positions along the last axis, the nearest first.
+
+    Ties fall in a fixed, shuffled order: files are sorted by class, so their order is no fair one.
+    """
+    shuffled = np.random.RandomState(0).permutation(distances.shape[-1])
+    return shuffled[np.argsort(distances[..., shuffled], axis=-1, kind="stable")]
+
+
+def feature_distances(queries: Floats, database: Floats) -> Floats:
+    """Euclidean distances between rows of bag features."""
+    return np.asarray(cdist(queries, database))
+
+
+def mean_similarity_distances(queries: Bags, database: Bags, gamma: float) -> Floats:
+    """−log of the mean of exp(−γ‖x − y‖²) over all pairs of instances. Centre the bags first."""
+    log_sums = np.full((len(queries), len(database)), -np.inf)
+    squares = np.square(database.instances).sum(axis=1)
+    height = max(1, _BLOCK_VALUES // database.n_instances)
+    for top in range(0, queries.n_instances, height):
+        block = queries.instances[top : top + height]
+        exponents = gamma * (2 * block @ database.instances.T - squares)
+        # Shifted, so that a query far from every bag still tells them apart.
+        peaks = exponents.max(axis=1, keepdims=True)
+        sums = np.add.reduceat(np.exp(exponents - peaks), database.offsets[:-1], axis=1)
+        with np.errstate(divide="ignore"):
+            logs = np.log(sums) + peaks - gamma * np.square(block).sum(axis=1, keepdims=True)
+        owners, starts = np.unique(queries.bag_of_instance[top : top + height], return_index=True)
+        log_sums[owners] = np.logaddexp(log_sums[owners], np.logaddexp.reduceat(logs, starts))
+    distances: Floats = np.log(np.outer(queries.sizes, database.sizes)) - log_sums
+    return distances
