@@ -11,7 +11,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from milviz.arrays import AnyArray, Floats, Ints
+from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.errors import DataError
 from milviz.storage import write_arrays
 
@@ -214,6 +214,12 @@ class Bags:
         if values.shape[1] != self.n_features:
             del kept["feature_names"]
         return Bags.from_instances(values, self.sizes, **{**kept, **details})
+
+    def keep_instances(self, kept: Bools) -> Bags:
+        """The same bags with only the instances that the mask marks. None may end up empty."""
+        sizes = np.bincount(self.bag_of_instance[kept], minlength=len(self))
+        details = self._details(rows=np.flatnonzero(kept))
+        return Bags.from_instances(self.instances[kept], sizes, **details)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one .npz file, atomically, that ``milviz.load`` reads back whole."""

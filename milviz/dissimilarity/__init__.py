@@ -1,6 +1,8 @@
 """Dissimilarities between bags (Tax et al. 2011)."""
 
+from milviz.dissimilarity.cost import estimate_pairwise
 from milviz.dissimilarity.driver import pairwise
+from milviz.dissimilarity.explanation import explain
 from milviz.dissimilarity.instances import METRICS
 from milviz.dissimilarity.measures import MEASURES, MeasureLike, measure_title, resolve_measure
 from milviz.dissimilarity.reduction import OPERATORS, Reduction
@@ -11,6 +13,8 @@ __all__ = [
     "OPERATORS",
     "MeasureLike",
     "Reduction",
+    "estimate_pairwise",
+    "explain",
     "measure_title",
     "pairwise",
     "resolve_measure",

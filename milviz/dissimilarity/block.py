@@ -56,6 +56,14 @@ class Measure:
     def symmetric(self) -> bool:
         return True
 
+    def pair_seconds(self, n: Floats, m: Floats, n_features: int) -> Floats:
+        """Roughly one thread's time for bags of n and m instances. The distances, by default."""
+        return n * m * (1.5e-9 + 4.5e-11 * n_features)
+
+    def pair_bytes(self, n: int, m: int) -> int:
+        """Memory beyond a tile's for bags of n and m instances."""
+        return 0
+
     def prepare(self, bags: Block) -> Block:
         """The rows that ``tile`` works on, made once for all tiles."""
         return bags

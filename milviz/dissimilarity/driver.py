@@ -10,11 +10,13 @@ import numpy as np
 from milviz.arrays import Floats
 from milviz.bags import BagsLike, as_bags
 from milviz.dissimilarity.block import Block, Measure, Metric
+from milviz.dissimilarity.cost import pairwise_bytes
 from milviz.dissimilarity.instances import choose_metric
 from milviz.dissimilarity.measures import MeasureLike, resolve_measure
 from milviz.dissimilarity.repeats import repeated_bags
 from milviz.dissimilarity.tiles import Tile, plan_tiles
 from milviz.errors import DataError
+from milviz.estimate import check_fits
 from milviz.parallel import Progress, run_tasks
 
 if TYPE_CHECKING:
@@ -31,7 +33,7 @@ def pairwise(
     client: Client | None = None,
     progress: Progress | None = None,
 ) -> Floats:
-    """The dissimilarity of each of ``bags`` (rows) to each of ``other`` (columns), or to each other.
+    """The dissimilarities of ``bags`` (rows) to ``other`` (columns), or among themselves.
 
     ``measure`` is a name in ``MEASURES`` or a ``Reduction``. ``metric`` is the distance between
     instances; Mahalanobis has no use for it. Nothing is scaled. The work runs on ``n_jobs``
@@ -45,6 +47,7 @@ def pairwise(
             f"The bags have {rows.n_features} features, but the other bags have "
             f"{columns.n_features}. Both need the same features."
         )
+    check_fits(pairwise_bytes(rows, columns, chosen, n_jobs), "This matrix")
     distance = choose_metric(metric, columns)
     left = Block.of(rows)
     right = left if columns is rows else Block.of(columns)

@@ -20,6 +20,10 @@ _MEAN_ROWS = 2
 class Mahalanobis(Measure):
     """Covariances divide by n − 1, one instance has none, and the inverse is a pseudo-inverse."""
 
+    def pair_seconds(self, n: Floats, m: Floats, n_features: int) -> Floats:
+        rows = np.minimum(n, n_features) + np.minimum(m, n_features)
+        return 4e-10 * rows * np.minimum(rows, n_features) * (n_features + 20)
+
     def prepare(self, bags: Block) -> Block:
         gaussians = [_gaussian_rows(bag) for bag in np.split(bags.rows, bags.offsets[1:-1])]
         offsets = np.cumsum([0, *map(len, gaussians)])

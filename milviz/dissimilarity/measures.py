@@ -66,7 +66,7 @@ MEASURES = {
     "emd": NamedMeasure(
         "Earth mover's",
         "The least work that moves one bag's mass onto the other's.",
-        r"\min_{f\ge0}\sum_{k,l} f_{kl}D_{kl},\quad \sum_l f_{kl}=\tfrac1n,\ \sum_k f_{kl}=\tfrac1m",
+        r"\min_{f\ge0}\sum_{k,l} f_{kl}D_{kl},\ \sum_l f_{kl}=\tfrac1n,\ \sum_k f_{kl}=\tfrac1m",
         EarthMovers(),
     ),
     "assignment": NamedMeasure(

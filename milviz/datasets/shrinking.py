@@ -1,0 +1,89 @@
+"""Smaller stand-ins for data that is too large to explore whole."""
+
+import warnings
+
+import numpy as np
+
+from milviz.arrays import Floats
+from milviz.bags import Bags, BagsLike, as_bags
+from milviz.errors import DataError
+from milviz.parallel import Progress
+from milviz.scaling import Scaling
+
+SHRINKING = {
+    "instances": "at most {} random instances a bag",
+    "kmeans": "at most {} k-means centres a bag",
+    "bags": "a random sample of about {} bags",
+}
+
+
+def shrink(
+    bags: BagsLike, how: str, most: int, random_state: int = 0, *, progress: Progress | None = None
+) -> Bags:
+    """Keep ``most`` random ``"instances"`` or ``"kmeans"`` centres of each bag, or ``"bags"``.
+
+    A sample of bags keeps the classes' shares, and at least one bag of each. A note on the
+    result says what was done.
+    """
+    bags = as_bags(bags)
+    if how not in SHRINKING:
+        raise DataError(f"Bags cannot be shrunk by {how!r}. Choose from {', '.join(SHRINKING)}.")
+    if most < 1:
+        raise DataError(f"most is {most}, but must be at least 1.")
+    if most >= (len(bags) if how == "bags" else bags.sizes.max()):
+        return bags
+    random = np.random.default_rng(random_state)
+    if how == "bags":
+        small = _sample_bags(bags, most, random)
+    elif how == "instances":
+        small = _sample_instances(bags, most, random)
+    else:
+        small = _summarize(bags, most, random_state, progress)
+    note = f"Shrunk to {SHRINKING[how].format(most)} (seed {random_state})."
+    return small.replace(notes=(*bags.notes, note))
+
+
+def _sample_bags(bags: Bags, most: int, random: np.random.Generator) -> Bags:
+    labels = np.zeros(len(bags)) if bags.labels is None else bags.labels
+    kept = []
+    for label in np.unique(labels):
+        members = np.flatnonzero(labels == label)
+        kept.append(random.permutation(members)[: max(1, round(most * len(members) / len(bags)))])
+    return bags[np.sort(np.concatenate(kept))]
+
+
+def _sample_instances(bags: Bags, most: int, random: np.random.Generator) -> Bags:
+    kept = np.zeros(bags.n_instances, dtype=bool)
+    for start, size in zip(bags.offsets, bags.sizes, strict=False):
+        kept[start + random.permutation(size)[:most]] = True
+    return bags.keep_instances(kept)
+
+
+def _summarize(bags: Bags, most: int, random_state: int, progress: Progress | None) -> Bags:
+    centres = []
+    for position, bag in enumerate(bags):
+        centres.append(bag if len(bag) <= most else _centres(bag, most, random_state))
+        if progress is not None:
+            progress((position + 1) / len(bags))
+    # Centres are not instances, so what was known about single instances does not carry over.
+    return Bags(
+        centres,
+        bags.labels,
+        bags.ids,
+        bags.groups,
+        feature_names=bags.feature_names,
+        name=bags.name,
+    )
+
+
+def _centres(bag: Floats, count: int, random_state: int) -> Floats:
+    from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
+
+    # Scaled on this bag alone, so that a test bag can have no say in a training bag's summary.
+    scaling = Scaling.fit([bag])
+    with warnings.catch_warnings():
+        # It warns when a bag has fewer distinct instances than centres; the spare ones are dropped.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        clusters = KMeans(count, n_init=1, random_state=random_state).fit(scaling.to_standard(bag))
+    return scaling.to_original(clusters.cluster_centers_[np.unique(clusters.labels_)])

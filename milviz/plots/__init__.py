@@ -1,0 +1,22 @@
+"""The app's figures, for notebooks too. Each function takes results and gives a Plotly figure."""
+
+from importlib import import_module
+from typing import Any
+
+# Function → module. Loaded on first use, as some figures' results need scikit-learn or Numba.
+_HOMES = {
+    "bag_sizes_figure": "bag_sizes",
+    "instances_figure": "instances",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'milviz.plots' has no attribute {name!r}")
+    return getattr(import_module(f"milviz.plots.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,53 @@
+"""Every instance as a point, in its bag's class colour, with one bag picked out."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from milviz.bags import Bags
+from milviz.datasets.overview import InstanceMap, instance_map
+from milviz.plots.theme import RED, class_legend, class_styles, literal, new_figure
+
+MOST_POINTS = 8000
+
+
+def instances_figure(
+    bags: Bags, plane: InstanceMap | None = None, *, highlight: int | None = None, height: int = 440
+) -> go.Figure:
+    """Instances on their own two features, or on the standardised features' principal components.
+
+    ``highlight`` is a bag's position. Of more than 8,000 instances, an even sample is drawn.
+    """
+    plane = plane or instance_map(bags)
+    drawn = np.zeros(bags.n_instances, dtype=bool)
+    drawn[:: 1 + (bags.n_instances - 1) // MOST_POINTS] = True
+    ids = np.array([literal(each) for each in bags.ids])
+    traces = []
+    for style in class_styles(bags):
+        rows = drawn & style.members[bags.bag_of_instance]
+        marker = {
+            "color": style.colour,
+            "symbol": style.marker,
+            "size": 8 if rows.size < 2000 else 5,
+        }
+        traces.append(
+            go.Scatter(
+                x=plane.points[rows, 0],
+                y=plane.points[rows, 1],
+                text=ids[bags.bag_of_instance[rows]],
+                name=style.name,
+                mode="markers",
+                marker={**marker, "opacity": 0.75 if highlight is None else 0.3},
+                hovertemplate="Bag %{text}",
+            )
+        )
+    if highlight is not None:
+        x, y = plane.points[bags.rows(highlight)][:MOST_POINTS].T
+        ring = {"symbol": "circle-open-dot", "size": 15, "color": RED, "line": {"width": 2.5}}
+        name = f"Bag {ids[highlight]}"
+        traces.append(
+            go.Scatter(x=x, y=y, name=name, mode="markers", marker=ring, hoverinfo="name")
+        )
+    x_title, y_title = map(literal, plane.titles)
+    return new_figure(
+        traces, x=x_title, y=y_title, height=height, showlegend=True, legend=class_legend(bags)
+    )

@@ -1,0 +1,113 @@
+"""One look for every figure: class colours and markers, the template, and safe labels.
+
+Backgrounds and text colours are left to the host, so a figure suits light and dark pages alike.
+"""
+
+import html
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from milviz.arrays import AnyArray, Bools
+from milviz.bags import Bags
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart, then three of Paul Tol's.
+# Black and yellow are left out: each vanishes on one of the two backgrounds.
+PALETTE = (
+    *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"),
+    *("#999933", "#AA4499", "#44AA99"),
+)
+BLUE, ORANGE, GREEN, PINK, SKY, RED = PALETTE[:6]
+GREY = "#8A8F98"
+GRID = "rgba(138, 143, 152, 0.22)"
+# Seven markers against nine colours: 63 classes pass before a pair repeats.
+MARKERS = ("circle", "triangle-up", "square", "diamond", "triangle-down", "pentagon", "star")
+SEQUENTIAL = "Viridis"
+FEW_CLASSES = 5
+
+_AXIS = {
+    "gridcolor": GRID,
+    "zeroline": False,
+    "automargin": True,
+    "title": {"standoff": 8},
+}
+TEMPLATE = {
+    "layout": {
+        "colorway": PALETTE,
+        "font": {"size": 14},
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+        "hovermode": "closest",
+    }
+}
+CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"],
+}
+LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom"}
+
+
+@dataclass(frozen=True)
+class ClassStyle:
+    """How one class is drawn, and which bags are in it. ``name`` is already escaped."""
+
+    name: str
+    colour: str
+    marker: str
+    members: Bools
+
+
+def class_styles(bags: Bags, classes: AnyArray | None = None) -> list[ClassStyle]:
+    """A style for each class; unlabelled bags get one for all.
+
+    For a subset, pass the whole set's ``classes``, so that each class keeps its look.
+    """
+    if bags.labels is None:
+        return [ClassStyle("All bags", BLUE, MARKERS[0], np.ones(len(bags), dtype=bool))]
+    return [
+        ClassStyle(
+            class_name(label),
+            PALETTE[place % len(PALETTE)],
+            MARKERS[place % len(MARKERS)],
+            bags.labels == label,
+        )
+        for place, label in enumerate(bags.classes if classes is None else classes)
+    ]
+
+
+def class_name(label: object) -> str:
+    """A label as a legend shows it, escaped: a bare number reads better as "Class 1"."""
+    return literal(label) if isinstance(label, str) else f"Class {label}"
+
+
+def literal(text: object) -> str:
+    """Users' text for a Plotly label, which would otherwise render tags and %{templates}."""
+    return html.escape(str(text), quote=False).replace("%{", "&#37;{")
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
+    return f"rgba({red}, {green}, {blue}, {opacity:.3g})"
+
+
+def new_figure(
+    traces: Any = None, *, x: str = "", y: str = "", height: int = 440, **layout: Any
+) -> go.Figure:
+    """A figure in the theme, with its axis titles. Other keywords go to its layout."""
+    figure = go.Figure(traces, layout={"template": TEMPLATE})
+    return themed(figure, height=height, xaxis_title_text=x, yaxis_title_text=y, **layout)
+
+
+def themed(figure: go.Figure, *, height: int = 440, **layout: Any) -> go.Figure:
+    """Give the theme to a figure made elsewhere, such as by ``make_subplots``."""
+    figure.layout.template = TEMPLATE
+    figure.update_layout(height=height, margin={"l": 10, "r": 10, "t": 36, "b": 10})
+    return figure.update_layout(**layout)
+
+
+def class_legend(bags: Bags) -> dict[str, Any]:
+    """Above the figure for a few classes, and beside it for many."""
+    return LEGEND_ABOVE if len(bags.classes) <= FEW_CLASSES else {"font": {"size": 11}}

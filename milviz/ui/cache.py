@@ -1,0 +1,79 @@
+"""Results that all visitors share, kept within a byte limit.
+
+Keys hold ``bags.fingerprint`` rather than arrays: ``st.cache_data`` hashes only a sample of a large
+array and can return another's result. A visitor can reach only results of data that they have.
+"""
+
+import os
+import sys
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+
+Value = TypeVar("Value")
+
+LIMIT_VARIABLE = "MILVIZ_CACHE_MB"
+MISSING: Any = object()
+
+
+class ByteLimitedCache:
+    """Drops what was used least recently. The newest entry stays, even if it alone is too large."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+        self.size = 0
+        self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable) -> Any:
+        with self._lock:
+            if key not in self._entries:
+                return MISSING
+            self._entries.move_to_end(key)
+            return self._entries[key][0]
+
+    def put(self, key: Hashable, value: Any) -> None:
+        size = size_of(value)
+        with self._lock:
+            self.size += size - self._entries.pop(key, (None, 0))[1]
+            self._entries[key] = value, size
+            while self.size > self.limit and len(self._entries) > 1:
+                self.size -= self._entries.popitem(last=False)[1][1]
+
+
+def size_of(value: Any) -> int:
+    """Roughly the bytes that ``value`` keeps alive."""
+    total, seen, waiting = 0, set(), [value]
+    while waiting:
+        item = waiting.pop()
+        if id(item) in seen or callable(item) or isinstance(item, type(sys)):
+            continue
+        seen.add(id(item))
+        total += sys.getsizeof(item, 0)
+        if isinstance(item, np.ndarray):
+            waiting.append(item.base)
+        elif isinstance(item, Mapping):
+            waiting.extend(item.values())
+        elif isinstance(item, list | tuple | set | frozenset):
+            waiting.extend(item)
+        elif hasattr(item, "to_plotly_json"):
+            # A figure's attributes lead on to Plotly's validators, which all figures share.
+            total += size_of(item.to_plotly_json())
+        else:
+            waiting.extend(getattr(item, "__dict__", {}).values())
+    return total
+
+
+RESULTS = ByteLimitedCache(int(float(os.environ.get(LIMIT_VARIABLE, 1024)) * 2**20))
+
+
+def remember(key: Hashable, make: Callable[[], Value]) -> Value:
+    """Cache quick work, such as a figure. For slow work there is ``jobs.compute``."""
+    value: Value = RESULTS.get(key)
+    if value is MISSING:
+        value = make()
+        RESULTS.put(key, value)
+    return value

@@ -1,0 +1,166 @@
+"""Widgets whose values live in the address and survive a page switch.
+
+``name`` is both the parameter in the address and the widget's key. A value that is no longer
+valid, after a change of data say, falls back to the default. Further keywords go to Streamlit.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from milviz.bags import Bags
+from milviz.labels import positive_class
+from milviz.ui import address
+from milviz.ui.address import Scope
+
+Value = TypeVar("Value")
+Number = TypeVar("Number", int, float)
+
+
+def choice(
+    label: str,
+    name: str,
+    options: Mapping[Value, str] | Sequence[Value],
+    default: Value | None = None,
+    *,
+    scope: Scope = "page",
+    widget: Callable[..., Any] = st.selectbox,
+    **extra: Any,
+) -> Value:
+    """One of ``options``, a mapping to their labels or a list; by default the first.
+
+    ``widget`` may be ``st.radio``, ``st.segmented_control`` or ``st.select_slider``. Those render
+    their labels as Markdown, so escape users' text for them.
+    """
+    labels = _labelled(options)
+    first = next(iter(labels)) if default is None else default
+    value = address.read(name, first, finder(labels), scope)
+    if widget in (st.segmented_control, st.pills):
+        extra["required"] = True
+    hooks = _bind(name, value, str, scope, tuple(labels.values()))
+    widget(label, list(labels), format_func=lambda each: labels.get(each, ""), **hooks, **extra)
+    return value
+
+
+def choices(
+    label: str,
+    name: str,
+    options: Mapping[Value, str] | Sequence[Value],
+    default: Sequence[Value],
+    *,
+    scope: Scope = "page",
+    **extra: Any,
+) -> list[Value]:
+    """Any number of ``options``, whose names must not hold a semicolon."""
+    labels = _labelled(options)
+    find = finder(labels)
+
+    def parse(text: str) -> list[Value]:
+        return [find(part) for part in dict.fromkeys(text.split(";")) if part]
+
+    values = address.read(name, list(default), parse, scope)
+    hooks = _bind(name, values, lambda new: ";".join(map(str, new)), scope, tuple(labels.values()))
+    st.multiselect(
+        label, list(labels), format_func=lambda each: labels.get(each, ""), **hooks, **extra
+    )
+    return values
+
+
+def number(
+    label: str,
+    name: str,
+    low: Number,
+    high: Number,
+    default: Number,
+    *,
+    scope: Scope = "page",
+    widget: Callable[..., Any] = st.slider,
+    **extra: Any,
+) -> Number:
+    """A number from ``low`` to ``high``, on a slider or an ``st.number_input``."""
+
+    def parse(text: str) -> Number:
+        value = type(default)(text)
+        if not low <= value <= high:
+            raise ValueError(text)
+        return value
+
+    value = address.read(name, min(max(default, low), high), parse, scope)
+    if low == high:
+        # A slider cannot have one position.
+        widget, extra = st.number_input, {**extra, "disabled": True}
+    widget(label, low, high, **_bind(name, value, str, scope, (low, high)), **extra)
+    return value
+
+
+def seed(label: str = "Seed", name: str = "seed", *, scope: Scope = "page") -> int:
+    return number(label, name, 0, 2**31 - 1, 0, scope=scope, widget=st.number_input)
+
+
+def switch(label: str, name: str, default: bool, *, scope: Scope = "page", **extra: Any) -> bool:
+    value = address.read(name, default, lambda text: bool(finder({0: "", 1: ""})(text)), scope)
+    st.toggle(label, **_bind(name, value, lambda on: str(int(on)), scope), **extra)
+    return value
+
+
+def view_tabs(views: Mapping[str, str], name: str = "view") -> str:
+    """A row of tabs. Returns the open one's name, so that a page computes only what it shows."""
+    view = address.read(name, next(iter(views)), finder(views))
+    names = {label: each for each, label in views.items()}
+    st.tabs(list(names), **_bind(name, views[view], names.__getitem__, "page", tuple(names)))
+    return view
+
+
+def bag_picker(label: str, name: str, bags: Bags, default: int = 0, **extra: Any) -> int:
+    """The position of one bag, chosen by its id."""
+    return choice(label, name, bag_titles(bags), default, scope="data", **extra)
+
+
+def bag_titles(bags: Bags) -> dict[int, str]:
+    """A distinct line for each bag: its id and class, and its position where ids repeat."""
+    titles = bags.ids.tolist()
+    if len(set(titles)) < len(titles):
+        titles = [f"{title} (#{position})" for position, title in enumerate(titles)]
+    if bags.labels is not None:
+        prefix = "" if bags.labels.dtype.kind == "U" else "class "
+        labels = bags.labels.tolist()
+        titles = [f"{title} · {prefix}{label}" for title, label in zip(titles, labels, strict=True)]
+    return dict(enumerate(titles))
+
+
+def positive_picker(bags: Bags) -> Any:
+    """The positive class of labelled bags, shared by all pages."""
+    assert bags.labels is not None
+    default = positive_class(bags.labels)
+    hint = "With more than two classes, this one stands against the rest."
+    return choice(
+        "Positive class", "positive", bags.classes.tolist(), default, scope="data", help=hint
+    )
+
+
+def _labelled(options: Mapping[Value, str] | Sequence[Value]) -> Mapping[Value, str]:
+    return options if isinstance(options, Mapping) else {each: str(each) for each in options}
+
+
+def finder(options: Mapping[Value, str]) -> Callable[[str], Value]:
+    """A parser for ``address.read`` that knows each option by its text."""
+
+    def find(text: str) -> Value:
+        for option in options:
+            if str(option) == text:
+                return option
+        raise ValueError(text)
+
+    return find
+
+
+def _bind(
+    name: str, value: Any, to_text: Callable[[Any], str], scope: Scope, limits: object = None
+) -> dict[str, Any]:
+    """Make the widget show ``value``, and return the keywords that make it report changes."""
+    state = st.session_state
+    # Setting it needlessly would snatch a slider from under the user's hand.
+    if state.get(name) != value or state.get(f"_{name}_limits") != hash(limits):
+        state[name], state[f"_{name}_limits"] = value, hash(limits)
+    return {"key": name, "on_change": lambda: address.write(name, to_text(state[name]), scope)}

@@ -1,0 +1,49 @@
+"""Ways to take results away: tables, arrays, and the script that gives the same numbers."""
+
+import io
+from collections.abc import Callable, Mapping
+from textwrap import dedent
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from milviz.spreadsheet import csv_bytes
+from milviz.ui.state import current_caveat, current_dataset
+
+
+def download_table(label: str, name: str, columns: Callable[[], Mapping[str, Any]]) -> None:
+    """A button for ``name``.csv. ``columns`` is called on the click, and must not use Streamlit."""
+    download_file(label, f"{name}.csv", lambda: csv_bytes(columns().items()))
+
+
+def download_arrays(label: str, name: str, arrays: Callable[[], Mapping[str, Any]]) -> None:
+    """A button for ``name``.npz."""
+
+    def packed() -> bytes:
+        file = io.BytesIO()
+        np.savez(file, allow_pickle=False, **arrays())
+        return file.getvalue()
+
+    download_file(label, f"{name}.npz", packed)
+
+
+def download_file(label: str, file_name: str, contents: Callable[[], bytes]) -> None:
+    st.download_button(
+        label,
+        contents,
+        f"shrunk_{file_name}" if current_caveat() else file_name,
+        key=f"download_{file_name}",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+
+
+def show_python(body: str, *, load_data: bool = True) -> None:
+    """A folded script: ``import milviz``, the current data as ``bags``, and then ``body``.
+
+    Put users' text into ``body`` with ``!r``.
+    """
+    loading = f"bags = {current_dataset().code}\n" if load_data else ""
+    with st.expander("Show the Python", icon=":material/code:"):
+        st.code(f"import milviz\n\n{loading}{dedent(body).strip()}\n", language="python")

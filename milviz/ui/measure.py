@@ -1,0 +1,65 @@
+"""The controls that say how bags are compared. Their choices follow the user to every page."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from milviz.bags import Bags
+from milviz.dissimilarity import MEASURES, METRICS, OPERATORS, Reduction
+from milviz.dissimilarity.measures import preset_name
+from milviz.scaling import standardize
+from milviz.ui import controls
+from milviz.ui.cache import remember
+
+_CUSTOM = "custom"
+_STEPS = ("O1, down columns", "O2, along rows", "O3, over O1", "O4, over O2", "O5, over O3 and O4")
+_FIRST_CUSTOM = ("min", "min", "mean", "mean", "mean")
+
+
+@dataclass(frozen=True)
+class DistanceChoice:
+    metric: str
+    standardize: bool
+
+    def scaled(self, bags: Bags) -> Bags:
+        """The bags as they are compared, scaled on all of them: for looking, not for evaluating."""
+        if not self.standardize:
+            return bags
+        return remember(("standardized", bags.fingerprint), lambda: standardize(bags))
+
+
+def measure_picker(label: str = "Measure", name: str = "measure", default: str = "mean_min") -> str:
+    """A measure's name, or operators such as "min,min,max,max,mean". ``pairwise`` takes both."""
+    titles = {key: named.title for key, named in MEASURES.items()}
+    measure = controls.choice(
+        label, name, {**titles, _CUSTOM: "Build your own (O1–O5)"}, default, scope="app"
+    )
+    return _builder("" if name == "measure" else f"{name}_") if measure == _CUSTOM else measure
+
+
+def distance_picker() -> DistanceChoice:
+    metric = controls.choice("Instance distance", "metric", METRICS, scope="app")
+    hint = "Zero mean and unit variance for each feature, so that no feature wins by its units."
+    return DistanceChoice(
+        metric, controls.switch("Standardise features", "standardize", True, scope="app", help=hint)
+    )
+
+
+def _builder(prefix: str) -> str:
+    def operator(step: int) -> str:
+        name = f"{prefix}o{step + 1}"
+        return controls.choice(
+            _STEPS[step], name, list(OPERATORS), _FIRST_CUSTOM[step], scope="app"
+        )
+
+    with st.container(border=True):
+        hint = "O2 follows O1 and O4 follows O3, so A to B equals B to A."
+        tied = controls.switch("Keep symmetric", f"{prefix}symmetric", True, scope="app", help=hint)
+        o1 = operator(0)
+        o2 = o1 if tied else operator(1)
+        o3 = operator(2)
+        o4 = o3 if tied else operator(3)
+        reduction = Reduction(o1, o2, o3, o4, operator(4))
+        preset = preset_name(reduction)
+        st.caption(f"This is **{MEASURES[preset].title}**." if preset else "This has no name yet.")
+    return preset or ",".join(reduction.operators)

@@ -1,0 +1,135 @@
+"""The sidebar's choice of data: bundled, generated, downloaded or the visitor's own."""
+
+import os
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import streamlit as st
+
+from milviz.bags import Bags
+from milviz.datasets import BUNDLED, DOWNLOADS, is_at_hand, load, shrink
+from milviz.datasets.generators import GENERATORS
+from milviz.datasets.shrinking import SHRINKING
+from milviz.errors import DataError
+from milviz.ui import address, controls, state
+from milviz.ui.cache import remember
+from milviz.ui.jobs import Halt, compute
+from milviz.ui.state import FILE_VARIABLE, UPLOAD, Dataset
+from milviz.ui.text import escape
+
+_SHRINKING_LABELS = {
+    "no": "No, use everything",
+    "instances": "Sample instances",
+    "kmeans": "k-means centres",
+    "bags": "Sample bags",
+}
+# Data smaller than this never needs shrinking, so the sidebar does not offer it.
+_MANY_INSTANCES = 3000
+
+
+def choose_data() -> None:
+    """Draw the choice, and make it the current data. Halts while the data is not at hand."""
+    state.set_current(None)
+    titles = {name: entry.title for name, entry in {**BUNDLED, **GENERATORS, **DOWNLOADS}.items()}
+    launched = FILE_VARIABLE in os.environ
+    own = state.uploaded() or (_launched_file(os.environ[FILE_VARIABLE]) if launched else None)
+    if own or launched or UPLOAD in (address.asked_for("data"), st.session_state.get("data")):
+        titles[UPLOAD] = f"Mine: {own.title}" if own else "My file"
+    with st.sidebar:
+        name = controls.choice(
+            "Data set", "data", titles, UPLOAD if launched else None, scope="app"
+        )
+    if name == UPLOAD:
+        dataset = _own(own)
+    elif name in GENERATORS:
+        dataset = _generated(name)
+    else:
+        entry = BUNDLED.get(name) or DOWNLOADS[name]
+        bags = load(name) if name in BUNDLED else _downloaded(name)
+        code = f'milviz.load("{name}")'
+        dataset = Dataset(bags, entry.title, code, entry.description, entry.credit)
+    state.set_current(dataset)
+    state.set_current(_shrunk(dataset))
+
+
+@cache
+def _launched_file(path: str) -> Dataset | None:
+    try:
+        bags = load(path)
+    except DataError:
+        # The upload panel reads it again, and shows the fault with the ways to mend it.
+        return None
+    return Dataset(bags, bags.name, f"milviz.load({Path(path).name!r})")
+
+
+def _own(dataset: Dataset | None) -> Dataset:
+    if dataset is None:
+        from milviz.ui.upload import upload_panel
+
+        if FILE_VARIABLE not in os.environ:
+            st.info("This link was made on a file that stayed with its owner. Open that file here.")
+        upload_panel()
+        raise Halt
+    mark = dataset.bags.fingerprint[:8]
+    if address.stamp("file", mark) not in (None, mark):
+        st.warning("The link was made on other data than this file, so the numbers will differ.")
+    return dataset
+
+
+def _generated(name: str) -> Dataset:
+    generator = GENERATORS[name]
+    settings: dict[str, float] = {}
+    with st.sidebar.expander("Generator settings"):
+        for knob in generator.knobs:
+            high = settings[knob.high] if isinstance(knob.high, str) else knob.high
+            default = generator.default(knob)
+            settings[knob.name] = controls.number(
+                knob.label, knob.name, knob.low, high, default, scope="app", step=knob.step
+            )
+        settings["random_state"] = controls.seed("Data seed", "data_seed", scope="app")
+    arguments = ", ".join(f"{key}={value}" for key, value in settings.items())
+    code = f"milviz.datasets.{generator.make.__name__}({arguments})"
+    bags = remember(("generated", code), lambda: generator.make(**settings))
+    return Dataset(bags, generator.title, code, generator.description, generator.credit)
+
+
+def _downloaded(name: str) -> Bags:
+    def fetch() -> Bags:
+        if not is_at_hand(name):
+            title = escape(DOWNLOADS[name].title)
+            st.info(f"{title} does not come with milviz. It is a few MB, from GitHub.")
+            if not st.button("Download it", type="primary"):
+                raise Halt
+        with st.spinner("Opening the data"):
+            return load(name)
+
+    return remember(("downloaded", name), fetch)
+
+
+def _shrunk(dataset: Dataset) -> Dataset:
+    bags = dataset.bags
+    how = address.read("shrink", "no", controls.finder(_SHRINKING_LABELS), "data")
+    if how == "no" and bags.n_instances < _MANY_INSTANCES:
+        return dataset
+    with st.sidebar.expander("Shrink the data"):
+        how = controls.choice("Shrink by", "shrink", _SHRINKING_LABELS, scope="data")
+        if how == "no":
+            return dataset
+        label, whole = ("Bags", len(bags)) if how == "bags" else ("Most a bag", bags.sizes.max())
+        default = max(1, min(1000 if how == "bags" else 50, int(whole) // 2))
+        most = controls.number(
+            label, "most", 1, int(whole), default, scope="data", widget=st.number_input
+        )
+        seed = controls.seed("Shrinking seed", "shrink_seed", scope="data")
+    small = compute(
+        ("shrunk", bags.fingerprint, how, most, seed),
+        lambda progress: shrink(bags, how, most, seed, progress=progress),
+        label="Shrinking the data",
+    )
+    if most >= whole:
+        return dataset
+    caveat = f"Shrunk to {SHRINKING[how].format(most)} (seed {seed})"
+    st.caption(f":orange-badge[{escape(caveat)}] Every result on this page is for the shrunk data.")
+    code = f'milviz.datasets.shrink({dataset.code}, "{how}", {most}, random_state={seed})'
+    return replace(dataset, bags=small, code=code, caveat=caveat)

@@ -1,0 +1,55 @@
+"""The data set that follows one visitor from page to page."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from milviz.bags import Bags
+from milviz.ui import address
+
+UPLOAD = "upload"
+FILE_VARIABLE = "MILVIZ_FILE"
+"""The file that the launcher was given. A visitor has no way to name one."""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    bags: Bags
+    title: str
+    code: str
+    """A Python expression for the bags, such as ``milviz.load("musk1")``."""
+    description: str = ""
+    credit: str = ""
+    caveat: str = ""
+    """How the bags were shrunk, if they were. Every result made from them must say so."""
+
+
+def current_dataset() -> Dataset:
+    dataset: Dataset = st.session_state["_dataset"]
+    return dataset
+
+
+def current_data() -> Bags:
+    return current_dataset().bags
+
+
+def current_caveat() -> str:
+    dataset: Dataset | None = st.session_state.get("_dataset")
+    return dataset.caveat if dataset else ""
+
+
+def set_current(dataset: Dataset | None) -> None:
+    st.session_state["_dataset"] = dataset
+    address.enter_data(dataset.bags.fingerprint if dataset else "none")
+
+
+def uploaded() -> Dataset | None:
+    """This visitor's own data. It is held in their session and nowhere else."""
+    dataset: Dataset | None = st.session_state.get("_upload")
+    return dataset
+
+
+def use_upload(bags: Bags, *, code: str) -> None:
+    """Make the visitor's bags the current data from the next run on."""
+    st.session_state["_upload"] = Dataset(bags, bags.name or "My data", code)
+    address.request(data=UPLOAD)

@@ -1,0 +1,36 @@
+"""Run the app without a browser."""
+
+from streamlit.testing.v1 import AppTest
+from streamlit.util import calc_hash
+
+
+def open_page(page, *, upload=None, **address):
+    """The app after one run of ``/page?address``, on the ``upload`` bags if they are given."""
+    # AppTest.from_file("app.py") would render nothing, and pass.
+    app = AppTest.from_string("from milviz.ui.shell import main; main()", default_timeout=180)
+    app._page_hash = calc_hash(page)
+    if upload is not None:
+        from milviz.ui.state import Dataset
+
+        app.session_state["_upload"] = Dataset(upload, "Mine", 'milviz.load("mine.npz")')
+        address["data"] = "upload"
+    app.query_params.update({name: str(value) for name, value in address.items()})
+    return app.run()
+
+
+def assert_healthy(app):
+    """No exception and no error message."""
+    assert not app.exception, app.exception[0].value
+    assert not app.error, app.error[0].value
+
+
+def figures(app):
+    return app.get("plotly_chart")
+
+
+def run_shown_python(app):
+    """Run the page's "Show the Python" script, and return its variables."""
+    [script] = [block.value for block in app.code if block.value.startswith("import milviz")]
+    variables = {}
+    exec(script, variables)
+    return variables
