@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from functools import partial
 from typing import Literal
 
+from milviz.classifiers.auto import AutoClassifier
 from milviz.classifiers.base import BagClassifier
 from milviz.classifiers.baselines import BagSize, ShuffledLabels
 from milviz.classifiers.classic import CLASSIC
@@ -73,6 +74,12 @@ def _on_measure(measure: str, classifier: Method) -> Method:
 
 
 METHODS: dict[str, Method] = {
+    "auto": Method(
+        "Auto",
+        "Averages six SVMs on four measures, weighted by how each does on the training bags.",
+        "mixed",
+        AutoClassifier,
+    ),
     **{
         f"{measure}+{name}": _on_measure(measure, classifier)
         for measure in MEASURES
