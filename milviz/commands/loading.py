@@ -2,9 +2,11 @@
 
 import argparse
 import sys
+from dataclasses import fields
 
 from milviz.bags import Bags
-from milviz.datasets import load
+from milviz.datasets.loading import read
+from milviz.datasets.options import MISSING, Options
 
 _COLUMNS = {
     "bag": "the column that says which bag a row belongs to",
@@ -12,6 +14,8 @@ _COLUMNS = {
     "group": "the column, such as the patient, whose bags stay on one side of every split",
     "instance_name": "the column that names the instances",
     "instance_label": "the column of instance labels",
+    "x": "the column of the instances' x coordinates",
+    "y": "the column of the instances' y coordinates",
 }
 
 
@@ -36,7 +40,7 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     )
     reading.add_argument(
         "--missing",
-        choices=["error", "drop_rows", "drop_columns", "impute"],
+        choices=MISSING,
         default="error",
         help="what to do about missing and non-numeric cells (default: report them)",
     )
@@ -52,8 +56,8 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
 
 def load_data(arguments: argparse.Namespace, *, show_notes: bool = True) -> Bags:
     """Read the data that the flags describe, and print how it was read on standard error."""
-    keys = (*_COLUMNS, "ignore", "keep", "missing", "header", "decimal", "sheet", "data_dir")
-    bags = load(arguments.data, **{key: getattr(arguments, key) for key in keys})
+    options = Options(**{field.name: getattr(arguments, field.name) for field in fields(Options)})
+    bags = read(arguments.data, options, arguments.data_dir)
     for note in bags.notes if show_notes else ():
         print(f"note: {note}", file=sys.stderr)
     return bags

@@ -5,7 +5,6 @@ import os
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from milviz.bags import Bags
 from milviz.errors import DataError
 
 DATA_DIR_VARIABLE = "MILVIZ_DATA_DIR"
@@ -106,35 +105,12 @@ def is_at_hand(name: str, data_dir: Folder = None) -> bool:
     return all(_find(name, file, data_dir) for file in DOWNLOADS[name].files)
 
 
-def load_download(name: str, data_dir: Folder = None) -> Bags:
-    """Read a set from ``data_dir`` or the user's cache, and first fetch what neither has."""
-    paths = [
+def paths_of(name: str, data_dir: Folder = None) -> list[Path]:
+    """A set's files, in ``data_dir`` or the user's cache. What neither has is fetched first."""
+    return [
         _find(name, file, data_dir) or _fetch(name, file, data_dir)
         for file in DOWNLOADS[name].files
     ]
-    return _read(paths).replace(name=name, notes=())
-
-
-def _read(paths: list[Path]) -> Bags:
-    import numpy as np
-
-    if paths[0].suffix == ".mat":
-        from scipy.io import loadmat
-
-        held = loadmat(paths[0])
-        rows, ids, labels = held["features"].toarray(), held["bag_ids"][0], held["labels"]
-        labels = labels.toarray()[0]
-    elif len(paths) == 3:
-        rows, ids, labels = (np.loadtxt(path) for path in paths)
-        rows = rows.T
-    else:
-        table = np.loadtxt(paths[0], delimiter=",")
-        rows, ids, labels = table[:, 2:], table[:, 1], table[:, 0]
-    ids = ids.astype(np.int64)
-    assert (np.diff(ids) >= 0).all()
-    names, starts, sizes = np.unique(ids, return_index=True, return_counts=True)
-    labels = np.maximum.reduceat(labels, starts).astype(np.int64)
-    return Bags.from_instances(rows, sizes, labels=labels, ids=names)
 
 
 def _cache(name: str) -> Path:

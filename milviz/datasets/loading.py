@@ -1,17 +1,131 @@
-"""The one way in."""
+"""The one way in, for the library, the command line and the app."""
 
-from typing import Any
+import difflib
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from milviz.bags import Bags
 from milviz.datasets.bundled import BUNDLED
-from milviz.datasets.downloads import DOWNLOADS, Folder, load_download
+from milviz.datasets.downloads import DOWNLOADS, Folder, paths_of
+from milviz.datasets.files import File, files_at
+from milviz.datasets.options import ROLES, ColumnKey, Options
 from milviz.errors import DataError
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-def load(source: Any, *, data_dir: Folder = None, **options: Any) -> Bags:
-    """A data set, by name."""
-    if source in BUNDLED:
-        return BUNDLED[source].load()
-    if source in DOWNLOADS:
-        return load_download(source, data_dir)
-    raise DataError(f"There is no data set called {source}.")
+    from milviz.datasets.tables.table import Table
+
+Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
+
+
+class DataNote(UserWarning):
+    """Something that was guessed, left out or changed in reading. ``Bags.notes`` keeps them."""
+
+
+def load(
+    source: Source,
+    *,
+    bag: ColumnKey | None = None,
+    label: ColumnKey | None = None,
+    group: ColumnKey | None = None,
+    instance_name: ColumnKey | None = None,
+    instance_label: ColumnKey | None = None,
+    x: ColumnKey | None = None,
+    y: ColumnKey | None = None,
+    ignore: Sequence[ColumnKey] = (),
+    keep: Sequence[ColumnKey] = (),
+    missing: str = "error",
+    header: bool | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    data_dir: Folder = None,
+) -> Bags:
+    """Bags from a named data set, a file, a folder or a pandas DataFrame.
+
+    ``bag``, ``label``, ``group``, ``instance_name``, ``instance_label`` and the coordinates ``x``
+    and ``y`` are columns, by name or by position from 0. Each is guessed unless it is given, and
+    ``""`` says that there is none. ``ignore`` lists columns to leave out, and ``keep`` columns that
+    are features although they look like ids or labels.
+
+    ``missing`` says what to do about cells with no number: "error", "drop_rows", "drop_columns"
+    or "impute". ``header``, ``decimal`` ("." or ",") and ``sheet`` overrule what was detected.
+    ``data_dir`` is a folder with the files of the sets that are otherwise downloaded.
+
+    Whatever was guessed, left out or changed is in ``notes``, and is raised as a warning.
+    """
+    options = Options(
+        *(bag, label, group, instance_name, instance_label, x, y),
+        ignore=ignore,
+        keep=keep,
+        missing=missing,
+        header=header,
+        decimal=decimal,
+        sheet=sheet,
+    )
+    bags = read(source, options, data_dir)
+    for note in bags.notes:
+        warnings.warn(note, DataNote, stacklevel=2)
+    return bags
+
+
+def read(source: Source, options: Options, data_dir: Folder = None) -> Bags:
+    """``load``, for callers that show the notes themselves."""
+    if isinstance(source, str) and source in BUNDLED:
+        return to_bags(BUNDLED[source].load(), options)
+    if isinstance(source, str) and source in DOWNLOADS:
+        files = [File.at(path) for path in paths_of(source, data_dir)]
+        bags = to_bags(open_files(files, source, options), options)
+        # The checksums vouch for these files, so the guesses need no mention.
+        return bags.replace(name=source, notes=bags.notes if options != Options() else ())
+    if isinstance(source, str | os.PathLike):
+        path = _existing(source)
+        return to_bags(open_files(files_at(path), path.resolve().name, options), options)
+    # Whoever has a DataFrame has imported pandas, and nobody else should wait for it.
+    if "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame):
+        from milviz.datasets.formats.frames import read_frame
+
+        return to_bags(read_frame(source, options), options)
+    raise DataError(
+        f"Expected a name, a path or a DataFrame, not {type(source).__name__}. "
+        "For a list of arrays, use milviz.Bags."
+    )
+
+
+def open_files(files: Sequence[File], name: str, options: Options) -> "Table | Bags":
+    """The first half of reading, after which columns can be previewed. Saved bags come whole."""
+    from milviz.datasets.formats.detection import read_files
+
+    return read_files(files, name, options)
+
+
+def to_bags(opened: "Table | Bags", options: Options) -> Bags:
+    """The second half of reading."""
+    if isinstance(opened, Bags):
+        given = [
+            key for key in (*ROLES, "ignore", "keep") if getattr(options, key) not in (None, ())
+        ]
+        if given:
+            raise DataError(
+                f"{opened.name or 'This'} is a ready-made set of bags, with no columns to choose "
+                f"from. Leave out {' and '.join(given)}."
+            )
+        return opened
+    from milviz.datasets.tables.assembly import assemble
+    from milviz.datasets.tables.layout import guess_layout
+
+    return assemble(opened, guess_layout(opened, options), options)
+
+
+def _existing(source: str | os.PathLike[str]) -> Path:
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path's raises for an unknown user)
+    if str(source) and os.path.exists(path):  # noqa: PTH110 (Path's raises for a very long name)
+        return path
+    names = [*BUNDLED, *DOWNLOADS]
+    close = difflib.get_close_matches(str(source).lower(), names, n=1)
+    hint = f"Did you mean {close[0]}?" if close else f"The named sets are: {', '.join(names)}."
+    raise DataError(f"There is no file, folder or data set called {source}. {hint}")

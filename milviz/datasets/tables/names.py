@@ -1,0 +1,93 @@
+"""What a column's name says about its role."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_ID_WORDS = _set("id ids idx index name names no nr num number key uid uuid code identifier")
+_PEOPLE = _set("patient case subject donor participant person speaker author user")
+
+# For each role, the names that suggest it, from the surest to the least sure. A name is compared
+# without its letter case, accents, separators and any last word such as "id".
+_NAMES = {
+    "bag": (
+        _set("bag bags milbag"),
+        _set("molecule mol compound slide wsi image img photo picture document doc recording")
+        | _set("video scan study specimen sample file filename protein scene train set"),
+        _PEOPLE | _set("group id"),
+    ),
+    "label": (
+        _set("baglabel baglabels bagclass bagclasslabel labelbag slidelabel bagtarget"),
+        _set("label labels class classes classlabel target"),
+        _set("category diagnosis outcome active activity response groundtruth truth lbl")
+        | _set("klasse classe clase etiqueta etiquette"),
+    ),
+    "group": (_set("group groups"), _PEOPLE),
+    "instance_name": (
+        _set("instance instances inst conformation conformer conf patch tile region segment"),
+    ),
+    "instance_label": (
+        _set("instancelabel instancelabels instlabel instanceclass instanceclasslabel instclass")
+        | _set("patchlabel tilelabel labelinstance"),
+    ),
+    **{
+        axis: (
+            frozenset(
+                name
+                for word in ("coord", "coords", "coordinate", "tile", "patch")
+                for name in (word + axis, axis + word)
+            ),
+        )
+        for axis in "xy"
+    },
+}
+_ROW_NUMBER = re.compile(r"(unnamed\d*|level\d|indexlevel\d|row|rows|rowid|rownum|rownames|line)?")
+_FEATURE = re.compile(
+    r"(f|x|y|z|v|d|c|pc|dim|feat|feature|att|attr|attribute|var|value|emb)\d*|a\d*|b"
+)
+
+
+@lru_cache(maxsize=4096)
+def words_of(name: str) -> tuple[str, ...]:
+    """``"Bag ID"``, ``"bag_id"`` and ``"bagId"`` are all ``("bag", "id")``."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    letters = unicodedata.normalize("NFKD", spaced).casefold()
+    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return tuple(re.findall(r"[^\W_]+", plain))
+
+
+def rank_as(role: str, name: str) -> int | None:
+    """How well ``name`` fits ``role``: 0 is the best, and None is not at all."""
+    whole = "".join(words_of(name))
+    stems = {whole} | {whole.removesuffix(word) for word in _ID_WORDS}
+    return next((rank for rank, names in enumerate(_NAMES[role]) if stems & names), None)
+
+
+def names_a_role(name: str) -> bool:
+    return any(rank_as(role, name) is not None for role in ("bag", "label", "instance_name"))
+
+
+def names_an_id(name: str) -> bool:
+    words = words_of(name)
+    if _ROW_NUMBER.fullmatch("".join(words)) or "".join(words) in _ID_WORDS:
+        return True
+    # "refractive index" and "atomic number" are measurements, so those endings need a known stem.
+    known = words[0] in ("row", "line", "record") and words[-1] in _ID_WORDS
+    return known or words[-1] in ("id", "ids", "idx", "uid", "uuid") or words[0] == "id"
+
+
+def names_a_label(name: str) -> bool:
+    return bool({"label", "labels", "class", "target"} & set(words_of(name)))
+
+
+def names_a_split(name: str) -> bool:
+    return words_of(name) in (("fold",), ("split",), ("cv", "fold"), ("kfold",))
+
+
+def names_a_feature(name: str) -> bool:
+    return _FEATURE.fullmatch("".join(words_of(name))) is not None

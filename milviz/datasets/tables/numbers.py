@@ -1,0 +1,85 @@
+"""Numbers as people write them: decimal commas, thousands separators and typographic signs."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from milviz.arrays import Bools, Floats
+
+Strings = Any  # an Arrow array of text, with no nulls
+
+BLANKS = frozenset(
+    {"", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none"}
+)
+
+_EXPONENT = r"([eE][+-]?[0-9]{1,4})?"
+_POINT = rf"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+|[1-9][0-9]{{0,2}}(,[0-9]{{3}})+(\.[0-9]*)?){_EXPONENT}"
+_COMMA = rf"[+-]?([0-9]+(,[0-9]+)?|,[0-9]+|[1-9][0-9]{{0,2}}(\.[0-9]{{3}})+(,[0-9]+)?){_EXPONENT}"
+_SPACED = "^[+-]?[0-9]{1,3}([ \u00a0\u202f\u2009'’][0-9]{3})+([.,][0-9]+)?$"
+_NUMBER = re.compile(f"{_POINT}|{_COMMA}")
+_PROBE = 64
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell.strip().replace("−", "-")) is not None
+
+
+def decimal_mark(cells: Strings) -> str | None:
+    """The mark that most cells use, of those that leave no doubt: 0,5 does, and 1,234 does not."""
+    cells = _tidied(cells)
+    point, comma = _matches(cells, _POINT), _matches(cells, _COMMA)
+    lead = int((point & ~comma).sum()) - int((comma & ~point).sum())
+    return None if lead == 0 else "." if lead > 0 else ","
+
+
+def parse_numbers(cells: Strings, decimal: str | None, firm: bool) -> tuple[Floats, int | None]:
+    """The cells' values, NaN where there is none, and the position of a cell that is in doubt.
+
+    A cell such as 1,234 is read by the other cells of its column, or else by ``decimal``, which
+    comes first if it is ``firm``. With neither, it is in doubt.
+    """
+    if decimal != ",":
+        try:
+            # A cast that fails is slow, so try a few cells first.
+            pc.cast(cells[:_PROBE], pa.float64())
+            return np.asarray(pc.cast(cells, pa.float64())), None
+        except pa.ArrowInvalid:
+            pass
+    encoded = pc.dictionary_encode(cells)
+    encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
+    codes = np.asarray(encoded.indices)
+    values, doubtful = _parse_distinct(encoded.dictionary, decimal, firm)
+    return values[codes], int(doubtful[codes].argmax()) if doubtful.any() else None
+
+
+def _parse_distinct(cells: Strings, decimal: str | None, firm: bool) -> tuple[Floats, Bools]:
+    cells = _tidied(cells)
+    point, comma = _matches(cells, _POINT), _matches(cells, _COMMA)
+    doubtful = point & comma & np.asarray(pc.match_substring(cells, ","))
+    if not firm and (point & comma).any():
+        decimal = decimal_mark(cells) or decimal
+    comma &= ~point | (decimal == ",")
+    point &= ~comma
+    values = np.full(len(cells), np.nan)
+    values[point] = pc.cast(pc.replace_substring(cells.filter(point), ",", ""), pa.float64())
+    ungrouped = pc.replace_substring(cells.filter(comma), ".", "")
+    values[comma] = pc.cast(pc.replace_substring(ungrouped, ",", "."), pa.float64())
+    lower = pc.utf8_lower(cells)
+    for word, value in (("false", 0), ("true", 1)):
+        values[np.asarray(pc.equal(lower, word))] = value
+    return values, doubtful & (decimal is None)
+
+
+def _tidied(cells: Strings) -> Strings:
+    cells = pc.replace_substring(pc.utf8_trim_whitespace(cells), "−", "-")
+    spaced = pc.match_substring_regex(cells, _SPACED)
+    if not pc.any(spaced).as_py():
+        return cells
+    return pc.if_else(spaced, pc.replace_substring_regex(cells, "[^0-9.,+-]", ""), cells)
+
+
+def _matches(cells: Strings, pattern: str) -> Bools:
+    return np.array(pc.match_substring_regex(cells, f"^(?:{pattern})$"), dtype=bool)

@@ -1,0 +1,24 @@
+"""Counts and lists in the sentences that users read."""
+
+from collections.abc import Iterable
+
+_LONGEST_ITEM = 60
+
+
+def counted(count: int, noun: str) -> str:
+    """``"1 bag"``, ``"1,200 bags"``."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shortened(item: object) -> str:
+    text = str(item)
+    return text if len(text) <= _LONGEST_ITEM else f"{text[: _LONGEST_ITEM - 1]}…"
+
+
+def listed(items: Iterable[object], most: int = 6) -> str:
+    """``"a, b and c"``, or ``"a, b and 7 more"``."""
+    everything = list(items)
+    words = [shortened(item) for item in everything[:most]]
+    if len(everything) > most:
+        words.append(f"{len(everything) - most:,} more")
+    return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
