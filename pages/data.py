@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from milviz.ui import controls
+from milviz.ui import controls, upload
 from milviz.ui.export import show_python
+from milviz.ui.health import features_panel, health_panel, instances_panel, notes_panel
 from milviz.ui.overview import overview_panel
 from milviz.ui.state import current_dataset
 from milviz.ui.text import escape
@@ -13,14 +14,38 @@ bags = dataset.bags
 
 credit = f" :gray[Source: {escape(dataset.credit)}.]" if dataset.credit else ""
 st.markdown(f"**{escape(dataset.title)}.** {escape(dataset.description)}{credit}")
-view = controls.view_tabs({"overview": "Overview"})
+view = controls.view_tabs(
+    {
+        "overview": "Overview",
+        "health": "Health",
+        "features": "Features",
+        "instances": "Instances",
+        upload.VIEW: "Your file",
+    }
+)
 
 if view == "overview":
     overview_panel(bags)
+elif view == "health":
+    health_panel(bags)
+elif view == "features":
+    features_panel(bags)
+elif view == "instances":
+    with st.sidebar:
+        position = controls.bag_picker("Bag", "bag", bags)
+    instances_panel(bags, position)
+
+if view == upload.VIEW:
+    upload.upload_panel()
+else:
+    notes_panel(bags)
+    with st.sidebar:
+        upload.drop_zone()
 
 show_python("""
     from milviz.datasets.overview import overview
 
     print(overview(bags))
+    findings = milviz.datasets.check_health(bags)
     figure = milviz.plots.instances_figure(bags)
 """)

@@ -106,9 +106,9 @@ def _check_count(count: int, name: str) -> None:
 
 def _read_path(path: Path) -> bytes:
     try:
+        check_decoded(path.stat().st_size, path.name)
         if not path.is_file():
             raise DataError(f"{path.name} is not an ordinary file.")
-        check_decoded(path.stat().st_size, path.name)
         return path.read_bytes()
     except OSError as error:
         raise DataError(f"{path.name} cannot be read: {error.strerror}.") from None

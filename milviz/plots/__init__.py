@@ -5,7 +5,14 @@ from typing import Any
 
 # Function → module. Loaded on first use, as some figures' results need scikit-learn or Numba.
 _HOMES = {
+    "bag_map_figure": "bag_map",
+    "bag_pair_figure": "bag_pair",
     "bag_sizes_figure": "bag_sizes",
+    "heatmap_figure": "heatmap",
+    "separation_figure": "separation",
+    "working_figure": "working",
+    "coordinates_figure": "coordinates",
+    "features_figure": "features",
     "instances_figure": "instances",
 }
 

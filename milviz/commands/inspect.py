@@ -1,0 +1,78 @@
+"""``milviz inspect``: what a data set holds, how it was read, and its health."""
+
+import argparse
+import json
+import sys
+import textwrap
+from typing import Any
+
+import numpy as np
+
+from milviz.bags import Bags
+from milviz.commands.loading import add_data_arguments, load_data
+from milviz.datasets.health import Finding, check_health
+from milviz.datasets.wording import counted, listed, printable
+
+_WIDTH = 96
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_data_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    bags = load_data(arguments, show_notes=False)
+    findings = check_health(bags)
+    if arguments.json:
+        print(json.dumps(_as_json(bags, findings), indent=2))
+    else:
+        # A terminal on Windows may lack a letter that is in a name.
+        encoding = sys.stdout.encoding or "utf-8"
+        print(_as_text(bags, findings).encode(encoding, "backslashreplace").decode(encoding))
+
+
+def _as_json(bags: Bags, findings: list[Finding]) -> dict[str, Any]:
+    classes, counts = np.unique([] if bags.labels is None else bags.labels, return_counts=True)
+    sizes = bags.sizes
+    return {
+        "name": bags.name,
+        "bags": len(bags),
+        "instances": bags.n_instances,
+        "features": bags.n_features,
+        "classes": dict(zip(map(str, classes.tolist()), counts.tolist(), strict=True)),
+        "groups": None if bags.groups is None else len(np.unique(bags.groups)),
+        "bag_sizes": {"min": int(sizes.min()), "median": np.median(sizes), "max": int(sizes.max())},
+        "feature_names": bags.feature_names.tolist(),
+        "warnings": [
+            *bags.notes,
+            *(f"{each.title}: {each.fact} {each.meaning}" for each in findings if each.is_warning),
+        ],
+        "checks": {
+            each.check: {"warning": each.is_warning, "fact": each.fact, "meaning": each.meaning}
+            for each in findings
+        },
+    }
+
+
+def _as_text(bags: Bags, findings: list[Finding]) -> str:
+    counts = [counted(len(bags), "bag"), counted(bags.n_instances, "instance")]
+    counts.append(counted(bags.n_features, "feature"))
+    if bags.groups is not None:
+        counts.append(counted(len(np.unique(bags.groups)), "group"))
+    sections = {
+        "How it was read": list(bags.notes),
+        "Warnings": [f"{f.title}: {f.fact} {f.meaning}" for f in findings if f.is_warning],
+        "In order": [f"{f.title}: {f.fact}" for f in findings if not f.is_warning],
+    }
+    lines = [
+        printable(f"{bags.name}: {', '.join(counts)}"),
+        printable(f"Features: {listed(bags.feature_names, 8)}"),
+    ]
+    for heading, items in sections.items():
+        lines += ["", heading] if items else []
+        lines += (
+            textwrap.fill(printable(item), _WIDTH, initial_indent="  - ", subsequent_indent="    ")
+            for item in items
+        )
+    return "\n".join(lines)
