@@ -11,6 +11,9 @@ from milviz.classifiers.on_dissimilarities import DissimilarityClassifier
 from milviz.dissimilarity import MeasureLike, resolve_measure
 from milviz.errors import DataError
 
+# LIBSVM's own limit, which scikit-learn lifts. Without one, rounding can make the solver cycle.
+_MOST_STEPS = 10_000_000
+
 
 class KernelSVM(DissimilarityClassifier):
     """An SVM on exp(−gamma · d / median d), with the median over pairs of training bags.
@@ -62,7 +65,8 @@ class KernelMachine:
         """Both classes weigh the same, so that zero is a fair threshold for a rare class."""
         if not 0 < C < np.inf:
             raise DataError(f"C is {C}, but must be above 0.")
-        solver = SVC(C=C, kernel="precomputed", class_weight="balanced").fit(kernel, positive)
+        solver = SVC(C=C, kernel="precomputed", class_weight="balanced", max_iter=_MOST_STEPS)
+        solver.fit(kernel, positive)
         weights = np.zeros(len(positive))
         weights[solver.support_] = solver.dual_coef_[0]
         return cls(weights, float(solver.intercept_[0]))

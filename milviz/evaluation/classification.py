@@ -15,11 +15,10 @@ from milviz import scaling
 from milviz.arrays import AnyArray, Ints
 from milviz.bags import Bags, BagsLike, as_bags
 from milviz.classifiers.methods import find_method
-from milviz.classifiers.on_dissimilarities import MatrixSharingClassifier
 from milviz.classifiers.splits import stratified_folds
-from milviz.dissimilarity import METRICS, MeasureLike, pairwise
+from milviz.dissimilarity import METRICS, pairwise
 from milviz.errors import DataError
-from milviz.evaluation.fold import Experiment, Fold, Outcome
+from milviz.evaluation.fold import Experiment, Fold, Outcome, matrices_needed
 from milviz.evaluation.result import Evaluation, Standardize
 from milviz.labels import labels_of, positive_class
 from milviz.parallel import Progress, part_of, run_tasks
@@ -106,7 +105,8 @@ def evaluate_each(
     positive = positive_class(labels, positive)
     named = _by_name(methods)
     options = {"metric": metric, "n_representatives": n_representatives, "n_jobs": 1}
-    fold_of_bag, seeds = _draw(labels, positive, bags.groups, repeats, folds, random_state)
+    sides = two_sides(labels, positive)
+    fold_of_bag, seeds = _draw(sides, bags.groups, repeats, folds, random_state)
     bare = Bags.from_instances(bags.instances, bags.sizes, ids=bags.ids, groups=bags.groups)
     experiment = Experiment(
         scaling.standardize(bare) if standardize == "once" else bare,
@@ -131,6 +131,13 @@ def evaluate_each(
             seconds=seconds + sum(outcome.seconds for outcome in outcomes.values()),
             **_assemble(experiment, outcomes),
         )
+
+
+def two_sides(labels: AnyArray, positive: Any) -> AnyArray:
+    """The labels that folds are stratified by: all classes but ``positive`` count as one."""
+    if len(np.unique(labels)) == 2:
+        return labels
+    return np.where(labels == positive, str(positive), f"other than {positive}")
 
 
 def _check(repeats: int, random_state: int | None, standardize: Standardize, metric: str) -> None:
@@ -170,7 +177,6 @@ def _estimator(method: MethodLike, options: dict[str, Any]) -> BaseEstimator:
 
 def _draw(
     labels: AnyArray,
-    positive: Any,
     groups: AnyArray | None,
     repeats: int,
     folds: int,
@@ -178,8 +184,6 @@ def _draw(
 ) -> tuple[Ints, Ints]:
     """Each repeat's folds and a seed for each fold. More repeats do not change the first ones."""
     random = np.random.RandomState(random_state)
-    if len(np.unique(labels)) > 2:
-        labels = np.where(labels == positive, str(positive), f"other than {positive}")
     drawn = [
         (stratified_folds(labels, groups, folds, random), random.randint(2**31 - 1, size=folds))
         for _ in range(repeats)
@@ -196,7 +200,9 @@ def _run(
     stages = [teams] if experiment.scale_in_fold else [[team] for team in teams]
     for place, stage in enumerate(stages):
         told = part_of(progress, place / len(stages), (place + 1) / len(stages))
-        needed = [] if experiment.scale_in_fold else _matrices(experiment.estimators[stage[0][0]])
+        needed = (
+            [] if experiment.scale_in_fold else matrices_needed(experiment.estimators[stage[0][0]])
+        )
         start, share = time.perf_counter(), 0.5 / max(1, len(needed))
         matrices = {
             (measure, metric): pairwise(
@@ -226,15 +232,11 @@ def _run(
                     yield name, done.pop(name), seconds
 
 
-def _matrices(estimator: BaseEstimator) -> tuple[tuple[MeasureLike, str], ...]:
-    return estimator.matrices_needed() if isinstance(estimator, MatrixSharingClassifier) else ()
-
-
 def _teams(estimators: dict[str, BaseEstimator]) -> list[tuple[str, ...]]:
     """Methods that need the same matrices run together, and every other one by itself."""
     teams = defaultdict(list)
     for name, estimator in estimators.items():
-        teams[_matrices(estimator) or name].append(name)
+        teams[matrices_needed(estimator) or name].append(name)
     return [tuple(team) for team in teams.values()]
 
 

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, clone
 from milviz.arrays import Bools, Floats, Ints
 from milviz.bags import Bags
 from milviz.classifiers.base import InstanceClassifier
-from milviz.classifiers.on_dissimilarities import matrix_key
+from milviz.classifiers.on_dissimilarities import MatrixSharingClassifier, matrix_key
 from milviz.classifiers.sharing import SharedWork
 from milviz.dissimilarity import MeasureLike
 from milviz.errors import DataError
@@ -60,7 +60,10 @@ class Experiment:
         for method in fold.methods:
             start = time.thread_time()
             with work.turn():
-                model = _seeded(self.estimators[method], seed).fit(train, labels)
+                try:
+                    model = _seeded(self.estimators[method], seed).fit(train, labels)
+                except DataError as error:
+                    raise DataError(f"{method}, on {len(train)} training bags: {error}") from error
                 scores = _scores(model, test, method)
                 of_instances = (
                     model.instance_scores(test) if isinstance(model, InstanceClassifier) else None
@@ -76,6 +79,10 @@ class Experiment:
                 part = matrix[rows].compress(columns, axis=1)
                 work.put(matrix_key(left, right, measure, metric), part, seconds=0.0)
         return work
+
+
+def matrices_needed(estimator: BaseEstimator) -> tuple[tuple[MeasureLike, str], ...]:
+    return estimator.matrices_needed() if isinstance(estimator, MatrixSharingClassifier) else ()
 
 
 def _seeded(estimator: BaseEstimator, seed: int) -> BaseEstimator:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -111,17 +111,24 @@ class Evaluation:
         """A row for each bag in each repeat: its id, label, fold and out-of-fold score."""
         import pandas as pd
 
-        return pd.DataFrame(
-            {
-                "method": self.method,
-                "bag": np.tile(self.ids, self.repeats),
-                "label": np.tile(self.labels, self.repeats),
-                "positive": np.tile(self.is_positive, self.repeats),
-                "repeat": np.repeat(np.arange(self.repeats), len(self.ids)),
-                "fold": self.folds.ravel(),
-                "score": self.scores.ravel(),
-            }
-        )
+        return pd.DataFrame(score_columns([self]))
+
+
+def score_columns(results: Iterable[Evaluation]) -> dict[str, AnyArray]:
+    """The columns of a table with a row for each method, repeat and bag."""
+    tables = [
+        {
+            "method": np.full(result.scores.size, result.method),
+            "bag": np.tile(result.ids, result.repeats),
+            "label": np.tile(result.labels, result.repeats),
+            "positive": np.tile(result.is_positive, result.repeats),
+            "repeat": np.repeat(np.arange(result.repeats), len(result.ids)),
+            "fold": result.folds.ravel(),
+            "score": result.scores.ravel(),
+        }
+        for result in results
+    ]
+    return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
 
 
 def spread_of(by_fold: Floats) -> Floats:

@@ -5,6 +5,12 @@ from typing import Any
 
 # Function → module. Loaded on first use, as some figures' results need scikit-learn or Numba.
 _HOMES = {
+    "auc_grid_figure": "auc_grid",
+    "confusion_figure": "confusion",
+    "instance_scores_figure": "instance_scores",
+    "precision_recall_figure": "roc",
+    "roc_figure": "roc",
+    "scores_figure": "scores",
     "bag_map_figure": "bag_map",
     "bag_pair_figure": "bag_pair",
     "bag_sizes_figure": "bag_sizes",

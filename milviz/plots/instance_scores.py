@@ -1,0 +1,86 @@
+"""Which of a bag's instances mattered to a classifier."""
+
+import base64
+import io
+
+import numpy as np
+import plotly.graph_objects as go
+from PIL import Image
+
+from milviz.arrays import AnyArray
+from milviz.bags import Bags
+from milviz.errors import DataError
+from milviz.evaluation.inspection import positive_instances
+from milviz.evaluation.result import Evaluation
+from milviz.plots.theme import GREEN, GREY, LEGEND_ABOVE, SKY, literal, new_figure
+
+MOST_BARS = 15
+_THUMBNAIL_PIXELS = 64
+
+
+def instance_scores_figure(
+    bags: Bags, result: Evaluation, position: int, *, height: int = 440
+) -> go.Figure:
+    """A bag's highest out-of-fold instance scores, under their thumbnails if there are any."""
+    if result.instance_scores is None:
+        raise DataError(f"{result.title} scores whole bags, not instances.")
+    start = bags.rows(position).start
+    order = np.argsort(-result.instance_scores[bags.rows(position)], kind="stable")[:MOST_BARS]
+    rows, places = start + order, np.arange(len(order))
+    scores = result.instance_scores[rows]
+    names = [f"#{n}" for n in order] if bags.instance_names is None else bags.instance_names[rows]
+    truth = positive_instances(bags, result)
+    kinds = (
+        [("Instances", SKY, np.ones(len(rows), dtype=bool))]
+        if truth is None
+        else [("Labelled positive", GREEN, truth[rows]), ("Not positive", GREY, ~truth[rows])]
+    )
+    shown = "" if len(order) == bags.sizes[position] else f"Top {len(order)} of "
+    figure = new_figure(
+        [
+            go.Bar(
+                x=places[members],
+                y=scores[members],
+                name=name,
+                marker_color=colour,
+                hovertemplate="%{y:.3g}",
+            )
+            for name, colour, members in kinds
+        ],
+        x=f"{shown}{bags.sizes[position]:,} instances, the most positive first",
+        y="Out-of-fold instance score",
+        height=height,
+        xaxis={
+            "tickvals": places,
+            "ticktext": [literal(name[:24]) for name in names],
+            "range": [-0.6, max(len(order), 5) - 0.4],
+        },
+        barmode="overlay",
+        showlegend=truth is not None,
+        legend=LEGEND_ABOVE,
+    )
+    if bags.thumbnails is not None:
+        figure.update_layout(
+            yaxis_domain=[0, 0.8],
+            images=[
+                {
+                    "source": _data_address(thumbnail),
+                    **{"xref": "x", "x": place, "sizex": 0.85, "xanchor": "center"},
+                    **{"yref": "paper", "y": 0.9, "sizey": 0.18, "yanchor": "middle"},
+                }
+                for place, thumbnail in enumerate(bags.thumbnails[rows])
+            ],
+        )
+    return figure
+
+
+def _data_address(thumbnail: AnyArray) -> str:
+    grey = thumbnail.astype(float) - thumbnail.min()
+    image = Image.fromarray((255 * grey / (grey.max() or 1)).astype(np.uint8))
+    # Enlarged here, since a browser would blur the pixels.
+    zoom = max(1, _THUMBNAIL_PIXELS // max(image.size))
+    file = io.BytesIO()
+    image.resize((image.width * zoom, image.height * zoom), Image.Resampling.NEAREST).save(
+        file, "PNG"
+    )
+    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"

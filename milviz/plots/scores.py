@@ -1,0 +1,48 @@
+"""The two classes' out-of-fold scores, and a threshold between them."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from milviz.evaluation.result import Evaluation
+from milviz.plots.sides import heading, side_styles
+from milviz.plots.theme import RED, new_figure
+
+_BINS = 30
+_FENCE = 3.0
+
+
+def scores_figure(result: Evaluation, *, threshold: float = 0.0, height: int = 440) -> go.Figure:
+    """Histograms of each bag's mean score. The outermost bars also hold any far outliers."""
+    scores = result.mean_scores
+    sides = (result.is_positive, ~result.is_positive)
+    quartiles = np.array([np.quantile(scores[side], [0.25, 0.75]) for side in sides])
+    reach = _FENCE * np.ptp(quartiles) or np.inf
+    low = max(scores.min(), quartiles.min() - reach)
+    high = min(scores.max(), quartiles.max() + reach)
+    edges = np.histogram_bin_edges([low, high], _BINS)
+    bars = []
+    for side, (name, colour), pattern in zip(sides, side_styles(result), ("", "/"), strict=True):
+        counts, _ = np.histogram(scores[side].clip(low, high), edges)
+        bars.append(
+            go.Bar(
+                x=(edges[:-1] + edges[1:]) / 2,
+                y=counts / side.sum(),
+                customdata=counts,
+                name=name,
+                marker={"color": colour, "opacity": 0.7, "pattern": {"shape": pattern}},
+                hovertemplate="%{customdata} bags",
+            )
+        )
+    figure = new_figure(
+        bars,
+        x="Out-of-fold score (right of the line is called positive)",
+        y="Share of the class's bags",
+        height=height,
+        title=heading(result),
+        barmode="overlay",
+        bargap=0.05,
+        yaxis_tickformat=".0%",
+        legend={"x": 1, "xanchor": "right", "y": 1, "bgcolor": "rgba(0,0,0,0)"},
+    )
+    line_at = float(np.clip(threshold, edges[0], edges[-1]))
+    return figure.add_vline(line_at, line={"color": RED, "width": 2.5})
