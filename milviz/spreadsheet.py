@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from milviz.arrays import AnyArray, Floats
+
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
@@ -26,6 +28,11 @@ def csv_bytes(columns: Iterable[tuple[str, Any]]) -> bytes:
     # The byte-order mark tells Excel that this is UTF-8; plain ASCII needs none.
     content = text.getvalue()
     return content.encode("ascii" if content.isascii() else "utf-8-sig")
+
+
+def matrix_columns(matrix: Floats, ids: AnyArray) -> list[tuple[str, Any]]:
+    """A square matrix with its bags' ids along both edges."""
+    return [("bag", ids), *zip(ids.tolist(), matrix.T, strict=True)]
 
 
 def _as_text(value: object) -> str:

@@ -39,7 +39,7 @@ class MatrixExplanation(Explanation):
 
 @dataclass(frozen=True)
 class ReductionExplanation(MatrixExplanation):
-    """The paper's Figure 1. ``picked`` marks the cells that O1 or O2 single out."""
+    """The paper's Figure 1. A minimum, maximum or median picks cells; a mean or sum does not."""
 
     reduction: Reduction
     after_o1: Floats
@@ -49,7 +49,8 @@ class ReductionExplanation(MatrixExplanation):
     o1_weights: Floats
     """How much each entry of ``after_o1`` counts in ``value``."""
     o2_weights: Floats
-    picked: Bools
+    picked_by_o1: Bools
+    picked_by_o2: Bools
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,8 @@ def _explain_reduction(
         after_o4=float(sides[1]),
         o1_weights=o1_weights,
         o2_weights=o2_weights,
-        picked=in_columns * (o1 in selective) + in_rows * (o2 in selective) > 0,
+        picked_by_o1=(in_columns > 0) & (o1 in selective),
+        picked_by_o2=(in_rows > 0) & (o2 in selective),
     )
 
 

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from milviz.bags import Bags
 from milviz.datasets.overview import InstanceMap, instance_map
-from milviz.plots.theme import RED, class_legend, class_styles, literal, new_figure
+from milviz.plots.theme import ACCENT, class_legend, class_styles, literal, new_figure
 
 MOST_POINTS = 8000
 
@@ -42,7 +42,7 @@ def instances_figure(
         )
     if highlight is not None:
         x, y = plane.points[bags.rows(highlight)][:MOST_POINTS].T
-        ring = {"symbol": "circle-open-dot", "size": 15, "color": RED, "line": {"width": 2.5}}
+        ring = {"symbol": "circle-open-dot", "size": 15, "color": ACCENT, "line": {"width": 2.5}}
         name = f"Bag {ids[highlight]}"
         traces.append(
             go.Scatter(x=x, y=y, name=name, mode="markers", marker=ring, hoverinfo="name")

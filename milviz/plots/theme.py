@@ -20,6 +20,8 @@ PALETTE = (
     *("#999933", "#AA4499", "#44AA99"),
 )
 BLUE, ORANGE, GREEN, PINK, SKY, RED = PALETTE[:6]
+ACCENT = "#E0244B"
+"""For what a figure points at. No class has it."""
 GREY = "#8A8F98"
 GRID = "rgba(138, 143, 152, 0.22)"
 # Seven markers against nine colours: 63 classes pass before a pair repeats.

@@ -41,6 +41,7 @@ def settle(page):
     )
     page.wait_for_timeout(300)
     page.wait_for_selector('[data-testid="stApp"][data-test-script-state="notRunning"]')
+    expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
     expect(page.get_by_test_id("stException")).to_have_count(0, timeout=1)
     expect(page.get_by_text("a fault in milviz")).to_have_count(0, timeout=1)
 

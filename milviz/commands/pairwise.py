@@ -1,0 +1,64 @@
+"""``milviz pairwise``: the matrix of bag dissimilarities, as CSV or NPZ."""
+
+import argparse
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from milviz.commands.computing import add_computing_arguments, cluster_client, terminal_progress
+from milviz.commands.loading import add_data_arguments, load_data
+from milviz.dissimilarity import MEASURES, METRICS, pairwise, resolve_measure
+from milviz.errors import DataError
+from milviz.scaling import standardize
+from milviz.spreadsheet import csv_bytes, matrix_columns
+from milviz.storage import atomic_write
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_data_arguments(parser)
+    parser.add_argument(
+        "--measure",
+        default="mean_min",
+        help=f"{', '.join(MEASURES)}, or O1 to O5 such as min,min,max,max,mean (default: mean_min)",
+    )
+    parser.add_argument(
+        "--metric", choices=METRICS, default="sqeuclidean", help="between instances"
+    )
+    parser.add_argument(
+        "--standardize",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="scale the features first, as the app does (default: on)",
+    )
+    parser.add_argument(
+        "-o", "--output", type=Path, help="a .csv or .npz file (default: print CSV)"
+    )
+    add_computing_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    measure, output = resolve_measure(arguments.measure), arguments.output
+    # Before the work, so that a slip in the name does not cost the result.
+    if output is not None and output.suffix.lower() not in (".csv", ".npz"):
+        raise DataError(f"{output} must end in .csv or .npz.")
+    if output is not None and not output.parent.is_dir():
+        raise DataError(f"The folder {output.parent} does not exist.")
+    bags = load_data(arguments)
+    with cluster_client(arguments) as client:
+        matrix = pairwise(
+            standardize(bags) if arguments.standardize else bags,
+            measure=measure,
+            n_jobs=arguments.jobs,
+            metric=arguments.metric,
+            client=client,
+            progress=terminal_progress(arguments.measure),
+        )
+    if output is None:
+        sys.stdout.buffer.write(csv_bytes(matrix_columns(matrix, bags.ids)))
+        return
+    with atomic_write(output) as file:
+        if output.suffix.lower() == ".npz":
+            np.savez(file, matrix=matrix, ids=bags.ids)
+        else:
+            file.write(csv_bytes(matrix_columns(matrix, bags.ids)))

@@ -1,0 +1,134 @@
+"""What a dissimilarity matrix looks like as a space: a map, and how far it is from a true one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from milviz.arrays import AnyArray, Floats, Ints
+from milviz.dissimilarity.mahalanobis import Mahalanobis
+from milviz.dissimilarity.measures import MeasureLike, resolve_measure
+from milviz.errors import DataError
+from milviz.projection import with_fixed_signs
+
+MOST_BAGS = 1000
+"""Work that is cubic in the bags uses a seeded sample of this many."""
+
+_MOST_TRIPLES = 1_000_000
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class BagMap:
+    points: Floats
+    shares: tuple[float, float]
+    """Each axis's share of the positive eigenvalues."""
+
+
+@dataclass(frozen=True)
+class Geometry:
+    """Four shares from 0 to 1, which are all 0 for distances between points in a plain space."""
+
+    asymmetry: float
+    """|D − Dᵀ| / |D + Dᵀ|, in the Frobenius norm."""
+    self_distance: float
+    """The share of bags that are not at zero from themselves."""
+    broken_triangles: float
+    """The share of triples of bags in which one side is longer than the other two together."""
+    negative_eigenfraction: float
+    """The negative eigenvalues' share of all, in absolute value, in classical scaling."""
+
+
+@dataclass(frozen=True)
+class Separation:
+    within: Floats
+    between: Floats
+    closer: float
+    """The chance that a pair from one class is closer than a pair from two. Ties count half."""
+
+
+def is_squared(measure: MeasureLike, metric: str) -> bool:
+    """Whether the values grow as squared lengths, so that their roots are the natural distances."""
+    return metric in ("sqeuclidean", "cosine") or isinstance(resolve_measure(measure), Mahalanobis)
+
+
+def classical_mds(matrix: Floats, *, squared: bool = False) -> BagMap:
+    """Points in a plane whose distances follow the symmetrised matrix, or its roots if ``squared``.
+
+    Above 1,000 bags a sample is scaled and the others are placed against it, by Gower's formula.
+    """
+    landmarks = _sample(len(matrix))
+    squares = ((matrix[:, landmarks] + matrix[landmarks].T) / 2) ** (1 if squared else 2)
+    squares[landmarks, np.arange(len(landmarks))] = 0
+    among = squares[landmarks]
+    values, vectors = np.linalg.eigh(_inner_products(among))
+    real = np.flatnonzero(values > _ROUNDING * values.max())[::-1][:2]
+    points, shares = np.zeros((len(matrix), 2)), np.zeros(2)
+    axes = with_fixed_signs(vectors[:, real]) / np.sqrt(values[real])
+    points[:, : len(real)] = (among.mean(axis=0) - squares) @ axes / 2
+    shares[: len(real)] = values[real] / values.clip(min=0).sum()
+    return BagMap(points, (float(shares[0]), float(shares[1])))
+
+
+def geometry(matrix: Floats, *, root: bool = False) -> Geometry:
+    """How far the matrix, or with ``root`` its root, is from symmetric, metric and Euclidean."""
+    part = _sampled(matrix)
+    part = np.sqrt(part) if root else part
+    part = part / (part.max() or 1.0)
+    symmetric = (part + part.T) / 2
+    np.fill_diagonal(symmetric, 0)
+    values = np.linalg.eigvalsh(_inner_products(symmetric**2))
+    negative = -values[values < -_ROUNDING * values.max()].sum()
+    return Geometry(
+        asymmetry=float(np.linalg.norm(part - part.T) / (np.linalg.norm(part + part.T) or 1.0)),
+        self_distance=float((part.diagonal() > 0).mean()),
+        broken_triangles=_broken_triangles(symmetric),
+        negative_eigenfraction=float(abs(negative) / (np.abs(values).sum() or 1.0)),
+    )
+
+
+def class_separation(matrix: Floats, labels: AnyArray) -> Separation:
+    """The dissimilarities of pairs within a class, and of pairs between classes."""
+    part, classes = _sampled(matrix), labels[_sample(len(matrix))]
+    same = classes[:, None] == classes
+    within, between = np.sort(part[same & ~np.eye(len(part), dtype=bool)]), np.sort(part[~same])
+    if not (len(within) and len(between)):
+        raise DataError("Comparing classes needs two of them, and one with at least two bags.")
+    ranks = np.searchsorted(within, between, "left") + np.searchsorted(within, between, "right")
+    return Separation(within, between, float(ranks.mean() / 2 / len(within)))
+
+
+def rank_agreement(one: Floats, other: Floats) -> float:
+    """Spearman's correlation of two matrices, off the diagonal. NaN if either is constant."""
+    from scipy.stats import spearmanr
+
+    apart = ~np.eye(min(len(one), MOST_BAGS), dtype=bool)
+    cells = _sampled(one)[apart], _sampled(other)[apart]
+    if not all(each.size and np.ptp(each) for each in cells):
+        return float("nan")
+    return float(spearmanr(*cells).statistic)
+
+
+def _sample(count: int) -> Ints:
+    return np.sort(np.random.default_rng(0).permutation(count)[:MOST_BAGS])
+
+
+def _sampled(matrix: Floats) -> Floats:
+    chosen = _sample(len(matrix))
+    return matrix[np.ix_(chosen, chosen)]
+
+
+def _inner_products(squares: Floats) -> Floats:
+    means = squares.mean(axis=0)
+    return np.asarray((means + means[:, None] - means.mean() - squares) / 2)
+
+
+def _broken_triangles(distances: Floats) -> float:
+    count = len(distances)
+    if count**3 <= _MOST_TRIPLES:
+        i, j, k = np.indices((count,) * 3).reshape(3, -1)
+    else:
+        i, j, k = np.random.default_rng(0).integers(count, size=(3, _MOST_TRIPLES))
+    distinct = (i != j) & (j != k) & (i != k)
+    sides = np.array([distances[i, j], distances[j, k], distances[i, k]])[:, distinct]
+    broken = 2 * sides.max(axis=0) > sides.sum(axis=0) * (1 + _ROUNDING)
+    return float(broken.mean()) if broken.size else 0.0

@@ -1,0 +1,37 @@
+"""Orders of the bags in which a matrix shows its structure, and a first pair worth looking at."""
+
+import numpy as np
+
+from milviz.arrays import Floats, Ints
+from milviz.bags import Bags
+from milviz.errors import DataError
+
+ORDERS = {"class": "By class", "cluster": "By clustering", "file": "As in the file"}
+
+# Choosing the best way round for every branch takes cubic time.
+_MOST_BAGS_TO_REFINE = 300
+
+
+def order_bags(matrix: Floats, bags: Bags, by: str) -> Ints:
+    """Positions by ``"class"``, by average-linkage ``"cluster"``, or as in the ``"file"``."""
+    if by not in ORDERS:
+        raise DataError(f"Bags cannot be ordered by {by!r}. Choose from {', '.join(ORDERS)}.")
+    if by == "class" and bags.labels is not None:
+        return np.argsort(bags.labels, kind="stable")
+    if by == "cluster" and len(bags) > 2:
+        from scipy.cluster.hierarchy import leaves_list, linkage
+
+        pairs = np.concatenate([matrix[i, i + 1 :] + matrix[i + 1 :, i] for i in range(len(bags))])
+        tree = linkage(pairs, "average", optimal_ordering=len(bags) <= _MOST_BAGS_TO_REFINE)
+        return np.asarray(leaves_list(tree), dtype=np.int64)
+    return np.arange(len(bags))
+
+
+def readable_pair(bags: Bags) -> tuple[int, int]:
+    """Two bags of about four and five instances, from different classes if there are any."""
+    first = int(np.abs(bags.sizes - 4).argmin())
+    misfit = np.abs(bags.sizes - 5).astype(float)
+    misfit[first] = np.inf
+    if bags.labels is not None and len(bags.classes) > 1:
+        misfit[bags.labels == bags.labels[first]] = np.inf
+    return first, int(misfit.argmin())

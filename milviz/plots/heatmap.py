@@ -1,0 +1,160 @@
+"""The matrix of bag dissimilarities, with class strips, at any number of bags."""
+
+import base64
+import io
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from PIL import Image
+from plotly.colors import sample_colorscale, unlabel_rgb
+
+from milviz.arrays import Floats, Ints
+from milviz.bags import Bags
+from milviz.plots.theme import (
+    FEW_CLASSES,
+    LEGEND_ABOVE,
+    SEQUENTIAL,
+    class_styles,
+    literal,
+    new_figure,
+)
+
+# Beyond the first, cells travel as one palette image, which is a ninth of the size. Beyond the
+# second, which is more than a screen has pixels, they are averaged in blocks.
+MOST_BAGS_AS_NUMBERS = 500
+MOST_BAGS_AS_PIXELS = 2000
+_STRIP = 0.025
+
+
+def heatmap_figure(
+    matrix: Floats,
+    bags: Bags,
+    order: Ints | None = None,
+    *,
+    title: str = "Dissimilarity",
+    height: int = 480,
+) -> go.Figure:
+    """Cell (x, y) is ``matrix[order[y], order[x]]``. Colours span the 2nd to 98th percentile."""
+    order = np.arange(len(bags)) if order is None else order
+    low, high = colour_range(matrix)
+    scale = {"orientation": "h", "thickness": 10, "y": -0.11, "yanchor": "top", "ypad": 0}
+    colours = {
+        "colorscale": SEQUENTIAL,
+        "cmin": low,
+        "cmax": high,
+        "colorbar": {**scale, "title": {"text": literal(title), "side": "bottom"}},
+    }
+    cells = _numbers(matrix, order) if len(bags) <= MOST_BAGS_AS_NUMBERS else None
+    figure = new_figure(
+        cells or _pixels(matrix, order, low, high),
+        x="Second bag",
+        y="First bag",
+        height=height,
+        coloraxis=colours,
+        legend=LEGEND_ABOVE,
+    )
+    # Positions are the coordinates, because ids may look like numbers or repeat.
+    axis = {
+        "showticklabels": False,
+        "showgrid": False,
+        "ticks": "",
+        "title": {"standoff": 0},
+        "hoverformat": "d",
+        "labelalias": {str(place): literal(name) for place, name in enumerate(bags.ids[order])},
+        "scaleanchor": False,
+    }
+    figure.update_xaxes(axis, range=[-0.5, len(bags) - 0.5])
+    figure.update_yaxes(axis, range=[len(bags) - 0.5, -0.5])
+    if bags.labels is not None:
+        _add_class_strips(figure, bags, order)
+    return figure
+
+
+def colour_range(matrix: Floats) -> tuple[float, float]:
+    """Percentiles off the diagonal, so that neither an outlier nor the zeros take the scale."""
+    step = 1 + len(matrix) // 1000
+    part = matrix[::step, ::step]
+    cells = part[~np.eye(len(part), dtype=bool)] if len(part) > 1 else part.ravel()
+    # One stray bag fills a row and a column, which in a small set is more than 2% of the cells.
+    lower, upper = np.percentile(cells, [25, 75])
+    usual = cells[cells <= upper + 6 * (upper - lower)] if upper > lower else cells
+    low, high = np.percentile(usual, [2, 98])
+    if high <= low:
+        low, high = 0, cells.max() or 1
+    return float(low), float(high)
+
+
+def block_means(matrix: Floats, size: int, order: Ints | None = None) -> Floats:
+    """Means of ``size`` × ``size`` blocks, with rows and columns first put in ``order``."""
+    rows, columns = (np.arange(length) if order is None else order for length in matrix.shape)
+    if size == 1:
+        return matrix[np.ix_(rows, columns)]
+    starts = np.arange(0, len(columns), size)
+    sums = [
+        np.add.reduceat(matrix[rows[top : top + size]].mean(axis=0)[columns], starts)
+        for top in range(0, len(rows), size)
+    ]
+    return np.asarray(np.array(sums) / np.diff(starts, append=len(columns)))
+
+
+def _numbers(matrix: Floats, order: Ints) -> list[Any]:
+    cells = block_means(matrix, 1, order)
+    fits_single = cells.max() < np.finfo(np.float32).max
+    hover = "%{y} to %{x}: <b>%{z:.5g}</b><extra></extra>"
+    z = cells.astype(np.float32) if fits_single else cells
+    return [go.Heatmap(z=z, coloraxis="coloraxis", hovertemplate=hover)]
+
+
+def _pixels(matrix: Floats, order: Ints, low: float, high: float) -> list[Any]:
+    size = 1 + (len(matrix) - 1) // MOST_BAGS_AS_PIXELS
+    shades = ((block_means(matrix, size, order) - low) * (255 / (high - low))).clip(0, 255)
+    image = Image.fromarray(shades.round().astype(np.uint8))
+    palette = sample_colorscale(SEQUENTIAL, 256)
+    image.putpalette([round(part) for colour in palette for part in unlabel_rgb(colour)])
+    file = io.BytesIO()
+    image.save(file, "png", compress_level=1)
+    centre = (size - 1) // 2
+    return [
+        go.Image(
+            source="data:image/png;base64," + base64.b64encode(file.getvalue()).decode(),
+            **{"x0": centre, "y0": centre, "dx": size, "dy": size},
+            hovertemplate="%{y} to %{x}<extra>Click for the value</extra>",
+        ),
+        # An image has no colour bar, so an unseen point carries it.
+        _unseen_point(marker={"color": [low], "coloraxis": "coloraxis"}, showlegend=False),
+    ]
+
+
+def _unseen_point(**look: Any) -> go.Scatter:
+    return go.Scatter(x=[None], y=[None], mode="markers", hoverinfo="skip", **look)
+
+
+def _add_class_strips(figure: go.Figure, bags: Bags, order: Ints) -> None:
+    styles = class_styles(bags)
+    codes = np.searchsorted(bags.classes, np.asarray(bags.labels))[order]
+    names = np.array([style.name for style in styles])[codes]
+    bands = [
+        [(place + edge) / len(styles), style.colour]
+        for place, style in enumerate(styles)
+        for edge in (0, 1)
+    ]
+    look = {"colorscale": bands, "zmin": -0.5, "zmax": len(styles) - 0.5, "showscale": False}
+    look["hovertemplate"] = "%{text}<extra></extra>"
+    figure.add_heatmap(z=codes[None, :], text=names[None, :], yaxis="y2", **look)
+    figure.add_heatmap(z=codes[:, None], text=names[:, None], xaxis="x2", **look)
+    hidden = {"visible": False, "fixedrange": True}
+    figure.update_layout(
+        xaxis={"domain": [1.3 * _STRIP, 1]},
+        yaxis={"domain": [0, 1 - 1.3 * _STRIP], "anchor": "x2"},
+        xaxis2={"domain": [0, _STRIP], **hidden},
+        yaxis2={"domain": [1 - _STRIP, 1], **hidden},
+    )
+    if len(styles) <= FEW_CLASSES:
+        for style in styles:
+            marker = {"color": style.colour, "symbol": "square", "size": 12}
+            figure.add_trace(_unseen_point(name=style.name, marker=marker, showlegend=True))
+    elif (np.diff(codes) >= 0).all() and len(styles) <= 30:
+        middles = [np.flatnonzero(codes == code).mean() for code in range(len(styles))]
+        ticks = {"tickvals": middles, "ticktext": [style.name for style in styles]}
+        figure.update_layout(yaxis={**ticks, "showticklabels": True, "tickfont": {"size": 11}})
