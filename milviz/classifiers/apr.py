@@ -1,25 +1,30 @@
 """The axis-parallel rectangle of Dietterich, Lathrop and Lozano-Pérez 1997."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import ndtr, ndtri
 
 from milviz.arrays import Bools, Floats, Ints
 from milviz.bags import Bags
 from milviz.classifiers.base import InstanceClassifier
+from milviz.classifiers.contrast import Contrast
 from milviz.classifiers.pooling import bag_max, bag_min
 from milviz.classifiers.settings import check_positive
 from milviz.jit import kernel, summing_kernel
 
 _BISECTIONS = 50
+_EXTRA_SEEDS = 3
 
 
 class APR(InstanceClassifier):
     """A box that holds an instance of every positive bag, by iterated discrimination.
 
     It grows the tightest box that it can find, keeps the features that shut out the negative
-    instances, and grows again in those. Then it widens each side: ``tau`` sets the width of a
-    kernel density of the covered instances (nearer 1 is narrower), and ``epsilon`` is the mass
-    left outside. ``margin`` is how far outside, in the features' units, is clearly outside.
+    instances, and grows again in those. Of four starts, the box that admits the fewest negative
+    bags wins. Then it widens each side: ``tau`` sets the width of a kernel density of the covered
+    instances (nearer 1 is narrower), and ``epsilon`` is the mass left outside. ``margin`` is how
+    far outside, in the features' units, is clearly outside.
 
     An instance's score is its signed distance to the box, positive inside. The box is ``lower_``
     to ``upper_`` in the features ``features_``.
@@ -34,31 +39,49 @@ class APR(InstanceClassifier):
         check_positive("tau", self.tau, below=1)
         check_positive("epsilon", self.epsilon, below=1)
         check_positive("margin", self.margin)
-        positives = bags[positive]
-        negatives = bags.instances[~positive[bags.bag_of_instance]]
-        features = np.arange(bags.n_features)
-        while True:
-            points = np.ascontiguousarray(positives.instances[:, features])
-            offsets = positives.offsets.copy()
-            covered = points[grow_box(points, offsets, _seed(points, offsets))]
-            outside = _outside(negatives[:, features], covered.min(axis=0), covered.max(axis=0))
-            kept = discriminating_features(outside, self.margin)
-            if len(kept) in (0, len(features)):
-                break
-            features = features[kept]
-        self.features_ = features
-        self.lower_ = -widened_bound(-covered, self.tau, self.epsilon)
-        self.upper_ = widened_bound(covered, self.tau, self.epsilon)
+        positives, negatives = bags[positive], bags[~positive]
+        # Growing ignores the negatives, so from the minimax seed (None) it settles in any dense
+        # background that all bags share.
+        contrast = Contrast(bags, positive).among(np.arange(len(bags)))
+        seeds = [None, *np.argsort(-contrast, kind="stable")[:_EXTRA_SEEDS].tolist()]
+        boxes = [_discriminate(positives, negatives, seed, self.margin) for seed in seeds]
+        box = min(boxes, key=lambda box: (box.n_admitted, len(box.features)))
+        self.features_ = box.features
+        self.lower_ = -widened_bound(-box.covered, self.tau, self.epsilon)
+        self.upper_ = widened_bound(box.covered, self.tau, self.epsilon)
 
     def _score_instances(self, bags: Bags) -> Floats:
         outside = _outside(bags.instances[:, self.features_], self.lower_, self.upper_)
         distance = np.linalg.norm(np.maximum(outside, 0), axis=1)
         # The box is closed: its surface, which is all that a flat box has, counts as inside.
         depth = np.maximum(-outside.max(axis=1), np.finfo(np.float64).tiny)
-        return np.where(distance > 0, -distance, depth)
+        return np.asarray(np.where(distance > 0, -distance, depth))
 
     def _score(self, bags: Bags) -> Floats:
         return bag_max(self._score_instances(bags), bags.offsets)
+
+
+class _Box(NamedTuple):
+    features: Ints
+    covered: Floats
+    """The instance that each positive bag has in the box, in those features."""
+    n_admitted: int
+    """How many negative bags reach into it."""
+
+
+def _discriminate(positives: Bags, negatives: Bags, seed: int | None, margin: float) -> _Box:
+    """Grow a box and select features, in turn, until every feature left is needed."""
+    features, offsets = np.arange(positives.n_features), positives.offsets.copy()
+    while True:
+        points = np.ascontiguousarray(positives.instances[:, features])
+        start = _minimax_seed(points, offsets) if seed is None else seed
+        covered = points[grow_box(points, offsets, start)]
+        outside = _outside(negatives.instances[:, features], covered.min(0), covered.max(0))
+        kept = discriminating_features(outside, margin)
+        if len(kept) in (0, len(features)):
+            admitted = bag_min(outside.max(axis=1), negatives.offsets) <= 0
+            return _Box(features, covered, int(admitted.sum()))
+        features = features[kept]
 
 
 def _outside(points: Floats, lower: Floats, upper: Floats) -> Floats:
@@ -66,7 +89,7 @@ def _outside(points: Floats, lower: Floats, upper: Floats) -> Floats:
     return np.maximum(lower - points, points - upper)
 
 
-def _seed(points: Floats, offsets: Ints) -> int:
+def _minimax_seed(points: Floats, offsets: Ints) -> int:
     """The instance nearest to the minimax box, which any box that meets every bag must reach."""
     ends = bag_min(points, offsets).max(axis=0), bag_max(points, offsets).min(axis=0)
     outside = _outside(points, np.minimum(*ends), np.maximum(*ends))

@@ -2,17 +2,21 @@
 
 import numpy as np
 from sklearn.cluster import KMeans
+from sklearn.metrics import pairwise_distances_argmin
 from sklearn.svm import LinearSVC
+from threadpoolctl import ThreadpoolController
 
 from milviz.arrays import Bools, Floats, Ints
 from milviz.bags import Bags
 from milviz.classifiers.base import InstanceClassifier
-from milviz.classifiers.geometry import distinct_rows
-from milviz.classifiers.settings import check_count, check_positive
+from milviz.classifiers.geometry import distinct_rows, project
+from milviz.classifiers.settings import check_count, check_positive, check_seed
+
+_THREAD_POOLS = ThreadpoolController()
 
 
 class BagOfWords(InstanceClassifier):
-    """Count a bag's instances in each of ``n_words`` clusters, and classify the counts.
+    """Count a bag's instances in each of ``n_words`` clusters (``words_``), and classify that.
 
     There are fewer words if there are fewer distinct training instances. An instance's score is
     the weight of its word, and a bag's is the sum of those plus an intercept.
@@ -26,20 +30,25 @@ class BagOfWords(InstanceClassifier):
     def _fit(self, bags: Bags, positive: Bools) -> None:
         check_count("n_words", self.n_words)
         check_positive("C", self.C)
+        check_seed(self.random_state)
         points, which = distinct_rows(bags.instances)
-        self.kmeans_ = KMeans(
-            min(self.n_words, len(points)), n_init=1, random_state=self.random_state
-        ).fit(points, sample_weight=np.bincount(which))
-        svm = LinearSVC(C=self.C, class_weight="balanced", dual=False)
+        kmeans = KMeans(min(self.n_words, len(points)), n_init=1, random_state=self.random_state)
+        # On several threads, k-means adds up in an order that changes from run to run.
+        with _THREAD_POOLS.select(user_api="openmp").limit(limits=1):
+            self.words_: Floats = kmeans.fit(
+                points, sample_weight=np.bincount(which)
+            ).cluster_centers_
+        svm = LinearSVC(C=self.C, class_weight="balanced", dual=False, max_iter=100_000)
         svm.fit(self._histograms(bags), positive)
         self.coef_: Floats = svm.coef_[0]
         self.intercept_ = float(svm.intercept_[0])
 
     def _words(self, bags: Bags) -> Ints:
-        return np.asarray(self.kmeans_.predict(bags.instances), dtype=np.int64)
+        origin = self.words_.mean(axis=0)
+        return np.asarray(pairwise_distances_argmin(bags.instances - origin, self.words_ - origin))
 
     def _histograms(self, bags: Bags) -> Floats:
-        histograms = np.zeros((len(bags), self.kmeans_.n_clusters))
+        histograms = np.zeros((len(bags), len(self.words_)))
         np.add.at(histograms, (bags.bag_of_instance, self._words(bags)), 1)
         return histograms
 
@@ -47,4 +56,4 @@ class BagOfWords(InstanceClassifier):
         return self.coef_[self._words(bags)]
 
     def _score(self, bags: Bags) -> Floats:
-        return self._histograms(bags) @ self.coef_ + self.intercept_
+        return project(self._histograms(bags), self.coef_) + self.intercept_

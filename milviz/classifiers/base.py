@@ -49,8 +49,11 @@ class BagClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, bags: BagsLike) -> AnyArray:
         scores = self.decision_function(bags)
-        chosen = scores.argmax(axis=1) if scores.ndim == 2 else (scores > 0).astype(int)
-        return np.asarray(self.classes_[chosen])
+        if scores.ndim == 2:
+            return np.asarray(self.classes_[scores.argmax(axis=1)])
+        # A tie is negative, whichever way the two labels happen to sort.
+        second = scores > 0 if self.positive_ == self.classes_[1] else scores >= 0
+        return np.asarray(self.classes_[second.astype(int)])
 
     def _checked(self, bags: BagsLike) -> Bags:
         check_is_fitted(self, "classes_")

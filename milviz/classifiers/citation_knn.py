@@ -4,12 +4,12 @@ import numpy as np
 
 from milviz.arrays import Bools, Floats
 from milviz.bags import Bags
-from milviz.classifiers.base import BagClassifier
+from milviz.classifiers.on_dissimilarities import DissimilarityClassifier
 from milviz.classifiers.settings import check_count
-from milviz.dissimilarity import MeasureLike, pairwise
+from milviz.dissimilarity import MeasureLike
 
 
-class CitationKNN(BagClassifier):
+class CitationKNN(DissimilarityClassifier):
     """A vote among a bag's nearest training bags and the training bags that it is nearest to.
 
     A bag's references are its ``n_references`` nearest training bags. Its citers are the training
@@ -19,11 +19,17 @@ class CitationKNN(BagClassifier):
     """
 
     def __init__(
-        self, n_references: int = 2, n_citers: int = 4, *, measure: MeasureLike = "min_min"
+        self,
+        n_references: int = 2,
+        n_citers: int = 4,
+        *,
+        measure: MeasureLike = "min_min",
+        metric: str = "sqeuclidean",
+        n_jobs: int | None = None,
     ) -> None:
+        super().__init__(measure, metric=metric, n_jobs=n_jobs)
         self.n_references = n_references
         self.n_citers = n_citers
-        self.measure = measure
 
     def _fit(self, bags: Bags, positive: Bools) -> None:
         check_count("n_references", self.n_references)
@@ -31,13 +37,13 @@ class CitationKNN(BagClassifier):
         self.bags_, self.is_positive_ = bags, positive
         self.reach_ = np.full(len(bags), -np.inf)
         if self.n_citers:
-            distances = pairwise(bags, measure=self.measure)
+            distances = self._matrix(bags, bags).copy()
             np.fill_diagonal(distances, np.inf)
             # By columns, as a new bag's distance to a training bag will be read.
             self.reach_ = _kth_smallest(distances.T, self.n_citers)
 
     def _score(self, bags: Bags) -> Floats:
-        distances = pairwise(bags, self.bags_, measure=self.measure)
+        distances = self._matrix(bags, self.bags_)
         references = distances <= _kth_smallest(distances, self.n_references)[:, None]
         votes = references.astype(np.int64) + (distances <= self.reach_)
         return np.asarray(votes[:, self.is_positive_].sum(axis=1) / votes.sum(axis=1) - 0.5)

@@ -114,7 +114,7 @@ CLASSIC: dict[str, ClassicMethod] = {
     ),
     "citation_knn": ClassicMethod(
         "Citation-kNN",
-        "A vote among a bag's nearest bags, by their closest instances, and those it is nearest to.",
+        "A bag's nearest bags vote, and so do the bags that it is nearest to.",
         "concept",
         CitationKNN,
     ),

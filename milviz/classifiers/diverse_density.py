@@ -11,7 +11,7 @@ from milviz.classifiers.base import InstanceClassifier
 from milviz.classifiers.geometry import distinct_rows, project
 from milviz.classifiers.lbfgs import Searches
 from milviz.classifiers.pooling import bag_min, bag_sum, best_threshold
-from milviz.classifiers.settings import check_count, check_positive
+from milviz.classifiers.settings import check_count, check_positive, check_seed
 
 # Added to every distance, so that no instance is positive for certain.
 _NEAREST = 1e-8
@@ -50,6 +50,7 @@ class DiverseDensity(InstanceClassifier):
         check_count("n_restarts", self.n_restarts)
         check_count("max_iter", self.max_iter)
         check_positive("initial_scale", self.initial_scale)
+        check_seed(self.random_state)
         # A constant feature's scale could not be learned, and would only add noise to new bags.
         varies = np.ptp(bags.instances, axis=0) > 0
         origin = bags.instances.mean(axis=0)
@@ -108,7 +109,7 @@ class NoisyOrLikelihood:
                 loss, moment = self._negative_part(log_p_terms, slice(start, start + 1024))
                 losses += loss
                 moments += moment
-            # These are Σ w·x², Σ w·x and Σ w, where w is the loss's slope in an instance's distance.
+            # Σ w·x², Σ w·x and Σ w, where w is the loss's slope in an instance's distance.
             (second, first), total = np.hsplit(moments[:, :-1], 2), moments[:, -1:]
             by_point = 2 * weights * (point * total - first)
             by_scale = 2 * scales * (second - 2 * point * first + np.square(point) * total)

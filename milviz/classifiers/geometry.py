@@ -2,16 +2,20 @@
 
 import numpy as np
 
-from milviz.arrays import Floats, Ints
+from milviz.arrays import AnyArray, Floats, Ints
+from milviz.bags import Bags
+from milviz.jit import kernel
 
-BLOCK_VALUES = 1 << 18
-"""How many distances to hold at a time: few enough to stay in the processor's cache."""
+# Few enough distances at a time to stay in the processor's cache.
+_BLOCK_VALUES = 1 << 18
+_PROTOTYPES_AT_A_TIME = 256
 
 
 def distinct_rows(points: Floats) -> tuple[Floats, Ints]:
     """Each distinct row once, in order of first appearance, and which of them each row is."""
     firsts: dict[bytes, int] = {}
-    first = [firsts.setdefault(row.tobytes(), number) for number, row in enumerate(points)]
+    # Adding zero turns −0 into 0, whose bytes differ.
+    first = [firsts.setdefault(row.tobytes(), number) for number, row in enumerate(points + 0.0)]
     kept, which = np.unique(first, return_inverse=True)
     return points[kept], which
 
@@ -43,6 +47,37 @@ def rbf_expansion(points: Floats, centres: Floats, weights: Floats, sigma: float
     distinct, which = distinct_rows(points)
     origin = centres.mean(axis=0)
     right = right_factor((centres - origin) / sigma).T
-    blocks = np.array_split(distinct, 1 + len(distinct) * len(centres) // BLOCK_VALUES)
+    blocks = np.array_split(distinct, 1 + len(distinct) * len(centres) // _BLOCK_VALUES)
     sums = [np.exp(-(left_factor((block - origin) / sigma) @ right)) @ weights for block in blocks]
     return np.asarray(np.concatenate(sums)[which])
+
+
+def nearest_distances(prototypes: Floats, bags: Bags, unit: float) -> AnyArray:
+    """The squared distance from each prototype (a row) to each bag's nearest instance, in units."""
+    nearest = np.empty((len(prototypes), len(bags)), np.float32)
+    if not len(prototypes):
+        return nearest
+    origin = prototypes.mean(axis=0)
+    points, which = distinct_rows(bags.instances)
+    left = left_factor((points - origin) / np.sqrt(unit))
+    right = right_factor((prototypes - origin) / np.sqrt(unit))
+    # Narrow blocks stay in the cache; many features need wider ones to keep the product fast.
+    width = min(max(32, bags.n_features), _PROTOTYPES_AT_A_TIME)
+    offsets = bags.offsets.copy()
+    for start in range(0, len(prototypes), width):
+        block = slice(start, start + width)
+        nearest[block] = _bag_minima(left @ right[block].T, which, offsets).T
+    return nearest
+
+
+@kernel
+def _bag_minima(distances: Floats, row_of_instance: Ints, offsets: Ints) -> Floats:
+    # Further than this, a similarity is zero anyway, and single precision could overflow.
+    minima = np.full((len(offsets) - 1, distances.shape[1]), 1e30)
+    for bag in range(len(minima)):
+        least = minima[bag]
+        for instance in range(offsets[bag], offsets[bag + 1]):
+            row = distances[row_of_instance[instance]]
+            for column in range(len(least)):
+                least[column] = min(least[column], max(row[column], 0.0))
+    return minima

@@ -8,8 +8,9 @@ from milviz.arrays import Bools, Floats, Ints
 from milviz.bags import Bags
 from milviz.classifiers import geometry
 from milviz.classifiers.base import InstanceClassifier
+from milviz.classifiers.contrast import Contrast
 from milviz.classifiers.pooling import bag_argmax, bag_max, bag_mean
-from milviz.classifiers.settings import check_choice, check_count, check_positive
+from milviz.classifiers.settings import check_choice, check_count, check_positive, check_seed
 from milviz.classifiers.smo import DualSVM, KernelRows
 from milviz.classifiers.splits import Split
 from milviz.classifiers.widths import choose_sigma
@@ -19,7 +20,8 @@ class MISVM(InstanceClassifier):
     """An SVM between all negative instances and one witness from each positive bag.
 
     The witnesses start as the bags' means. Then each bag's highest-scoring instance becomes its
-    witness and the SVM is solved again, until nothing changes or for ``max_iter`` rounds.
+    witness and the SVM is solved again, until nothing changes or for ``max_iter`` rounds. A second
+    run starts from each bag's most distinctive instance, and the lower objective wins.
 
     ``kernel`` is "rbf", exp(−‖x − z‖²/σ²), or "linear", x·z over the instances' total variance.
     With ``sigma=None``, σ is the best of five in inner cross-validation (``sigma_``).
@@ -44,6 +46,7 @@ class MISVM(InstanceClassifier):
         check_choice("kernel", self.kernel, ("linear", "rbf"))
         check_positive("C", self.C)
         check_count("max_iter", self.max_iter)
+        check_seed(self.random_state)
         problem = _WitnessProblem(bags, positive, self.C, self.max_iter)
         if self.kernel == "rbf":
             self.sigma_ = choose_sigma(
@@ -81,6 +84,7 @@ class _WitnessProblem:
         self._point_of_instance = which[: bags.n_instances]
         self._point_of_mean = np.zeros(len(bags), np.int64)
         self._point_of_mean[positive] = which[bags.n_instances :]
+        self._contrast = Contrast(bags, positive)
         self.origin = bags.instances.mean(axis=0)
         self.variance = geometry.mean_squared_distance(bags.instances) / 2
 
@@ -109,25 +113,34 @@ class _WitnessProblem:
         ]
 
     def solve(self, rows: KernelRows, train: Ints) -> DualSVM:
-        """Alternate between the SVM and its witnesses, on the bags ``train``."""
+        """The better of the solutions from two starts, on the bags ``train``."""
         positives, negatives = train[self._positive[train]], train[~self._positive[train]]
         in_negative_bag = np.isin(self._bags.bag_of_instance, negatives)
         points, copies = np.unique(self._point_of_instance[in_negative_bag], return_counts=True)
-        svm = DualSVM(
-            rows,
-            np.concatenate([self._point_of_mean[positives], points]),
-            np.repeat([1.0, -1.0], [len(positives), len(points)]),
-            # A copy of an instance adds to its cost. Both classes of bags weigh the same.
-            self._cost
-            * np.append(np.ones(len(positives)), copies * len(positives) / len(negatives)),
-        )
+        labels = np.repeat([1.0, -1.0], [len(positives), len(points)])
+        # A copy of an instance adds to its cost. Both classes of bags weigh the same.
+        shares = np.append(np.ones(len(positives)), copies * len(positives) / len(negatives))
+        # Means crowd in the middle of the data. From them alone, an RBF kernel learns just that,
+        # and the witnesses end up as the most ordinary instances.
+        contrast = np.zeros(self._bags.n_instances)
+        contrast[self._positive[self._bags.bag_of_instance]] = self._contrast.among(train)
+        solutions = [
+            DualSVM(rows, np.append(start[positives], points), labels, self._cost * shares)
+            for start in (self._point_of_mean, self._best_points(contrast))
+        ]
+        for svm in solutions:
+            self._alternate(svm, positives)
+        return min(solutions, key=lambda svm: svm.objective)
+
+    def _alternate(self, svm: DualSVM, positives: Ints) -> None:
         svm.solve()
         for _ in range(self._max_iter):
-            best = bag_argmax(svm.outputs[self._point_of_instance], self._bags.offsets)
-            witnesses = self._point_of_instance[best[positives]]
+            witnesses = self._best_points(svm.outputs[self._point_of_instance])[positives]
             changed = np.flatnonzero(witnesses != svm.points[: len(positives)])
             if not len(changed):
                 break
             svm.move(changed, witnesses[changed])
             svm.solve()
-        return svm
+
+    def _best_points(self, scores: Floats) -> Ints:
+        return self._point_of_instance[bag_argmax(scores, self._bags.offsets)]

@@ -18,8 +18,8 @@ class MILBoost(InstanceClassifier):
     """Boosted stumps that score instances, trained on the likelihood of the bags' labels.
 
     An instance is positive with probability p = expit(its score), and a bag with 1 − Π(1 − p).
-    Each of ``n_rounds`` adds the stump that agrees best with the likelihood's gradient. A line
-    search finds its weight, up to ``max_step``. Scores are log-odds.
+    Each of ``n_rounds`` refits the intercept and adds the stump that agrees best with the
+    likelihood's gradient. A line search finds its weight, up to ``max_step``. Scores are log-odds.
     """
 
     def __init__(self, n_rounds: int = 100, *, max_step: float = 1.0) -> None:
@@ -33,22 +33,30 @@ class MILBoost(InstanceClassifier):
         # Start where a bag of mean size has the prior's probability; from 0, large bags saturate.
         self.intercept_ = float(_log_odds(-np.log1p(-positive.mean()) / bags.sizes.mean()))
         scores = np.full(bags.n_instances, self.intercept_)
+
+        def line_search(direction: Floats | float, least: float) -> float:
+            found = minimize_scalar(
+                lambda step: noisy_or_loss(scores + step * direction, bags.offsets, positive),
+                bounds=(least, self.max_step),
+                options={"xatol": 1e-2 * self.max_step},
+            )
+            return float(found.x)
+
         rounds = []
         for _ in range(self.n_rounds):
-            feature, threshold, sign = stumps.best(instance_weights(scores, bags.offsets, positive))
+            shift = line_search(1.0, -self.max_step)
+            scores += shift
+            weights = instance_weights(scores, bags.offsets, positive)
+            feature, threshold, sign = stumps.best(weights)
             votes = np.where(bags.instances[:, feature] > threshold, sign, -sign)
-            step = self._line_search(scores, votes, bags.offsets, positive)
-            scores += step * votes
+            # A stump that singles out a few instances is nearly a constant. Unless it is centred,
+            # the search stops at once, and the next round goes to undoing the shift.
+            centre = float(np.abs(weights) @ votes / max(np.abs(weights).sum(), _TINY))
+            step = line_search(votes - centre, 0.0)
+            scores += step * (votes - centre)
+            self.intercept_ += shift - step * centre
             rounds.append((feature, threshold, sign * step))
         self.features_, self.thresholds_, self.weights_ = map(np.array, zip(*rounds, strict=True))
-
-    def _line_search(self, scores: Floats, votes: Floats, offsets: Ints, positive: Bools) -> float:
-        found = minimize_scalar(
-            lambda step: noisy_or_loss(scores + step * votes, offsets, positive),
-            bounds=(0, self.max_step),
-            options={"xatol": 1e-2 * self.max_step},
-        )
-        return float(found.x)
 
     def _score_instances(self, bags: Bags) -> Floats:
         votes = np.where(bags.instances[:, self.features_] > self.thresholds_, 1.0, -1.0)

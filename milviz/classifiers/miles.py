@@ -5,19 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.utils import check_random_state
 
-from milviz.arrays import AnyArray, Bools, Floats, Ints
+from milviz.arrays import AnyArray, Bools, Floats
 from milviz.bags import Bags
 from milviz.classifiers import geometry
 from milviz.classifiers.base import InstanceClassifier
-from milviz.classifiers.settings import check_positive
+from milviz.classifiers.settings import check_positive, check_seed
 from milviz.classifiers.sparse_svm import fit_sparse_svm
 from milviz.classifiers.splits import Split
 from milviz.classifiers.widths import choose_sigma
-from milviz.jit import kernel
 
 # Bags times candidate prototypes. Beyond this, the candidates are a random sample.
 _MOST_VALUES = 1 << 26
-_PROTOTYPES_AT_A_TIME = 256
 
 
 class MILES(InstanceClassifier):
@@ -38,12 +36,13 @@ class MILES(InstanceClassifier):
 
     def _fit(self, bags: Bags, positive: Bools) -> None:
         check_positive("penalty", self.penalty)
+        check_seed(self.random_state)
         candidates, which = geometry.distinct_rows(bags.instances)
         kept = np.arange(len(candidates))
         if len(kept) > (most := max(_MOST_VALUES // len(bags), 1)):
             kept = np.sort(check_random_state(self.random_state).permutation(kept)[:most])
         unit = geometry.mean_squared_distance(bags.instances)
-        distances = nearest_distances(candidates[kept], bags, unit)
+        distances = geometry.nearest_distances(candidates[kept], bags, unit)
 
         def held_out_scores(sigma: float, splits: Sequence[Split]) -> list[Floats]:
             similarities, scores = _similarities(distances, sigma**2 / unit), []
@@ -67,44 +66,13 @@ class MILES(InstanceClassifier):
         )
 
     def _score(self, bags: Bags) -> Floats:
-        distances = nearest_distances(self.prototypes_, bags, self.sigma_**2)
+        distances = geometry.nearest_distances(self.prototypes_, bags, self.sigma_**2)
         return (
             geometry.project(np.exp(-distances.T, dtype=np.float64), self.coef_) + self.intercept_
         )
-
-
-def nearest_distances(prototypes: Floats, bags: Bags, unit: float) -> AnyArray:
-    """The squared distance from each prototype (a row) to each bag's nearest instance, in units."""
-    nearest = np.empty((len(prototypes), len(bags)), np.float32)
-    if not len(prototypes):
-        return nearest
-    origin = prototypes.mean(axis=0)
-    points, which = geometry.distinct_rows(bags.instances)
-    left = geometry.left_factor((points - origin) / np.sqrt(unit))
-    right = geometry.right_factor((prototypes - origin) / np.sqrt(unit))
-    # Narrow blocks stay in the cache; many features need wider ones to keep the product fast.
-    width = min(max(32, bags.n_features), _PROTOTYPES_AT_A_TIME)
-    offsets = bags.offsets.copy()
-    for start in range(0, len(prototypes), width):
-        block = slice(start, start + width)
-        nearest[block] = _bag_minima(left @ right[block].T, which, offsets).T
-    return nearest
 
 
 def _similarities(distances: AnyArray, width: float) -> AnyArray:
     exponents = distances * np.float32(-1 / width)
     # The floor keeps single precision clear of subnormal numbers, which are slow.
     return np.asarray(np.exp(np.maximum(exponents, -40, out=exponents), out=exponents))
-
-
-@kernel
-def _bag_minima(distances: Floats, row_of_instance: Ints, offsets: Ints) -> Floats:
-    # Further than this, a similarity is zero anyway, and single precision could overflow.
-    minima = np.full((len(offsets) - 1, distances.shape[1]), 1e30)
-    for bag in range(len(minima)):
-        least = minima[bag]
-        for instance in range(offsets[bag], offsets[bag + 1]):
-            row = distances[row_of_instance[instance]]
-            for column in range(len(least)):
-                least[column] = min(least[column], max(row[column], 0.0))
-    return minima

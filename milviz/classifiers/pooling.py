@@ -33,6 +33,6 @@ def best_threshold(scores: Floats, positive: Bools) -> float:
     if len(levels) == 1:
         return float(levels[0])
     # Each class's share of bags at or below a level, over a common denominator to keep ties exact.
-    gain = np.cumsum(np.bincount(level, np.where(positive, -np.sum(~positive), np.sum(positive))))
+    gain = np.cumsum(np.bincount(level, np.where(positive, -(~positive).sum(), positive.sum())))
     best = int(np.argmax(gain[:-1]))
     return float(levels[best] + levels[best + 1]) / 2

@@ -21,3 +21,8 @@ def check_positive(name: str, value: object, below: float = math.inf) -> None:
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise DataError(f"{name} is {value!r}, but must be one of: {', '.join(choices)}.")
+
+
+def check_seed(value: object) -> None:
+    if not (value is None or (isinstance(value, Integral) and 0 <= int(value) < 2**32)):
+        raise DataError(f"random_state is {value!r}, but must be None or from 0 to {2**32 - 1}.")

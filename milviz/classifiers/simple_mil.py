@@ -1,9 +1,11 @@
 """Simple MIL: give every instance its bag's label, and combine the instances' verdicts."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.special import expit
 
-from milviz.arrays import Bools, Floats
+from milviz.arrays import Bools, Floats, Ints
 from milviz.bags import Bags
 from milviz.classifiers.base import InstanceClassifier
 from milviz.classifiers.discriminant import fit_discriminant
@@ -11,7 +13,7 @@ from milviz.classifiers.geometry import project
 from milviz.classifiers.pooling import bag_max, bag_mean, best_threshold
 from milviz.classifiers.settings import check_choice
 
-_RULES = {
+_RULES: dict[str, Callable[[Floats, Ints], Floats]] = {
     "max": bag_max,
     "vote": lambda log_odds, offsets: bag_mean((log_odds > 0).astype(np.float64), offsets),
     "mean": lambda log_odds, offsets: bag_mean(expit(log_odds), offsets),
@@ -26,7 +28,7 @@ class SimpleMIL(InstanceClassifier):
     no votes. The cut on the combined score is the best one on the training bags.
     """
 
-    def __init__(self, combine: str = "max", *, shrinkage: float = 1e-6) -> None:
+    def __init__(self, combine: str = "max", *, shrinkage: float = 0.1) -> None:
         self.combine = combine
         self.shrinkage = shrinkage
 

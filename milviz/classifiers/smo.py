@@ -89,6 +89,11 @@ class DualSVM:
             _accumulate(self.outputs, self._rows.values, slots, after - before)
         self.intercept = float(highest + lowest) / 2
 
+    @property
+    def objective(self) -> float:
+        """Once solved, this equals the primal's ½‖w‖² + Σ cost · slack."""
+        return float(self.weights @ (self._labels - self.outputs[self.points] / 2))
+
     def _add_rows(self, points: Ints, weights: Floats) -> None:
         points, weights = points[weights != 0], weights[weights != 0]
         for start in range(0, len(points), _WORKING_SET):

@@ -6,6 +6,7 @@ from milviz.arrays import Bools, Floats
 from milviz.bags import Bags
 from milviz.classifiers.base import BagClassifier
 from milviz.classifiers.discriminant import fit_discriminant
+from milviz.classifiers.geometry import project
 from milviz.classifiers.pooling import bag_max, bag_mean, bag_min
 from milviz.classifiers.settings import check_choice
 
@@ -29,4 +30,4 @@ class SummaryLDA(BagClassifier):
         return np.hstack([pool(bags.instances, bags.offsets) for pool in _SUMMARIES[self.summary]])
 
     def _score(self, bags: Bags) -> Floats:
-        return self._summarise(bags) @ self.coef_ + self.intercept_
+        return project(self._summarise(bags), self.coef_) + self.intercept_
