@@ -59,7 +59,7 @@ def heatmap_figure(
         "showticklabels": False,
         "showgrid": False,
         "ticks": "",
-        "title": {"standoff": 0},
+        "title": {"standoff": 6},
         "hoverformat": "d",
         "labelalias": {str(place): literal(name) for place, name in enumerate(bags.ids[order])},
         "scaleanchor": False,

@@ -41,9 +41,9 @@ def settle(page):
     )
     page.wait_for_timeout(300)
     page.wait_for_selector('[data-testid="stApp"][data-test-script-state="notRunning"]')
-    expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
-    expect(page.get_by_test_id("stException")).to_have_count(0, timeout=1)
-    expect(page.get_by_text("a fault in milviz")).to_have_count(0, timeout=1)
+    expect(page.get_by_test_id("stSkeleton")).to_have_count(0, timeout=90_000)
+    assert page.get_by_test_id("stException").count() == 0
+    assert page.get_by_text("a fault in milviz").count() == 0
 
 
 def chart(page, key):

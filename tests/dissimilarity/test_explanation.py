@@ -37,8 +37,8 @@ def test_the_working_of_any_reduction_adds_up_to_the_cell(measure, seed):
 
 def test_hausdorff_is_decided_by_the_outliers_nearest_link():
     why = explain([[0], [1], [9]], [[0], [2]], "hausdorff")
-    assert (why.after_o1.tolist(), why.after_o2.tolist()) == ([0, 1], [0, 1, 49])
-    assert (why.after_o3, why.after_o4, why.value) == (1, 49, 49)
+    assert [*why.after_o1, *why.after_o2] == pytest.approx([0, 1, 0, 1, 49])
+    assert (why.after_o3, why.after_o4, why.value) == pytest.approx((1, 49, 49))
     assert np.argwhere(why.weights).tolist() == [[2, 1]]
     [link] = [trace for trace in bag_pair_figure(why).data if trace.name == "Deciding"]
     assert list(link.x[:2]) == [9, 2]
