@@ -20,6 +20,8 @@ _HOMES = {
     "coordinates_figure": "coordinates",
     "features_figure": "features",
     "instances_figure": "instances",
+    "paper_agreement_figure": "paper_agreement",
+    "paper_table_figure": "paper_table",
 }
 
 __all__ = list(_HOMES)

@@ -20,16 +20,18 @@ def measured_text(cell: Measurement | None) -> str:
     remarks = [] if cell.sd is None else [f"{cell.sd:.1f}"]
     if (cell.repeats, cell.folds) != (Protocol().repeats, Protocol().folds):
         remarks.append(f"{cell.repeats}×{cell.folds} folds")
-    if cell.dataset in COLUMNS and cell.n_bags != COLUMNS[cell.dataset].n_bags:
+    if cell.n_bags != COLUMNS[cell.dataset].n_bags:
         remarks.append(f"on {cell.n_bags} bags")
     return f"{cell.auc:.1f} ({', '.join(remarks)})"
 
 
-def printed_text(cell: Printed | None) -> str:
+def printed_text(cell: Printed | None, *, in_words: bool = False) -> str:
+    """The paper's figure, with the marks of ``LEGEND`` or else with words."""
+    absent, failed, doubt = ("no such cell", "no figure", ", doubtful: {}") if in_words else "·–?"
     if cell is None:
-        return "·"
-    figure = "–" if cell.auc is None else f"{cell.auc:.1f} ({cell.sd:.1f})"
-    return figure + ("?" if cell.doubt else "")
+        return absent
+    figure = failed if cell.auc is None else f"{cell.auc:.1f} ({cell.sd:.1f})"
+    return figure + (doubt.format(cell.doubt) if cell.doubt else "")
 
 
 def comparison_table(cells: Cells, datasets: Sequence[str], methods: Sequence[str] = ROWS) -> str:

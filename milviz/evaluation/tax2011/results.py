@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from milviz.errors import DataError
 from milviz.evaluation.store import ResultStore, user_results_folder
-from milviz.evaluation.tax2011.layout import Place
+from milviz.evaluation.tax2011.layout import COLUMNS, Place
 from milviz.paths import DATA
 
 STORED = DATA / "tax2011-results.jsonl"
@@ -52,6 +52,12 @@ class Measurement:
     def protocol(self) -> Protocol:
         return Protocol(self.repeats, self.folds, self.seed)
 
+    @property
+    def follows_paper(self) -> bool:
+        """Whether it is from five times ten folds, on as many bags as the paper had."""
+        usual = Protocol(seed=self.seed)
+        return self.protocol == usual and self.n_bags == COLUMNS[self.dataset].n_bags
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Add this cell to a results file."""
         ResultStore(path, _KEY).add(asdict(self))
@@ -71,7 +77,7 @@ def read_results(path: str | os.PathLike[str] = STORED) -> dict[Place, Measureme
             cell = Measurement(
                 **{**record, "repeat_aucs": aucs, "seconds": float(record["seconds"])}
             )
-            if not aucs or len(aucs) != cell.repeats:
+            if not aucs or len(aucs) != cell.repeats or dataset not in COLUMNS:
                 raise ValueError
         except (KeyError, TypeError, ValueError):
             raise DataError(

@@ -1,0 +1,167 @@
+"""The Papers page's views of the 2011 tables."""
+
+from typing import Any
+
+import streamlit as st
+
+from milviz.classifiers.methods import find_method
+from milviz.datasets import DOWNLOADS, is_at_hand
+from milviz.evaluation import tax2011
+from milviz.evaluation.tax2011 import COLUMNS, Measurement, Protocol, markdown, printed_cells
+from milviz.evaluation.tax2011.targets import Cells, agreements
+from milviz.parallel import Progress
+from milviz.plots.paper_agreement import paper_agreement_figure
+from milviz.plots.paper_table import paper_table_figure
+from milviz.ui import address, controls
+from milviz.ui.cluster import app_client
+from milviz.ui.export import download_table, show_python
+from milviz.ui.figures import on_cell_click, show_figure
+from milviz.ui.jobs import compute
+from milviz.ui.text import escape
+from milviz.units import duration
+
+
+def shown_results() -> Cells:
+    """The results that come with milviz, or the user's own, which also fill SIVAL's column."""
+    if not tax2011.user_results().exists():
+        return tax2011.read_results()
+    own = tax2011.read_results(tax2011.user_results())
+    with st.sidebar:
+        only_own = controls.switch("Only my own runs", "own", False, help="Of milviz reproduce")
+    return own if only_own else {**own, **tax2011.read_results()}
+
+
+def block_panel(cells: Cells, block: str) -> None:
+    """One block of rows on all data sets, with the chosen cell under it."""
+    methods = tax2011.BLOCKS[block]
+    with st.sidebar:
+        columns = {name: column.title for name, column in COLUMNS.items()}
+        dataset = controls.choice("Column", "column", columns)
+        method = controls.choice("Row", "row", {name: find_method(name).title for name in methods})
+        with st.expander("Settings for a rerun"):
+            repeats = controls.number("Repeats of ten folds", "repeats", 1, 10, Protocol().repeats)
+            protocol = Protocol(repeats=repeats, seed=controls.seed())
+    printed = any((name, row) in printed_cells() for name in COLUMNS for row in methods)
+    st.markdown(
+        "AUC × 100: **ours** above that of Tax et al. 2011, blue where ours is higher. "
+        "Click a cell to rerun it."
+        if printed
+        else "AUC × 100 of methods that the paper does not have, on the same folds. "
+        "Click a cell to rerun it."
+    )
+    figure = paper_table_figure(cells, methods=methods, selected=(dataset, method))
+    show_figure(figure, key="paper_table")
+    on_cell_click(
+        "paper_table",
+        lambda x, y: address.request(column=list(COLUMNS)[round(x)], row=methods[round(y)]),
+    )
+    _cell_panel(cells.get((dataset, method)), dataset, method, protocol)
+    st.caption(
+        "A dash: the paper could not compute the cell. A question mark: its figure is doubtful. "
+        "A star: ours is not from 5×10 folds on the paper's bags. SIVAL needs your own copy."
+    )
+    show_python(_script(dataset, method, protocol), load_data=False)
+
+
+def _cell_panel(stored: Measurement | None, dataset: str, method: str, protocol: Protocol) -> None:
+    column = COLUMNS[dataset]
+    printed = markdown.printed_text(printed_cells().get((dataset, method)), in_words=True)
+    summary = (
+        f"**{find_method(method).title} on {column.title}.** Paper: {printed}. "
+        f"milviz: {escape(markdown.measured_text(stored))}."
+    )
+    if stored is not None:
+        summary += (
+            " :gray["
+            + escape(
+                f"Seed {stored.seed}, {stored.repeats}×{stored.folds} folds, version {stored.version}, "
+                f"{duration(stored.seconds)} of CPU."
+            )
+            + "]"
+        )
+    request = (dataset, method, protocol)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(summary, width="stretch")
+        fetches = column.source in DOWNLOADS and not is_at_hand(str(column.source))
+        label = "Download and rerun" if fetches else "Rerun this cell"
+        if st.button(label, key="rerun", type="primary", disabled=column.source is None):
+            st.session_state["_rerun"] = request
+    if column.source is None:
+        st.info(
+            "SIVAL does not come with milviz. With your own copy, this fills the cell: "
+            f"`milviz reproduce --sival PATH --dataset {dataset} --method {method}`"
+        )
+    elif st.session_state.get("_rerun") == request:
+        _rerun(stored, dataset, method, protocol)
+
+
+def _rerun(stored: Measurement | None, dataset: str, method: str, protocol: Protocol) -> None:
+    client = app_client()
+
+    def work(progress: Progress) -> Measurement:
+        bags = tax2011.load_column(dataset)
+        [cell] = tax2011.measure(
+            dataset, bags, [method], protocol, client=client, progress=progress
+        )
+        return cell
+
+    cell = compute(("paper_cell", dataset, method, protocol), work, label="Cross-validating")
+    verdict = ""
+    if stored is not None:
+        difference = cell.auc - stored.auc
+        verdict = (
+            ", the same as the stored figure"
+            if abs(difference) < 0.05
+            else f", {abs(difference):.1f} {'above' if difference > 0 else 'below'} the stored figure"
+        )
+    st.success(f"Measured here with seed {cell.seed}: **{markdown.measured_text(cell)}**{verdict}.")
+
+
+def _script(dataset: str, method: str, protocol: Protocol) -> str:
+    column = COLUMNS[dataset]
+    positive = f", positive={column.positive!r}" if column.positive else ""
+    return f"""
+        bags = milviz.load({column.source or "path/to/sival"!r})
+        result = milviz.evaluate(
+            bags, {method!r}{positive}, repeats={protocol.repeats}, random_state={protocol.seed}
+        )
+        print(100 * result.auc, 100 * result.sd)
+    """
+
+
+def agreement_panel(cells: Cells) -> None:
+    """All cells in one figure, the shortfalls, and ``auto`` against each column's best."""
+    found = [each for each in agreements(cells) if each.n_cells]
+    st.markdown(
+        "Each point is a cell of Tax et al. 2011. Above the line ours is higher; the band is 5 "
+        "points either way. " + " ".join(map(markdown.agreement_sentence, found))
+    )
+    show_figure(paper_agreement_figure(cells), key="paper_agreement")
+    if any(each.short for each in found):
+        st.subheader("Cells further below the paper")
+        st.markdown(markdown.shortfall_table(cells))
+    if any((dataset, "auto") in cells for dataset in COLUMNS):
+        st.subheader("One recipe against the paper's best cell")
+        st.markdown(markdown.against_best_table(cells, "auto"))
+    download_table("All cells", "tax2011", lambda: _columns(cells))
+    show_python(
+        """
+        from milviz.evaluation import tax2011
+
+        cells = tax2011.read_results()
+        figure = milviz.plots.paper_agreement_figure(cells)
+        """,
+        load_data=False,
+    )
+
+
+def _columns(cells: Cells) -> dict[str, list[Any]]:
+    ours = ("dataset", "method", "auc", "sd", "repeats", "folds", "seed", "version", "n_bags")
+    printed = [printed_cells().get(place) for place in cells]
+    return {
+        **{name: [getattr(cell, name) for cell in cells.values()] for name in ours},
+        **{
+            f"paper_{name}": [getattr(cell, name, None) for cell in printed]
+            for name in ("auc", "sd", "doubt")
+        },
+    }
