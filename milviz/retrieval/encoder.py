@@ -2,9 +2,6 @@
 
 import json
 import os
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import islice
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Self
@@ -21,10 +18,11 @@ from milviz.labels import labels_of
 from milviz.parallel import Progress, part_of, single_threaded_blas
 from milviz.retrieval.encoding import NearestInstances, encode
 from milviz.retrieval.objective import COSTS, Objective
-from milviz.retrieval.optimizer import Step, plain_steps, relocating_steps
+from milviz.retrieval.optimizer import search_steps
 from milviz.retrieval.pairs import Pairs, checked_pairs, sample_pairs
+from milviz.retrieval.recipes import RECIPES, Settings, candidate_settings
 from milviz.retrieval.starts import STARTS
-from milviz.retrieval.tuning import GAMMA_FACTORS, Settings, tune
+from milviz.retrieval.tuning import tune
 from milviz.retrieval.validation import Validation
 from milviz.scaling import Scaling
 from milviz.storage import read_arrays, write_arrays
@@ -32,10 +30,13 @@ from milviz.storage import read_arrays, write_arrays
 FORMAT_KIND = "encoder"
 FORMAT_VERSION = 1
 
-RECIPES = {"validated": 150, "paper": 100}
-"""Each recipe's most iterations."""
-
 _TUNING_SHARE = 0.6
+# The fitted attributes that a file holds, and how each comes back from an array.
+_FITTED: dict[str, Any] = {
+    **dict.fromkeys(("trajectory", "costs", "relocations", "pairs", "similar"), np.asarray),
+    **{"gamma": float, "confined": bool, "validated": bool},
+    "targets": lambda pair: tuple(map(float, pair)),
+}
 
 
 class PrototypeEncoder(TransformerMixin, BaseEstimator):
@@ -44,18 +45,19 @@ class PrototypeEncoder(TransformerMixin, BaseEstimator):
     Feature u of a bag is exp(−γ·d²), where d is the distance from prototype u to the bag's
     nearest instance, after standardising by the training bags.
 
-    ``recipe="validated"`` relocates prototypes that are stuck, and chooses γ, the stopping point
-    and whether prototypes stay within the data's range on a fifth of the training bags.
     ``recipe="paper"`` is the algorithm as printed: γ = 1/features, plain conjugate gradient and
-    100 iterations. ``gamma`` and ``max_iter`` override either; with ``max_iter=0`` prototypes
-    stay at their start and no supervision is needed. ``init`` is "kmeans", "random", or
-    positions in the input's units. ``cost`` is "correlation" (eq. 7) or "distance" (eq. 8).
-    ``normalize=False`` gives the MILES encoding in place of unit rows.
+    100 iterations. ``recipe="validated"`` relocates prototypes that are stuck, and chooses the
+    rest on a fifth of the training bags. Under either, these fix a setting: ``gamma``;
+    ``max_iter`` (0 leaves prototypes at their start, and needs no supervision); ``confine``, to
+    the data's range; and ``targets``, the correlations asked of (dissimilar, similar) pairs.
+
+    ``init`` is "kmeans", "random", or positions in the input's units. ``cost`` is "correlation"
+    (eq. 7) or "distance" (eq. 8). ``normalize=False`` gives the MILES encoding, not unit rows.
 
     After fitting, ``prototypes_`` (m, d) and ``trajectory_`` (steps, m, d) are in the input's
     units; ``costs_`` has the cost at each step, and ``relocations_`` the steps that are jumps.
-    ``gamma_`` and ``confined_`` are the settings used, and ``validated_`` says whether there
-    were enough pairs to choose them. ``pairs_`` and ``similar_`` are the training pairs.
+    ``gamma_``, ``confined_`` and ``targets_`` are the settings used, and ``validated_`` says
+    whether validation chose them. ``pairs_`` and ``similar_`` are the training pairs.
     """
 
     def __init__(
@@ -65,6 +67,8 @@ class PrototypeEncoder(TransformerMixin, BaseEstimator):
         recipe: str = "validated",
         gamma: float | None = None,
         max_iter: int | None = None,
+        confine: bool | None = None,
+        targets: tuple[float, float] | None = None,
         init: str | ArrayLike = "kmeans",
         cost: str = "correlation",
         normalize: bool = True,
@@ -75,6 +79,8 @@ class PrototypeEncoder(TransformerMixin, BaseEstimator):
         self.recipe = recipe
         self.gamma = gamma
         self.max_iter = max_iter
+        self.confine = confine
+        self.targets = targets
         self.init = init
         self.cost = cost
         self.normalize = normalize
@@ -101,15 +107,22 @@ class PrototypeEncoder(TransformerMixin, BaseEstimator):
         known = self._pairs(bags, y, pairs, similar, for_pairs)
         scaling = Scaling.fit(bags)
         scaled = scaling.apply(bags)
+        candidates, seed = self._candidates(bags.n_features), int(for_search.integers(2**31))
+        settings, steps = candidates[0], []
+        validation = Validation.split(scaled, known, for_search) if settings.relocating else None
+        # Single precision halves the time, and its rounding is far below what a step gains.
+        nearest = NearestInstances(scaled, np.float32)
+        objective = Objective(nearest, known, settings.gamma, self.cost, self.normalize)
         with single_threaded_blas():
             start = self._start(scaled, scaling, for_start)
-            settings, validated, search = self._search(scaled, known, start, for_search, progress)
-            report = part_of(progress, _TUNING_SHARE * validated, 1)
-            steps = []
-            for step in islice(search, settings.steps + 1):
+            if validation is not None:
+                trials = part_of(progress, 0, _TUNING_SHARE)
+                settings = tune(objective, start, validation, candidates, seed, trials)
+                progress = part_of(progress, _TUNING_SHARE, 1)
+            for step in search_steps(objective, start, settings, seed):
                 steps.append(step)
-                if report is not None:
-                    report(len(steps) / (settings.steps + 1))
+                if progress is not None:
+                    progress(len(steps) / (settings.steps + 1))
         self._keep(
             mean=scaling.mean,
             scale=scaling.scale,
@@ -120,7 +133,8 @@ class PrototypeEncoder(TransformerMixin, BaseEstimator):
             similar=known.similar,
             gamma=settings.gamma,
             confined=settings.confined,
-            validated=validated,
+            targets=settings.targets,
+            validated=validation is not None,
         )
         return self
 
@@ -170,6 +184,10 @@ class PrototypeEncoder(TransformerMixin, BaseEstimator):
         gamma: object = self.gamma
         if gamma is not None and not (isinstance(gamma, Real) and 0 < float(gamma) <= 1e12):
             raise DataError(f"gamma is {gamma!r}, but must be above 0 and at most 1e12.")
+        if (targets := self.targets) is not None and not (
+            np.shape(targets) == (2,) and 0 <= targets[0] < targets[1] <= 1
+        ):
+            raise DataError(f"targets is {targets!r}, but must be two rising numbers from 0 to 1.")
 
     def _pairs(
         self,
@@ -208,44 +226,12 @@ class PrototypeEncoder(TransformerMixin, BaseEstimator):
             raise DataError("init has a position over a million standard deviations from the data.")
         return start
 
-    def _search(
-        self,
-        scaled: Bags,
-        pairs: Pairs,
-        start: Floats,
-        random: np.random.Generator,
-        progress: Progress | None,
-    ) -> tuple[Settings, bool, Iterator[Step]]:
-        """The settings, whether validation chose them, and the steps that follow from them."""
-        max_iter = RECIPES[self.recipe] if self.max_iter is None else self.max_iter
-        plain = self.recipe == "paper" or max_iter == 0
-        factors = (1.0,) if plain else GAMMA_FACTORS
-        gammas = [self.gamma] if self.gamma else [each / scaled.n_features for each in factors]
-        # Single precision halves the time, and its rounding is far below what a step gains.
-        nearest = NearestInstances(scaled, np.float32)
-        objective = Objective(nearest, pairs, gammas[0], self.cost, self.normalize)
-        settings = Settings(gammas[0], confined=not plain, steps=max_iter)
-        if plain:
-            return settings, False, plain_steps(objective, start)
-        seed = int(random.integers(2**31))
-        if validation := Validation.split(scaled, pairs, random):
-            settings = tune(
-                objective,
-                start,
-                validation,
-                gammas=gammas,
-                max_iter=max_iter,
-                seed=seed,
-                progress=part_of(progress, 0, _TUNING_SHARE),
-            )
-        objective = replace(objective, gamma=settings.gamma)
-        steps = relocating_steps(objective, start, confined=settings.confined, seed=seed)
-        return settings, validation is not None, steps
-
-
-_FITTED: dict[str, Any] = {
-    **dict.fromkeys(("trajectory", "costs", "relocations", "pairs", "similar"), np.asarray),
-    "gamma": float,
-    "confined": bool,
-    "validated": bool,
-}
+    def _candidates(self, n_features: int) -> list[Settings]:
+        return candidate_settings(
+            self.recipe,
+            n_features,
+            gamma=self.gamma,
+            steps=self.max_iter,
+            confined=self.confine,
+            targets=None if self.targets is None else tuple(self.targets),
+        )

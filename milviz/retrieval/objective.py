@@ -1,6 +1,7 @@
 """The cost of a set of prototypes (eqs. 7 and 8) and its gradient (eq. 11)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from milviz.retrieval.encoding import NearestInstances, bag_features
 from milviz.retrieval.pairs import Pairs
 
 COSTS = {"correlation": "Correlation (eq. 7)", "distance": "Distance (eq. 8)"}
+EXACT_TARGETS = (0.0, 1.0)
+"""The correlations that the paper asks of a dissimilar and of a similar pair."""
 
 # Smaller features change no cost, and their products would be denormal numbers, which are slow.
 _LOWEST_EXPONENT = -25.0
@@ -28,6 +31,7 @@ class Objective:
     gamma: float
     cost: str = "correlation"
     normalize: bool = True
+    targets: tuple[float, float] = EXACT_TARGETS
 
     def __call__(self, prototypes: Floats) -> tuple[float, Floats]:
         """The cost and its gradient, which has the shape of ``prototypes``."""
@@ -55,12 +59,16 @@ class Objective:
 
     def _pair_cost(self, features: AnyArray, slopes: AnyArray) -> float:
         summed = _correlation_cost if self.cost == "correlation" else _distance_cost
-        return summed(features, self.pairs.positions, self.pairs.similar, slopes)
+        return summed(features, self.pairs.positions, self._pair_targets, slopes)
+
+    @cached_property
+    def _pair_targets(self) -> Floats:
+        return np.array(self.targets, np.float64)[self.pairs.similar.astype(np.intp)]
 
 
 @summing_kernel
 def _correlation_cost(
-    features: AnyArray, pairs: AnyArray, similar: AnyArray, slopes: AnyArray
+    features: AnyArray, pairs: AnyArray, targets: Floats, slopes: AnyArray
 ) -> float:
     """Σ (bᵢ·bⱼ − s)². Its derivative by the features is added to ``slopes``, unless empty."""
     real = features.dtype.type
@@ -70,7 +78,7 @@ def _correlation_cost(
         correlation = real(0)
         for u in range(features.shape[1]):
             correlation += features[i, u] * features[j, u]
-        error = np.float64(correlation) - similar[pair]
+        error = np.float64(correlation) - targets[pair]
         total += error * error
         if len(slopes):
             weight = real(2 * error)
@@ -82,9 +90,7 @@ def _correlation_cost(
 
 
 @summing_kernel
-def _distance_cost(
-    features: AnyArray, pairs: AnyArray, similar: AnyArray, slopes: AnyArray
-) -> float:
+def _distance_cost(features: AnyArray, pairs: AnyArray, targets: Floats, slopes: AnyArray) -> float:
     """Σ (‖bᵢ − bⱼ‖ − √(2 − 2s))², with ``slopes`` as in the correlation cost."""
     real = features.dtype.type
     total = 0.0
@@ -95,7 +101,7 @@ def _distance_cost(
             gap = features[i, u] - features[j, u]
             square += gap * gap
         distance = np.sqrt(np.float64(square))
-        error = distance - (0.0 if similar[pair] else np.sqrt(2.0))
+        error = distance - np.sqrt(2 - 2 * targets[pair])
         total += error * error
         # Two equal rows have no direction in which to part.
         if len(slopes) and distance > 0:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ import numpy as np
 from milviz.arrays import Floats
 from milviz.retrieval.descent import Box, Point, conjugate_gradient
 from milviz.retrieval.objective import Objective
+from milviz.retrieval.recipes import Settings
 
 # A descent is stuck when this many steps take less than this share off the cost.
 _PATIENCE, _LEAST_GAIN = 5, 1e-3
@@ -24,22 +26,24 @@ class Step(NamedTuple):
     relocated: bool = False
 
 
-def plain_steps(objective: Objective, start: Floats) -> Iterator[Step]:
-    """The algorithm as printed: conjugate gradient and nothing else. The start comes first."""
-    for point in conjugate_gradient(objective, start, _UNBOUNDED):
-        yield Step(point.position, point.cost)
-
-
-def relocating_steps(
-    objective: Objective, start: Floats, *, confined: bool, seed: int
+def search_steps(
+    objective: Objective, start: Floats, settings: Settings, seed: int
 ) -> Iterator[Step]:
-    """Conjugate gradient with relocations; ``confined`` keeps it within the instances' range.
+    """The start, then at most ``settings.steps`` steps, each of a lower cost than the last."""
+    objective = replace(objective, gamma=settings.gamma, targets=settings.targets)
+    box = _range_of(objective, start) if settings.confined else _UNBOUNDED
+    steps: Iterator[Step]
+    if settings.relocating:
+        steps = _relocating(objective, start, box, np.random.default_rng(seed))
+    else:
+        steps = (Step(p.position, p.cost) for p in conjugate_gradient(objective, start, box))
+    return islice(steps, settings.steps + 1)
 
-    A relocation counts as one step, once refining it has brought the cost below what it was. So
-    the cost falls with every step.
-    """
-    random = np.random.default_rng(seed)
-    box = _range_of(objective, start) if confined else _UNBOUNDED
+
+def _relocating(
+    objective: Objective, start: Floats, box: Box, random: np.random.Generator
+) -> Iterator[Step]:
+    """A relocation is one step, taken once refining it has brought the cost below what it was."""
     point = yield from _until_stuck(conjugate_gradient(objective, start, box), relocated=False)
     failures = 0
     while failures < _FAILED_RELOCATIONS and len(start) > 1:

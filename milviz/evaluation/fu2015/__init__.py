@@ -1,0 +1,19 @@
+"""Table 1 of Fu et al. 2015: what the paper printed, and what milviz measures."""
+
+from milviz.evaluation.fu2015.layout import DATASETS, METHODS, ROWS, Cell, printed_scores
+from milviz.evaluation.fu2015.results import STORED, Measurement, read_results, user_results
+from milviz.evaluation.fu2015.runner import REPEATS, measure
+
+__all__ = [
+    "DATASETS",
+    "METHODS",
+    "REPEATS",
+    "ROWS",
+    "STORED",
+    "Cell",
+    "Measurement",
+    "measure",
+    "printed_scores",
+    "read_results",
+    "user_results",
+]
