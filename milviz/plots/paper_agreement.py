@@ -19,7 +19,8 @@ def paper_agreement_figure(cells: Cells, *, height: int = 480) -> go.Figure:
     low, high = _LIMITS
     figure.add_shape(
         type="path",
-        path=f"M {low},{low - _BAND} L {high},{high - _BAND} V {high + _BAND} L {low},{low + _BAND} Z",
+        path=f"M {low},{low - _BAND} L {high},{high - _BAND} "
+        f"L {high},{high + _BAND} L {low},{low + _BAND} Z",
         fillcolor=translucent(GREY, 0.15),
         line_width=0,
         layer="below",

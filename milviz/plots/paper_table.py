@@ -11,14 +11,16 @@ from milviz.evaluation.tax2011.targets import Cells, gap
 from milviz.plots.theme import BLUE, GREY, RED, new_figure, translucent
 
 _FULL_COLOUR = 15
-_ROW_PIXELS = 35
-_SCALE = [(0, translucent(RED, 0.7)), (0.5, translucent(GREY, 0.08)), (1, translucent(BLUE, 0.6))]
+# Twelve rows fit a projector's screen; fewer may be taller.
+_TABLE_PIXELS, _LEAST_ROW_PIXELS, _MOST_ROW_PIXELS = 400, 33, 52
+_SCALE = [(0, translucent(RED, 0.5)), (0.5, translucent(GREY, 0.08)), (1, translucent(BLUE, 0.4))]
 
 
 def paper_table_figure(
     cells: Cells, *, methods: Sequence[str] = ROWS, selected: tuple[str, str] | None = None
 ) -> go.Figure:
     """A row a method and a column a data set. ``selected`` is a (data set, method) to outline."""
+    row_pixels = min(max(_TABLE_PIXELS // len(methods), _LEAST_ROW_PIXELS), _MOST_ROW_PIXELS)
     places = [[(dataset, method) for dataset in COLUMNS] for method in methods]
     heatmap = go.Heatmap(
         z=[[(gap(cells[at]) or 0.0) if at in cells else 0.0 for at in row] for row in places],
@@ -37,10 +39,10 @@ def paper_table_figure(
         y=[number for number, row in enumerate(places) for _ in row],
         text=[_label(cells, *at) for row in places for at in row],
         mode="text",
-        textfont={"size": 13},
+        textfont={"size": 13 if row_pixels < 40 else 16},
         hoverinfo="skip",
     )
-    figure = new_figure([heatmap, figures], height=56 + _ROW_PIXELS * len(methods))
+    figure = new_figure([heatmap, figures], height=56 + row_pixels * len(methods))
     fixed = {"showgrid": False, "fixedrange": True, "ticks": "", "tickfont": {"size": 12}}
     figure.update_xaxes(
         tickvals=list(range(len(COLUMNS))),
@@ -74,7 +76,8 @@ def paper_table_figure(
 def _label(cells: Cells, dataset: str, method: str) -> str:
     cell, printed = cells.get((dataset, method)), printed_cells().get((dataset, method))
     if cell is None:
-        ours = "<i>your copy</i>" if dataset == SIVAL else "<i>not run</i>"
+        words = "your copy" if dataset == SIVAL else "not run"
+        ours = f'<span style="font-size: 11px"><i>{words}</i></span>'
     else:
         ours = f"<b>{cell.auc:.1f}{'' if cell.follows_paper else '*'}</b>"
     if printed is None:

@@ -35,6 +35,7 @@ def block_panel(cells: Cells, block: str) -> None:
     """One block of rows on all data sets, with the chosen cell under it."""
     methods = tax2011.BLOCKS[block]
     with st.sidebar:
+        st.caption("The tables have their own data sets. Choose a cell:")
         columns = {name: column.title for name, column in COLUMNS.items()}
         dataset = controls.choice("Column", "column", columns)
         method = controls.choice("Row", "row", {name: find_method(name).title for name in methods})
@@ -57,7 +58,7 @@ def block_panel(cells: Cells, block: str) -> None:
     )
     _cell_panel(cells.get((dataset, method)), dataset, method, protocol)
     st.caption(
-        "A dash: the paper could not compute the cell. A question mark: its figure is doubtful. "
+        "A dash: the paper got no figure. A question mark: its figure is doubtful. "
         "A star: ours is not from 5×10 folds on the paper's bags. SIVAL needs your own copy."
     )
     show_python(_script(dataset, method, protocol), load_data=False)
@@ -71,21 +72,23 @@ def _cell_panel(stored: Measurement | None, dataset: str, method: str, protocol:
         f"milviz: {escape(markdown.measured_text(stored))}."
     )
     if stored is not None:
-        summary += (
-            " :gray["
-            + escape(
-                f"Seed {stored.seed}, {stored.repeats}×{stored.folds} folds, version {stored.version}, "
-                f"{duration(stored.seconds)} of CPU."
-            )
-            + "]"
+        origin = (
+            f"Seed {stored.seed}, {stored.repeats}×{stored.folds} folds, version {stored.version}."
         )
+        summary += f" :gray[{escape(origin)}]"
     request = (dataset, method, protocol)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(summary, width="stretch")
-        fetches = column.source in DOWNLOADS and not is_at_hand(str(column.source))
-        label = "Download and rerun" if fetches else "Rerun this cell"
-        if st.button(label, key="rerun", type="primary", disabled=column.source is None):
-            st.session_state["_rerun"] = request
+    words, action = st.columns([4, 1], vertical_alignment="center")
+    words.markdown(summary)
+    fetches = column.source in DOWNLOADS and not is_at_hand(str(column.source))
+    if action.button(
+        "Download and rerun" if fetches else "Rerun this cell",
+        key="rerun",
+        help=stored and f"The stored run took {duration(stored.seconds)} on one core.",
+        type="primary",
+        disabled=column.source is None,
+        width="stretch",
+    ):
+        st.session_state["_rerun"] = request
     if column.source is None:
         st.info(
             "SIVAL does not come with milviz. With your own copy, this fills the cell: "
@@ -108,12 +111,9 @@ def _rerun(stored: Measurement | None, dataset: str, method: str, protocol: Prot
     cell = compute(("paper_cell", dataset, method, protocol), work, label="Cross-validating")
     verdict = ""
     if stored is not None:
-        difference = cell.auc - stored.auc
-        verdict = (
-            ", the same as the stored figure"
-            if abs(difference) < 0.05
-            else f", {abs(difference):.1f} {'above' if difference > 0 else 'below'} the stored figure"
-        )
+        difference = round(cell.auc, 1) - round(stored.auc, 1)
+        side = f"{abs(difference):.1f} {'above' if difference > 0 else 'below'}"
+        verdict = f", {side if difference else 'the same as'} the stored figure"
     st.success(f"Measured here with seed {cell.seed}: **{markdown.measured_text(cell)}**{verdict}.")
 
 
