@@ -93,7 +93,9 @@ class Evaluation:
     @property
     def mean_scores(self) -> Floats:
         """Each bag's out-of-fold score, averaged over the repeats."""
-        return np.asarray(self.scores.mean(axis=0))
+        mean = self.scores.mean(axis=0)
+        # Votes that cancel are a draw, on whichever side rounding leaves them.
+        return np.where(np.abs(mean) < 1e-12 * np.abs(self.scores).max(axis=0), 0.0, mean)
 
     def in_each_fold(self, figure: Callable[[Floats, Bools], float | Floats]) -> Floats:
         """``figure(scores, is_positive)`` on each fold's test bags, as (repeats, folds, ...)."""

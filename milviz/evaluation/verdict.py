@@ -46,7 +46,7 @@ def concept_or_distribution(results: Iterable[Evaluation]) -> Verdict | None:
     best, other = (concept, distribution) if gap > 0 else (distribution, concept)
     figures = (
         f"{best.title} ({best.family}) has AUC {100 * best.auc:.1f} and {other.title} "
-        f"({other.family}) {100 * other.auc:.1f}, where luck explains {100 * noise:.1f} points."
+        f"({other.family}) {100 * other.auc:.1f}; up to {100 * noise:.1f} points could be luck."
     )
     if abs(gap) <= noise:
         opening = "The gap between concept and distribution methods is within the noise"

@@ -9,8 +9,8 @@ from milviz.classifiers.methods import ON_DISSIMILARITIES
 from milviz.dissimilarity import measure_title
 from milviz.evaluation.ranking import auc_text
 from milviz.evaluation.result import Evaluation
-from milviz.plots.sides import heading
-from milviz.plots.theme import SEQUENTIAL, new_figure
+from milviz.plots.sides import LABELLED_CELLS, heading
+from milviz.plots.theme import new_figure
 
 
 def auc_grid_figure(
@@ -36,16 +36,12 @@ def auc_grid_figure(
         x=[ON_DISSIMILARITIES[each].title for each in classifiers],
         y=[measure_title(measure) for measure in measures],
         text=[[text(cell) for cell in row] for row in cells],
-        texttemplate="%{text}",
-        textfont={"size": 16},
         zmin=50,
         zmax=100,
-        colorscale=SEQUENTIAL,
         colorbar={"title": {"text": "AUC × 100", "side": "right"}, "thickness": 14},
-        xgap=3,
-        ygap=3,
         hoverongaps=False,
         hovertemplate="%{y} + %{x}: %{z:.1f}<extra></extra>",
+        **LABELLED_CELLS,
     )
     return new_figure(
         heatmap,

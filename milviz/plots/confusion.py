@@ -5,8 +5,8 @@ import plotly.graph_objects as go
 
 from milviz.evaluation.curves import confusion
 from milviz.evaluation.result import Evaluation
-from milviz.plots.sides import side_styles
-from milviz.plots.theme import SEQUENTIAL, new_figure
+from milviz.plots.sides import LABELLED_CELLS, side_styles
+from milviz.plots.theme import new_figure
 
 _CELLS = (("found", "missed"), ("false alarms", "rightly rejected"))
 
@@ -22,15 +22,11 @@ def confusion_figure(result: Evaluation, *, threshold: float = 0.0, height: int 
     heatmap = go.Heatmap(
         z=counts / counts.sum(axis=1, keepdims=True),
         text=[[f"<b>{counts[i, j]:,}</b><br>{_CELLS[i][j]}" for j in (0, 1)] for i in (0, 1)],
-        texttemplate="%{text}",
-        textfont={"size": 16},
         zmin=0,
         zmax=1,
-        colorscale=SEQUENTIAL,
         showscale=False,
-        xgap=3,
-        ygap=3,
         hovertemplate="%{z:.0%} of this true class<extra></extra>",
+        **LABELLED_CELLS,
     )
     return new_figure(
         heatmap,

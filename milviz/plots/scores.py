@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from milviz.evaluation.result import Evaluation
 from milviz.plots.sides import heading, side_styles
-from milviz.plots.theme import RED, new_figure
+from milviz.plots.theme import LEGEND_ABOVE, RED, new_figure
 
 _BINS = 30
 _FENCE = 3.0
@@ -22,14 +22,19 @@ def scores_figure(result: Evaluation, *, threshold: float = 0.0, height: int = 4
     edges = np.histogram_bin_edges([low, high], _BINS)
     bars = []
     for side, (name, colour), pattern in zip(sides, side_styles(result), ("", "/"), strict=True):
-        counts, _ = np.histogram(scores[side].clip(low, high), edges)
+        # Bins hold their right edge, so that a score on the threshold is drawn to its left.
+        counts = np.bincount(edges[1:-1].searchsorted(scores[side]), minlength=_BINS)
         bars.append(
             go.Bar(
                 x=(edges[:-1] + edges[1:]) / 2,
                 y=counts / side.sum(),
                 customdata=counts,
                 name=name,
-                marker={"color": colour, "opacity": 0.7, "pattern": {"shape": pattern}},
+                marker={
+                    "color": colour,
+                    "opacity": 0.7,
+                    "pattern": {"shape": pattern, "solidity": 0.7},
+                },
                 hovertemplate="%{customdata} bags",
             )
         )
@@ -42,7 +47,7 @@ def scores_figure(result: Evaluation, *, threshold: float = 0.0, height: int = 4
         barmode="overlay",
         bargap=0.05,
         yaxis_tickformat=".0%",
-        legend={"x": 1, "xanchor": "right", "y": 1, "bgcolor": "rgba(0,0,0,0)"},
+        legend={**LEGEND_ABOVE, "x": 1, "xanchor": "right"},
     )
     line_at = float(np.clip(threshold, edges[0], edges[-1]))
     return figure.add_vline(line_at, line={"color": RED, "width": 2.5})

@@ -1,9 +1,18 @@
-"""How a figure of a classification says which class is positive."""
+"""What figures of a classification share: which class is positive, and cells with numbers."""
 
 import numpy as np
 
 from milviz.evaluation.result import Evaluation
 from milviz.plots.theme import GREY, PALETTE, class_name, literal
+
+LABELLED_CELLS = {
+    "colorscale": ["#F1F5F9", "#2F9BDB"],
+    "texttemplate": "%{text}",
+    "textfont": {"size": 16, "color": "#111111"},
+    "xgap": 3,
+    "ygap": 3,
+}
+"""Heatmap options under which a number stays readable in any cell, on light and dark pages."""
 
 
 def heading(result: Evaluation) -> dict[str, object]:

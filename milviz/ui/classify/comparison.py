@@ -33,7 +33,7 @@ def comparison_view(setup: Setup, methods: list[str], curve: str) -> None:
     show_figure(figure, key=curve)
     verdict = concept_or_distribution(results.values())
     st.markdown(
-        escape(verdict.sentence)
+        "**{}:**{}".format(*map(escape, verdict.sentence.split(":", 1)))
         if verdict
         else "To learn whether one concept or the whole distribution tells the classes apart, "
         "choose a method of each family, such as MILES and kernel SVM."
@@ -56,10 +56,16 @@ def _ranking(results: Results) -> None:
             "Method": result.title,
             "Family": result.family,
             "AUC × 100": auc_text(result),
-            "Avg. precision": round(100 * result.average_precision, 1),
-            "CPU seconds": round(result.seconds, 2),
+            "Avg. precision": 100 * result.average_precision,
+            "CPU seconds": result.seconds,
             "Chosen in training": choices_text(result),
         }
         for rank, result in enumerate(ranked(results.values()), start=1)
     ]
-    st.dataframe(pd.DataFrame(rows), hide_index=True, height="content", key="ranking")
+    formats = {
+        "Avg. precision": st.column_config.NumberColumn(format="%.1f"),
+        "CPU seconds": st.column_config.NumberColumn(
+            format="%.2f", help="What the method would take alone, its matrices included."
+        ),
+    }
+    st.dataframe(pd.DataFrame(rows), hide_index=True, height="content", column_config=formats)

@@ -33,7 +33,7 @@ def grid_view(setup: Setup) -> None:
     results = cross_validate(setup, methods, show)
     show(results, "grid")
     st.caption(
-        "Brighter is better, and ★ marks the best cell, which being the best of many flatters. "
+        "Bluer is better. ★ marks the best cell; the best of many is a little optimistic. "
         + protocol_text(results[methods[0]])
     )
     code = f"figure = milviz.plots.auc_grid_figure(results, {measures}, {classifiers})"

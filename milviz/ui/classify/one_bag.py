@@ -9,6 +9,7 @@ from milviz.classifiers.methods import find_method
 from milviz.dissimilarity import measure_title
 from milviz.evaluation import inspection
 from milviz.evaluation.result import Evaluation
+from milviz.plots.coordinates import coordinates_figure
 from milviz.plots.instance_scores import instance_scores_figure
 from milviz.plots.scores import scores_figure
 from milviz.ui import controls
@@ -82,6 +83,11 @@ def _evidence(bags: Bags, result: Evaluation, position: int) -> str:
             "This method scores whole bags. MILES and MI-SVM also show which instance mattered."
         )
         return "figure = milviz.plots.scores_figure(result)"
+    if bags.coordinates is not None and controls.switch("At their coordinates", "map", True):
+        figure = coordinates_figure(bags, position, scores=result.instance_scores, height=_HEIGHT)
+        show_figure(figure, key="coordinates")
+        arguments = f"bags, {position}, scores=result.instance_scores"
+        return f"figure = milviz.plots.coordinates_figure({arguments})"
     show_figure(instance_scores_figure(bags, result, position, height=_HEIGHT), key="instances")
     return f"figure = milviz.plots.instance_scores_figure(bags, result, {position})"
 

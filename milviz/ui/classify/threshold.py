@@ -40,8 +40,8 @@ def threshold_view(setup: Setup, methods: list[str]) -> None:
         f"{rejected / (rejected + false):.0%} of the others{precision if found + false else ''}."
     )
     st.caption(
-        "Each bag counts once, by its out-of-fold score averaged over the repeats. Zero is the "
-        "method's own threshold; one that you pick here is tuned on test bags, and so flatters."
+        "Each bag counts once, by its mean out-of-fold score. Zero is the method's own threshold; "
+        "one picked here is tuned on test bags."
     )
     code = f"figure = milviz.plots.confusion_figure(result, threshold={threshold})"
     offer_results(setup, results, code)

@@ -1,0 +1,43 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import milviz
+from milviz.evaluation import inspection
+from milviz.scaling import Scaling
+
+BAGS = milviz.make_three_class(12, spread=2, random_state=0)
+
+
+@pytest.fixture(scope="module")
+def result():
+    return milviz.evaluate(BAGS, "simple_mil", positive=1, repeats=2, folds=3)
+
+
+def test_the_misclassified_come_first(result):
+    wrong = inspection.misclassified(result)[inspection.worst_first(result)]
+    assert 0 < wrong.sum() < len(BAGS)
+    assert wrong[: wrong.sum()].all()
+
+
+def test_nearest_bags_come_from_the_bags_own_training_fold(result):
+    nearest, distances = inspection.nearest_bags(BAGS, result, 4, "emd", count=5)
+    training = result.folds[0] != result.folds[0, 4]
+    row = milviz.pairwise(Scaling.fit(BAGS[training]).apply(BAGS), measure="emd")[4]
+    assert training[nearest].all()
+    assert distances == pytest.approx(row[nearest])
+    assert distances == pytest.approx(np.sort(row[training])[:5])
+
+
+def test_instance_scores_are_checked_against_the_positive_classs_own_instances(result):
+    truth = (BAGS.instance_labels == 1) & (BAGS.labels[BAGS.bag_of_instance] == 1)
+    perfect, tied = (
+        inspection.check_instance_scores(BAGS, replace(result, instance_scores=scores))
+        for scores in (truth * 1.0, truth * 0.0)
+    )
+    assert perfect == inspection.InstanceCheck(auc=1, hits=12, bags=12)
+    # The positive instance is the first of each bag, which must not win it a tie.
+    assert tied == inspection.InstanceCheck(auc=0.5, hits=0, bags=12)
+    assert inspection.check_instance_scores(BAGS, result).auc > 0.9
+    assert inspection.check_instance_scores(BAGS.replace(instance_labels=None), result) is None
