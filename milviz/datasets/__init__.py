@@ -6,6 +6,7 @@ from milviz.datasets.health import check_health
 from milviz.datasets.loading import DataNote, load
 from milviz.datasets.shrinking import shrink
 from milviz.datasets.synthetic import make_three_class
+from milviz.datasets.teaching import make_concept, make_outliers, make_shift, make_spread
 
 __all__ = [
     "BUNDLED",
@@ -14,6 +15,10 @@ __all__ = [
     "check_health",
     "is_at_hand",
     "load",
+    "make_concept",
+    "make_outliers",
+    "make_shift",
+    "make_spread",
     "make_three_class",
     "shrink",
 ]

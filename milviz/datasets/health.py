@@ -56,7 +56,8 @@ def _class_balance(survey: Survey) -> Found:
     if not counts:
         return "The bags have no labels.", "They can be compared, but not classified or scored."
     classes = zip(survey.bags.classes.tolist(), counts, strict=True)
-    fact = f"Bags in each class: {listed(f'{count:,} in {label}' for label, count in classes)}."
+    shares = listed(f"{label} has {count:,}" for label, count in classes)
+    fact = f"Of {counted(len(survey.bags), 'bag')}, class {shares}."
     if len(counts) == 1:
         return fact, "With one class there is nothing to classify. Check the label column."
     meanings = []

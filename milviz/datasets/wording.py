@@ -1,5 +1,6 @@
-"""Counts and lists in the sentences that users read."""
+"""Counts, lists and names, as users read them."""
 
+import re
 from collections.abc import Iterable
 
 _LONGEST_ITEM = 60
@@ -27,3 +28,9 @@ def listed(items: Iterable[object], most: int = 6) -> str:
     if len(everything) > most:
         words.append(f"{len(everything) - most:,} more")
     return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
+
+
+def natural_order(name: str) -> list[tuple[int, str]]:
+    """A sort key that puts bag2 before bag10."""
+    parts = re.split("([0-9]+)", name)
+    return [(len(part.lstrip("0")) if at % 2 else 0, part) for at, part in enumerate(parts)]

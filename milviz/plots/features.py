@@ -26,7 +26,7 @@ _DASHES = ("solid", "dash", "dot", "dashdot")
 
 def telling_features(bags: Bags, count: int = 6) -> list[int]:
     """The positions of the features whose bag means differ most between the classes."""
-    return np.argsort(-variance_explained(bags), kind="stable")[:count].tolist()
+    return [int(at) for at in np.argsort(-variance_explained(bags), kind="stable")[:count]]
 
 
 def features_figure(

@@ -1,17 +1,19 @@
-"""Weka's ARFF: relational, with a bag a line, or flat, with an instance a line.
-
-SciPy's reader knows neither string attributes, weights nor sparse rows, and the field's files have
-all three.
-"""
+"""Weka's ARFF: relational, with a bag a line, or flat, with an instance a line."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from milviz.datasets.formats.arff_syntax import (
+    Attribute,
+    parse_row,
+    read_header,
+    with_continuations,
+)
 from milviz.datasets.limits import Budget
 from milviz.datasets.options import Options
 from milviz.datasets.tables import patterns
@@ -20,29 +22,8 @@ from milviz.datasets.tables.grid import columns_of
 from milviz.datasets.tables.names import names_a_role, rank_as
 from milviz.datasets.tables.numbers import is_number
 from milviz.datasets.tables.table import Table, numbered_rows, rows_within
-from milviz.datasets.wording import listed, shortened
+from milviz.datasets.wording import listed
 from milviz.errors import DataError
-
-_QUOTED = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
-_CELL = re.compile(rf"\s*+({_QUOTED}|[^,]*+)\s*+(,|$)", re.DOTALL)
-_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
-_WEIGHT = re.compile(r",\s*\{[0-9.eE+-]+\}$")
-_SPARSE_CELL = re.compile(rf"([0-9]{{1,9}})\s+({_QUOTED}|[^,\s]+)")
-_ESCAPES = {"n": "\n", "r": "", "t": "\t"}
-
-Lines = Iterator[tuple[int, str]]
-
-
-@dataclass
-class _Attribute:
-    name: str
-    kind: str
-    values: list[str] = field(default_factory=list)
-    inner: list["_Attribute"] = field(default_factory=list)
-
-    @property
-    def is_numeric(self) -> bool:
-        return self.kind in ("numeric", "real", "integer")
 
 
 def is_arff(text: bytes) -> bool:
@@ -53,14 +34,14 @@ def is_arff(text: bytes) -> bool:
 def read_arff(text: bytes, name: str, options: Options) -> Table:
     stripped = enumerate((line.strip() for line in text.decode().split("\n")), 1)
     lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
-    attributes = _read_header(lines, name)
+    attributes = read_header(lines, name)
     numbers: list[int] = []
 
     def rows() -> Iterator[list[str]]:
         for number, line in lines:
             numbers.append(number)
-            whole = _with_continuations(line, lines)
-            yield _row(whole, attributes, f"{name}, line {number}")
+            whole = with_continuations(line, lines)
+            yield parse_row(whole, attributes, f"{name}, line {number}")
 
     columns = _columns(attributes, rows(), name)
     if any(attribute.kind == "relational" for attribute in attributes):
@@ -68,84 +49,7 @@ def read_arff(text: bytes, name: str, options: Options) -> Table:
     return _flat(name, attributes, columns, numbers)
 
 
-def _read_header(lines: Lines, name: str) -> list[_Attribute]:
-    outer: list[_Attribute] = []
-    current = outer
-    for number, line in lines:
-        keyword = line.split()[0].lower()
-        if keyword == "@data" and outer:
-            return outer
-        if keyword == "@end":
-            current = outer
-        elif match := _ATTRIBUTE.match(line):
-            title, kind = tidy(_unquoted(match[1])), match[2]
-            if kind.startswith("{"):
-                while "}" not in kind and (more := next(lines, None)):
-                    kind += more[1]
-                values = _cells(kind[1:].rpartition("}")[0], f"{name}, line {number}")
-                current.append(_Attribute(title, "nominal", values))
-            else:
-                current.append(_Attribute(title, kind.split()[0].lower()))
-                if current[-1].kind == "relational":
-                    current = current[-1].inner
-        elif keyword != "@relation":
-            raise DataError(f"{name}, line {number}: expected @attribute, not {shortened(line)}.")
-    raise DataError(f"{name} has no @data line.")
-
-
-def _with_continuations(line: str, lines: Lines) -> str:
-    """Some writers put real line breaks, not ``\\n``, between a bag's instances."""
-    quote = re.search(r"""(?:^|,)\s*+(['"])""", line)
-    if quote is None:
-        return line
-    parts, mark = [line], quote[1]
-    count = line.count(mark) - line.count(f"\\{mark}")
-    if count % 2 and re.search(r"[0-9?],?(\\n)?$", line) and line.rfind(mark) < line.rfind(","):
-        for _, more in lines:
-            parts.append(more)
-            if mark in more:
-                break
-    return "\n".join(parts)
-
-
-def _unquoted(cell: str) -> str:
-    cell = cell.strip()
-    if len(cell) < 2 or cell[0] not in "'\"" or cell[-1] != cell[0]:
-        return cell
-    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), cell[1:-1])
-
-
-def _cells(line: str, place: str) -> list[str]:
-    if "'" not in line and '"' not in line:
-        return [cell.strip() for cell in line.split(",")] if "," in line else line.split()
-    cells, position = [], 0
-    while match := _CELL.match(line, position):
-        cells.append(_unquoted(match[1]))
-        if not match[2]:
-            return cells
-        position = match.end()
-    raise DataError(f"{place}: a quoted value is not followed by a comma.")
-
-
-def _row(line: str, attributes: list[_Attribute], place: str) -> list[str]:
-    if line.endswith("}"):
-        line = _WEIGHT.sub("", line)
-    if line.startswith("{") and line.endswith("}"):
-        cells = [attribute.values[0] if attribute.values else "0" for attribute in attributes]
-        for index, value in _SPARSE_CELL.findall(line[1:-1]):
-            if int(index) >= len(cells):
-                raise DataError(f"{place}: there is no attribute number {index}.")
-            cells[int(index)] = _unquoted(value)
-        return cells
-    cells = _cells(line, place)
-    while len(cells) > len(attributes) and not cells[-1]:
-        cells.pop()
-    if len(cells) != len(attributes):
-        raise DataError(f"{place}: {len(cells)} values for {len(attributes)} attributes.")
-    return cells
-
-
-def _columns(attributes: list[_Attribute], rows: Iterator[list[str]], name: str) -> list[Column]:
+def _columns(attributes: list[Attribute], rows: Iterator[list[str]], name: str) -> list[Column]:
     grid = columns_of(rows, name)
     if not grid:
         raise DataError(f"{name} has no rows of data.")
@@ -157,7 +61,7 @@ def _columns(attributes: list[_Attribute], rows: Iterator[list[str]], name: str)
 
 
 def _relational(
-    name: str, attributes: list[_Attribute], outer: list[Column], numbers: list[int]
+    name: str, attributes: list[Attribute], outer: list[Column], numbers: list[int]
 ) -> Table:
     at, *others = (at for at, each in enumerate(attributes) if each.kind == "relational")
     inner = attributes[at].inner
@@ -172,7 +76,7 @@ def _relational(
                 raise DataError(f"{name}, line {number}: the bag has no instances.")
             sizes.append(len(lines))
             for count, line in enumerate(lines, 1):
-                yield _row(line, inner, f"{name}, line {number}, instance {count}")
+                yield parse_row(line, inner, f"{name}, line {number}, instance {count}")
 
     notes: list[str] = []
     features = _encoded(inner, _columns(inner, instances(), name), name, notes)
@@ -195,7 +99,7 @@ def _relational(
 
 
 def _flat(
-    name: str, attributes: list[_Attribute], columns: list[Column], numbers: list[int]
+    name: str, attributes: list[Attribute], columns: list[Column], numbers: list[int]
 ) -> Table:
     numeric = [at for at, attribute in enumerate(attributes) if attribute.is_numeric]
     start, end = min([2, *numeric]), max(numeric, default=len(columns) - 2) + 1
@@ -219,7 +123,7 @@ def _flat(
 
 
 def _encoded(
-    attributes: list[_Attribute], columns: list[Column], name: str, notes: list[str]
+    attributes: list[Attribute], columns: list[Column], name: str, notes: list[str]
 ) -> list[Column]:
     """The columns, with each nominal attribute of words as one 0/1 feature a value."""
     encoded, expanded, budget = [], [], Budget(name)

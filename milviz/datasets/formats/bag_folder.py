@@ -1,23 +1,24 @@
 """A folder with one .h5, .npy or .csv file a bag and a table of labels, as in pathology."""
 
 import io
-import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from milviz.arrays import AnyArray
 from milviz.datasets.files import File
 from milviz.datasets.formats.hdf5 import read_variables
-from milviz.datasets.formats.variables import natural_order, stack
+from milviz.datasets.formats.listing import TableReader, find_listing, listed_columns, stem_of
+from milviz.datasets.formats.variables import stack
 from milviz.datasets.limits import Budget
 from milviz.datasets.options import Options
-from milviz.datasets.tables import names
-from milviz.datasets.tables.column import Column, tidy
+from milviz.datasets.tables import names, patterns
+from milviz.datasets.tables.column import Column
+from milviz.datasets.tables.layout import guess_layout
 from milviz.datasets.tables.table import Table, rows_within
-from milviz.datasets.wording import counted, listed
+from milviz.datasets.wording import counted, listed, natural_order
 from milviz.errors import DataError
 from milviz.storage import read_npy, read_npz
 
@@ -25,10 +26,6 @@ TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 _ARRAYS = ((".h5", ".hdf5"), (".npy",), (".npz",))
 _FEATURES = ("features", "feats", "feature", "embeddings", "instances", "x", "arr_0")
 _COORDINATES = ("coords", "coordinates")
-_LABEL_FILE = re.compile("label|meta|clini|manifest|annot|class|target|truth", re.IGNORECASE)
-_PROBE = 2**16
-
-TableReader = Callable[[File, Options], Table]
 
 
 @dataclass
@@ -45,11 +42,14 @@ def read_bag_folder(files: Sequence[File], name: str, options: Options, read: Ta
     tables = [file for file in files if file.suffix in TABLES]
     kinds = ([file for file in files if file.suffix in suffixes] for suffixes in _ARRAYS)
     members = next(filter(None, kinds), tables)
-    listing = _find_listing(tables, members, options, read)
+    listing = find_listing(tables, members, options, read)
     if members is tables:
         members = [file for file in tables if listing is None or file is not listing.file]
         usual = Counter(file.suffix for file in members).most_common(1)
         members = [file for file in members if file.suffix == usual[0][0]]
+        if listing is None and members and _is_a_whole_set(read(members[0], Options())):
+            choices = listed(file.name for file in members)
+            raise DataError(f"{name} holds several data sets. Open one of {choices}.")
     budget, notes = Budget(name), list[str]()
     found = (_read_bag(file, budget, options, read) for file in members)
     bags = [bag for bag in found if bag is not None]
@@ -67,112 +67,32 @@ def read_bag_folder(files: Sequence[File], name: str, options: Options, read: Ta
     matrix = stack(_in_one_column_order(bags, name), titles, name)
     owners = np.repeat(np.arange(len(bags)), sizes)
     bag_column = Column.of(listing.key.name if listing else "file", ids)
-    others = _from_listing(listing, ids, notes) if listing else _from_folders(bags, notes)
+    feature_names = bags[0].feature_names
+    if members[0].suffix in TABLES and _starts_with_row_numbers(matrix, sizes):
+        matrix, feature_names = matrix[:, 1:], feature_names and feature_names[1:]
+        notes.append("Left out the first column of each file: row numbers.")
+    others = listed_columns(listing, ids, notes) if listing else _from_folders(bags, notes)
     others = [column.take(owners) for column in others] + _shared_details(bags, notes)
     return Table.of_matrix(
         name,
         matrix,
         {"bag": bag_column.take(owners)},
         others=others,
-        matrix_names=bags[0].feature_names,
+        matrix_names=feature_names,
         place=rows_within(titles, sizes),
         notes=notes,
     )
 
 
-@dataclass
-class _Listing:
-    """The table of labels, its column that names the bags, and each named bag's row."""
-
-    file: File
-    table: Table
-    key: Column
-    stems: list[str]
+def _is_a_whole_set(table: Table) -> bool:
+    roles = guess_layout(table, Options()).roles
+    return "label" in roles and patterns.repeats(roles["bag"])
 
 
-def _find_listing(
-    tables: list[File], members: list[File], options: Options, read: TableReader
-) -> _Listing | None:
-    stems = {_stem(file) for file in members}
-    is_sure = members is not tables
-
-    def promise(file: File) -> tuple[bool, int]:
-        words = re.split(r'[\s,;"/]+', file.read()[:_PROBE].decode(errors="ignore"))
-        mentioned = stems & {_without_suffix(word, stems) for word in words}
-        return _LABEL_FILE.search(file.path.name) is not None, len(mentioned)
-
-    ranked = sorted(tables, key=promise, reverse=True)
-    for file in ranked[:5]:
-        is_named = _LABEL_FILE.search(file.path.name) is not None
-        try:
-            table = _read_listing(file, stems, options, read)
-        except DataError:
-            if is_named and file.suffix != ".txt":
-                raise
-            continue
-        if options.bag:
-            if not (is_sure or is_named or options.bag in table.names):
-                continue
-            keys = [table.columns[table.find(options.bag)]]
-        else:
-            keys = sorted(table.columns, key=lambda c: names.rank_as("bag", c.name) not in (0, 1))
-        key = max(keys, key=lambda column: len(_matched(column, stems)))
-        is_distinct = len(key.distinct) == len(key) and len(table.columns) > 1
-        n_matched = len(_matched(key, stems))
-        if n_matched and (is_sure or is_named or (is_distinct and 2 * n_matched >= len(stems))):
-            cells = [_without_suffix(key.cell(row), stems) for row in range(len(key))]
-            return _Listing(file, table, key, cells)
-        if is_named and sum(bool(_LABEL_FILE.search(each.path.name)) for each in tables) == 1:
-            raise DataError(
-                f"No column of {file.name} names the bags' files, which are "
-                f"{listed(sorted(stems - {_stem(file)}), 3)}."
-            )
-    return None
-
-
-def _read_listing(file: File, stems: set[str], options: Options, read: TableReader) -> Table:
-    """The table, which has a header unless its first row names a bag: it may hold only words."""
-    table = read(file, Options(header=True, decimal=options.decimal, sheet=options.sheet))
-    if any(_without_suffix(title, stems) in stems for title in table.names):
-        return read(file, Options(header=False, decimal=options.decimal, sheet=options.sheet))
-    return table
-
-
-def _stem(file: File) -> str:
-    return tidy(file.path.stem)
-
-
-def _without_suffix(cell: str, stems: set[str]) -> str:
-    """A table may name a slide by its path, or with the suffix of its image: a/b.svs for b.h5."""
-    base = tidy(cell).replace("\\", "/").rpartition("/")[2]
-    stem, _, suffix = base.rpartition(".")
-    return stem if base not in stems and stem in stems and not suffix.isdigit() else base
-
-
-def _matched(column: Column, stems: set[str]) -> set[str]:
-    return stems & {_without_suffix(cell, stems) for cell in column.distinct}
-
-
-def _from_listing(listing: _Listing, ids: list[str], notes: list[str]) -> list[Column]:
-    """The table's other columns, with a row for each bag, which is empty if it has none."""
-    columns = [column for column in listing.table.columns if column is not listing.key]
-    rows: dict[str, int] = {}
-    for row, stem in enumerate(listing.stems):
-        first = rows.setdefault(stem, row)
-        if stem and any(column.cell(first) != column.cell(row) for column in columns):
-            place = listing.table.place
-            raise DataError(
-                f"{listing.file.name} has {stem} twice, with different values: at {place(first)} "
-                f"and {place(row)}."
-            )
-    if absent := sorted(rows.keys() - {*ids, ""}, key=natural_order):
-        what = counted(len(absent), "bag")
-        notes.append(f"{listing.file.name} lists {what} with no file: {listed(absent)}.")
-    titles = ["label"] if len(columns) == 1 and not listing.table.has_header else None
-    return [
-        Column.of(title, [column.cell(rows[stem]) if stem in rows else "" for stem in ids])
-        for title, column in zip(titles or [c.name for c in columns], columns, strict=True)
-    ]
+def _starts_with_row_numbers(matrix: AnyArray, sizes: list[int]) -> bool:
+    counts = np.concatenate([np.arange(size) for size in sizes])
+    is_counted = any(np.array_equal(matrix[:, 0], counts + start) for start in (0, 1))
+    return is_counted and matrix.shape[1] > 1 and max(sizes) > 2
 
 
 def _from_folders(bags: list[_Bag], notes: list[str]) -> list[Column]:
@@ -185,19 +105,21 @@ def _from_folders(bags: list[_Bag], notes: list[str]) -> list[Column]:
 
 
 def _ids(bags: list[_Bag], name: str, *, has_listing: bool) -> list[str]:
-    stems = [_stem(bag.file) for bag in bags]
+    stems = [stem_of(bag.file) for bag in bags]
     stem, count = Counter(stems).most_common(1)[0]
     if count == 1:
         return stems
     if has_listing:
-        twins = listed(bag.file.name for bag in bags if _stem(bag.file) == stem)
+        twins = listed(bag.file.name for bag in bags if stem_of(bag.file) == stem)
         raise DataError(f"{name} has more than one file for bag {stem}: {twins}.")
     return [bag.file.name for bag in bags]
 
 
 def _read_bag(file: File, budget: Budget, options: Options, read: TableReader) -> _Bag | None:
     if file.suffix in TABLES:
-        bag = _bag_from_table(file, read(file, replace(options, sheet=None)), options)
+        bag = _bag_from_table(
+            file, read(file, Options(header=options.header, decimal=options.decimal)), options
+        )
         budget.spend(bag.features.nbytes)
         return bag
     content = file.read()

@@ -11,9 +11,10 @@ import pyarrow.csv
 
 from milviz.datasets.limits import check_cells
 from milviz.datasets.options import Options
-from milviz.datasets.tables.grid import HEAD_ROWS, columns_of, read_top, table_from_grid
+from milviz.datasets.tables.grid import columns_of, table_from_grid
 from milviz.datasets.tables.numbers import Strings, is_number
 from milviz.datasets.tables.table import Table
+from milviz.datasets.tables.top import HEAD_ROWS, read_top
 from milviz.errors import DataError
 
 _DELIMITERS = "\t;,| "
@@ -61,7 +62,7 @@ def _delimiter(text: bytes) -> str:
     ]
 
     def merit(delimiter: str) -> tuple[bool, int, int]:
-        spaced = (line.replace("\t", " ") if delimiter == " " else line for line in lines)
+        spaced = (" ".join(line.split()) if delimiter == " " else line for line in lines)
         rows = [
             next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) for line in spaced
         ]
@@ -75,10 +76,10 @@ def _delimiter(text: bytes) -> str:
 
 
 def _single_spaced(text: bytes) -> bytes:
-    lines = io.BytesIO(text)
+    lines = io.BytesIO(text.replace("\u00a0".encode(), b" "))
     if b'"' in text:
         return b"\n".join(line.replace(b"\t", b" ").strip() for line in lines)
-    # A comment's mark joins its first word here, so that the comment is known by it.
+    # A comment becomes one cell, so that its words are not taken for a header.
     return b"\n".join(
         b'"# ' + line[1:].strip() + b'"'
         if line.startswith((b"# ", b"%")) and not _is_header(line)

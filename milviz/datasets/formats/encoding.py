@@ -23,9 +23,10 @@ def as_utf8(content: bytes, name: str) -> bytes:
             raise DataError(f"{name} is damaged {encoding.upper()} text: {error}.") from None
     content = content.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a\x00")
     if b"\x00" in content:
+        line = content.count(b"\n", 0, content.index(0)) + 1
         raise DataError(
-            f"{name} is neither text nor a binary format that milviz reads "
-            "(xlsx, Parquet, .mat, .h5, .npy, .npz, zip)."
+            f"{name} is not a binary format that milviz reads (xlsx, Parquet, .mat, .h5, .npy, "
+            f".npz, zip), and is not text: line {line} has a zero byte."
         )
     if not content.isascii():
         try:

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from milviz.datasets.formats.matlab import HOW_TO_EXPORT
-from milviz.datasets.formats.variables import natural_order, table_from_variables
+from milviz.datasets.formats.variables import table_from_variables
 from milviz.datasets.limits import Budget
 from milviz.datasets.options import Options
 from milviz.datasets.tables.table import Table
+from milviz.datasets.wording import natural_order
 from milviz.errors import DataError
 from milviz.storage import decoding
 

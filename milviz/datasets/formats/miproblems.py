@@ -27,7 +27,9 @@ def read_miproblems(files: Sequence[File], name: str, options: Options) -> Table
     parts = {file.path.stem.lower(): file for file in files if str(file.path.parent) in folders}
     if "data" not in parts:
         raise DataError(f"{name} has no data.csv beside its bagids.csv.")
-    variables = {key: _vector(parts[key]) for key in ("bagids", "labels") if key in parts}
+    variables: dict[str, AnyArray] = {
+        key: _vector(parts[key]) for key in ("bagids", "labels") if key in parts
+    }
     data = _read(parts["data"], replace(options, header=False))
     variables["data"] = np.array([column.numbers for column in data.columns])
     return table_from_variables(variables, name)

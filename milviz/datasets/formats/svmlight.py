@@ -1,4 +1,4 @@
-"""The svmlight format for bags: ``instance:bag:label index:value ...``, or ``label qid:bag ...``."""
+"""svmlight for bags: ``instance:bag:label index:value ...``, or ``label qid:bag ...``."""
 
 import re
 
@@ -28,7 +28,8 @@ def is_svmlight(text: bytes) -> bool:
 
 
 def read_svmlight(text: bytes, name: str, options: Options) -> Table:
-    heads, bodies, numbers = [], [], []
+    heads: list[tuple[str, ...]] = []
+    bodies, numbers = [], []
     counts = None
     for number, whole in enumerate(text.decode().split("\n"), 1):
         if not (line := whole.partition("#")[0].strip()):

@@ -10,9 +10,10 @@ from typing import Any
 
 from milviz.datasets.options import Options
 from milviz.datasets.tables.column import as_text
-from milviz.datasets.tables.grid import HEAD_ROWS, columns_of, read_top, table_from_grid
+from milviz.datasets.tables.grid import columns_of, table_from_grid
 from milviz.datasets.tables.numbers import is_number
 from milviz.datasets.tables.table import Table
+from milviz.datasets.tables.top import HEAD_ROWS, read_top
 from milviz.datasets.wording import listed
 from milviz.errors import DataError
 from milviz.storage import decoding

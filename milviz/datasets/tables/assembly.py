@@ -14,13 +14,12 @@ from milviz.datasets.tables.column import Column, as_text
 from milviz.datasets.tables.labelling import classes_of, range_in_bags
 from milviz.datasets.tables.layout import Layout
 from milviz.datasets.tables.missing import BadCell, first_cells, mend, report
+from milviz.datasets.tables.screening import recoded_labels
 from milviz.datasets.tables.table import Table
 from milviz.datasets.wording import counted, listed
 from milviz.errors import DataError
 
 _BLOCK = 4096
-# With fewer bags than this, a true feature may follow the label by chance.
-_BAGS_TO_BE_SURE = 4
 
 
 def assemble(table: Table, layout: Layout, options: Options) -> Bags:
@@ -193,36 +192,24 @@ class _Assembly:
         return mended if kept.all() else mended[:, kept], [names[at] for at in positions[kept]]
 
     def _label_copies(self, values: Floats, names: list[str], chosen: Bools) -> Bools:
-        """The features that take one value in each class, and another in every other."""
-        copies = np.zeros(len(names), dtype=bool)
-        if "labels" not in self.per_bag or len(self.bag.distinct) < _BAGS_TO_BE_SURE:
-            return copies
-        classes, of_bag = np.unique(self.per_bag["labels"], return_inverse=True)
-        rows = np.flatnonzero(self.rows)
-        if not 1 < len(classes) <= len(of_bag) // 2 or not len(rows):
-            return copies
-        of_row = of_bag[self.bag.codes]
-        examples = np.full(len(classes), rows[0])
-        examples[of_row[rows]] = rows
-        suspects = np.flatnonzero(chosen)
-        for start in range(0, len(rows), _BLOCK):
-            block = rows[start : start + _BLOCK]
-            expected = values[np.ix_(examples[of_row[block]], suspects)]
-            suspects = suspects[(values[np.ix_(block, suspects)] == expected).all(axis=0)]
-        for at in suspects:
-            is_copy = len(np.unique(values[examples, at])) == len(classes)
-            copies[at] = is_copy and names[at] not in self._kept_names()
-        if copies.sum() == chosen.sum():
-            return np.zeros_like(copies)
+        """With under two bags a class, any feature might follow the label, so none is a copy."""
+        nothing = np.zeros(len(names), dtype=bool)
+        classes, of_bag = np.unique(self.per_bag.get("labels", []), return_inverse=True)
+        if not 1 < len(classes) <= len(of_bag) // 2 or not self.rows.any():
+            return nothing
+        copies = chosen & recoded_labels(values, np.flatnonzero(self.rows), of_bag[self.bag.codes])
+        copies &= ~np.isin(names, self._kept_names())
+        if (copies == chosen).all():
+            return nothing
         self.left_out |= {names[at]: "a copy of the label" for at in np.flatnonzero(copies)}
         return copies
 
-    def _kept_names(self) -> set[object]:
+    def _kept_names(self) -> list[str]:
         table = self.table
-        return {
-            key if key in table.names_in_matrix else table.names[table.find(key)]
+        return [
+            str(key) if key in table.names_in_matrix else table.names[table.find(key)]
             for key in self.options.keep
-        }
+        ]
 
     def _notes_on_columns(self) -> list[str]:
         by_reason = defaultdict(list)

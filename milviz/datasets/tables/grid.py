@@ -1,8 +1,6 @@
-"""From a grid of text, as a CSV file or a sheet has it, to a table: header, titles and blanks."""
+"""From a grid of text, as a CSV file or a sheet has it, to a table."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from itertools import zip_longest
 
 import numpy as np
@@ -12,125 +10,16 @@ import pyarrow.compute as pc
 from milviz.arrays import Bools, Ints
 from milviz.datasets.limits import check_cells
 from milviz.datasets.options import Options
-from milviz.datasets.tables.column import Column, tidy
-from milviz.datasets.tables.names import names_a_role
-from milviz.datasets.tables.numbers import BLANKS, Strings, decimal_mark, is_number
-from milviz.datasets.tables.table import Table, numbered_rows
+from milviz.datasets.tables.column import Column
+from milviz.datasets.tables.numbers import Strings, decimal_mark, is_number
+from milviz.datasets.tables.table import Table, numbered_rows, unnamed
+from milviz.datasets.tables.top import HEAD_ROWS, Row, Top
 from milviz.datasets.wording import counted, listed, shortened
 from milviz.errors import DataError
 
-HEAD_ROWS = 80
 _CHUNK_ROWS = 20_000
 _CELLS_FOR_DECIMALS = 20_000
 _TOTALS = frozenset({"total", "totals", "grand total", "sum", "summe", "gesamt", "average", "mean"})
-
-Row = Sequence[str]
-
-
-@dataclass(frozen=True)
-class Top:
-    """How a grid begins: the ``header`` if any, the ``titles``, and where the data ``start``."""
-
-    start: int
-    header: list[str] | None
-    titles: list[str]
-    width: int
-
-
-def read_top(head: Sequence[Row], has_header: bool | None) -> Top:
-    """Find the header and the first row of data among a grid's first rows."""
-    rows = {at: cells for at, row in enumerate(head) if (cells := _trimmed(row))}
-    body = [cells for cells in rows.values() if not is_comment(cells)]
-    if not body:
-        return Top(len(head), None, [], 0)
-    sample = body[len(body) // 2 :][:12]
-    width = Counter(map(len, reversed(sample))).most_common(1)[0][0]
-    numeric = [
-        at
-        for at, cells in enumerate(zip_longest(*sample, fillvalue=""))
-        if 0 < 2 * sum(map(is_number, cells)) >= sum(not _is_blank(cell) for cell in cells)
-    ]
-    typical = min(sum(map(bool, cells)) for cells in sample if len(cells) == width)
-    wordy: dict[int, list[str]] = {}
-    start = len(head)
-    for at, cells in rows.items():
-        if is_comment(cells):
-            # NumPy writes its header as a comment.
-            names = _trimmed([cells[0][1:], *cells[1:]] if cells[0][1:] else cells[1:])
-            if len(names) == width and any(map(names_a_role, names)) and ":" not in names[0]:
-                wordy[at] = names
-            continue
-        under = [cells[at] for at in numeric if at < len(cells)]
-        n_numbers = sum(map(is_number, under))
-        n_words = sum(not _is_blank(cell) for cell in under) - n_numbers
-        is_wide = 2 * sum(map(bool, cells)) > typical and len(cells) >= min(width, 2)
-        if not wordy and is_wide and _names_numbered_columns(cells, under):
-            wordy[at] = cells
-        elif n_numbers and (wordy or (is_wide and n_numbers >= n_words)):
-            if wordy or len(cells) >= width or not _has_header_after(at, rows, width):
-                start = at
-                break
-        elif is_wide and (n_words or not numeric):
-            wordy[at] = cells
-            if not numeric:
-                break
-        elif is_wide:
-            start = at
-            break
-    best = max(
-        wordy,
-        key=lambda at: (len(wordy[at]) >= width - 1, any(map(names_a_role, wordy[at])), at),
-        default=None,
-    )
-    header = None if best is None else wordy[best]
-    if best is not None:
-        start = best + 1
-    if has_header is False and best is not None:
-        start, header = best, None
-    elif has_header and best is None and start in rows:
-        best, start, header = start, start + 1, rows[start]
-    above = (cells for at, cells in rows.items() if at < start and at != best)
-    titles = [" ".join(filter(None, cells)) for cells in above if not is_comment(cells)]
-    return Top(start, header, titles, width)
-
-
-def _has_header_after(position: int, rows: dict[int, list[str]], width: int) -> bool:
-    """Whether the next row of full width has no number, so that a short one before is a title."""
-    wide = (cells for at, cells in rows.items() if at > position and len(cells) >= width)
-    return not any(map(is_number, next(wide, ["0"])))
-
-
-def _names_numbered_columns(cells: Row, under_numbers: Row) -> bool:
-    """Whether it is a header such as pandas writes: "0,1,2,3", or "bag,label,0,1"."""
-    numbers = [cell for cell in cells if is_number(cell)]
-    words = [cell for cell in cells if cell and not is_number(cell)]
-    counts_up = numbers == [str(number) for number in range(len(numbers))]
-    if not words:
-        return counts_up and len(numbers) >= 3
-    # "bag1" and "Patient 7" are data, and names_a_role knows that.
-    roles = [word for word in words if names_a_role(word)]
-    return bool(numbers and roles) and (
-        counts_up or len(roles) > 1 or any(word in under_numbers for word in roles)
-    )
-
-
-def is_comment(cells: Row) -> bool:
-    """Whether it starts with # or %, and not as the id "#7" or the heading "#" does."""
-    first = cells[0].lstrip()
-    if first[:1] not in ("#", "%") or first == "#N/A":
-        return False
-    return first[1:2] in (" ", "#", "%") or first == "%" or not any(cells[1:])
-
-
-def _trimmed(row: Row) -> list[str]:
-    cells = [tidy(cell) for cell in row]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def _is_blank(cell: str) -> bool:
-    return cell.casefold() in BLANKS
 
 
 def columns_of(rows: Iterable[Row], name: str) -> list[Strings]:
@@ -163,15 +52,15 @@ def columns_of(rows: Iterable[Row], name: str) -> list[Strings]:
     ]
 
 
-def table_from_grid(
-    name: str, top: Top, grid: list[Strings], options: Options, *, usual_decimal: str | None = None
-) -> Table:
+def table_from_grid(name: str, top: Top, grid: list[Strings], options: Options) -> Table:
     """``grid`` holds the columns from row ``top.start`` on."""
     if not grid or not len(grid[0]):
         raise DataError(f"{name} has no rows of data.")
     notes = []
     if titles := [title for title in top.titles if not title.startswith("sep=")]:
         notes.append(f"Skipped {counted(len(titles), 'title row')}: {listed(titles, 3)}.")
+    if top.header and options.header is None and all(is_number(t) for t in top.header if t):
+        notes.append(f"Took the row of {listed(filter(None, top.header), 3)} for a header.")
     rows = _data_rows(grid, top, notes)
     if not len(rows):
         raise DataError(f"{name} has no rows of data.")
@@ -189,10 +78,10 @@ def table_from_grid(
             )
     some_rows = max(20, _CELLS_FOR_DECIMALS // len(grid))
     sample = pa.chunked_array([chunk for cells in grid for chunk in cells[:some_rows].chunks])
-    decimal = options.decimal or decimal_mark(sample) or usual_decimal
+    decimal = options.decimal or decimal_mark(sample)
     columns = [
-        Column(title, cells, decimal=decimal, decimal_is_firm=options.decimal is not None)
-        for title, cells in zip_longest(names[: len(grid)], grid, fillvalue="")
+        Column(title or unnamed(at), cells, "unknown", decimal, options.decimal is not None)
+        for at, (title, cells) in enumerate(zip_longest(names[: len(grid)], grid, fillvalue=""))
         if title or not (_equals(cells[:1], "").all() and _equals(cells, "").all())
     ]
     columns += [Column.of(title, [""] * len(rows)) for title in names[len(grid) :] if title]

@@ -31,7 +31,7 @@ def classes_of(column: Column) -> Classes:
     numbers = numbers[:-1]
     is_blank = np.array([word.casefold() in BLANKS for word in words], dtype=bool)
     notes = []
-    if np.isfinite(numbers[~is_blank]).all():
+    if np.isfinite(numbers[~is_blank]).all() and not (len(words) > 1 and is_blank.all()):
         is_whole = (numbers[~is_blank] % 1 == 0).all() and (abs(numbers[~is_blank]) < 2**53).all()
         labels = np.where(is_blank, 0, numbers).astype(np.int64 if is_whole else np.float64)
     else:

@@ -1,19 +1,16 @@
 """Which column is what: the user's word first, then the format's, then names, then values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from milviz.datasets.options import ROLES, Options
+from milviz.datasets.options import ROLES, ColumnKey, Options
 from milviz.datasets.tables import names, patterns
 from milviz.datasets.tables.candidates import bag_candidates, label_candidates, named_for
 from milviz.datasets.tables.column import Column
+from milviz.datasets.tables.screening import doubts_about, numbers_the_rows, why_no_feature
 from milviz.datasets.tables.table import Table
 from milviz.datasets.wording import listed
 from milviz.errors import DataError
-
-# In fewer rows than this, a measurement may well run 1, 2, 3 by chance.
-_ROWS_TO_BE_SURE = 12
 
 
 @dataclass
@@ -51,7 +48,7 @@ class _Guesser:
         self.ignored = self._columns_called(options.ignore)
         for role in ROLES:
             if (key := getattr(options, role)) is not None:
-                self._settle(role, None if key in ("",) else table.columns[table.find(key)])
+                self._settle(role, None if key == "" else table.columns[table.find(key)])
         for role, position in table.declared.items():
             column = None if position is None else table.columns[position]
             if role not in self.settled and (column is None or column in self._unused()):
@@ -72,8 +69,7 @@ class _Guesser:
             self.layout.notes.insert(0, f"Guessed from the values: {'; '.join(guesses)}.")
         return self.layout
 
-    def _columns_called(self, keys: object) -> set[Column]:
-        assert isinstance(keys, tuple)
+    def _columns_called(self, keys: Sequence[ColumnKey]) -> set[Column]:
         in_matrix = set(self.table.names_in_matrix) if keys else set()
         return {self.table.columns[self.table.find(key)] for key in keys if key not in in_matrix}
 
@@ -145,9 +141,9 @@ class _Guesser:
         self._choose("instance_name", named_for("instance_name", self._free())[:1])
         varying = (c for c in self._free() if c.kind == "text" and 2 * len(c.distinct) > len(c))
         distinctive = [column for column in varying if not patterns.determines(bag, column)]
-        self._choose("instance_name", distinctive[:1], from_values=not self.table.has_header)
+        self._choose("instance_name", distinctive[:1], from_values=True)
         if not self.table.has_header:
-            counters = [c for c in self._beside_roles() if self._numbers_the_rows(c)]
+            counters = [c for c in self._beside_roles() if numbers_the_rows(self.table, c, bag)]
             self._choose("instance_name", counters[:1], from_values=True)
         if label is not None:
             named = [column for column in self._free() if names.names_a_label(column.name)]
@@ -165,80 +161,22 @@ class _Guesser:
             and (at in (0, len(columns) - 1) or not {columns[at - 1], columns[at + 1]} <= free)
         ]
 
-    def _numbers_the_rows(self, column: Column) -> bool:
-        is_first = column is self.table.columns[0]
-        if len(column) < _ROWS_TO_BE_SURE and not is_first:
-            return False
-        is_long = len(column) >= _ROWS_TO_BE_SURE
-        return patterns.counts_rows(column, self.roles["bag"]) or (
-            is_first and is_long and patterns.rises(column)
-        )
-
     def _sort_the_rest(self) -> None:
         layout, taken = self.layout, {*self.roles.values(), *self.layout.left_out}
+        bag, label = self.roles["bag"], self.roles.get("label")
         for column in self.table.columns:
             if column in taken:
                 continue
-            if reason := self._reason_to_leave_out(column):
-                layout.left_out[column] = reason
+            if column in self.ignored:
+                layout.left_out[column] = "as you asked"
+            elif column not in self.kept and (
+                why := why_no_feature(self.table, column, bag, label)
+            ):
+                layout.left_out[column] = why
             else:
                 layout.features.append(column)
-        bag = self.roles["bag"]
         unsure = [c for c in layout.features if c.use == "unknown" and c not in self.kept]
-        doubts = {
-            "they count the rows": [c for c in unsure if patterns.counts_rows(c, bag)],
-            "they never vary within a bag, as ids and labels do not": [
-                column for column in unsure if self._describes_bags(column)
-            ],
-        }
-        for doubt, columns in doubts.items():
-            if columns:
-                which = listed(column.name for column in columns)
-                layout.notes.append(f"Kept as features, although {doubt}: {which}.")
-
-    def _describes_bags(self, column: Column) -> bool:
-        bag = self.roles["bag"]
-        return (
-            len(bag) >= 1.5 * len(bag.distinct)
-            and column.is_whole
-            and patterns.is_constant_within(column.numbers, bag.codes)
-            and column.numbers.min() < column.numbers.max()
-        )
-
-    def _reason_to_leave_out(self, column: Column) -> str | None:
-        if column in self.ignored:
-            return "as you asked"
-        if column in self.kept or column.use == "feature":
-            return None
-        if column.use == "annotation":
-            return "not a feature"
-        if column.kind != "numbers":
-            return "text" if column.kind == "text" else "empty"
-        if not column.is_whole:
-            return None
-        label = self.roles.get("label")
-        if label is not None and np.array_equal(column.numbers, label.numbers) and label.is_binary:
-            return "a copy of the label" if len(column) >= _ROWS_TO_BE_SURE else None
-        if self.table.has_header:
-            if names.names_a_feature(column.name):
-                return None
-            if names.names_a_label(column.name):
-                return "another label"
-            if names.names_a_split(column.name):
-                return "a split of the data"
-            if names.names_an_id(column.name) or names.rank_as("bag", column.name) is not None:
-                return "an id"
-        if self._numbers_the_rows(column):
-            return "row numbers"
-        return "a copy of the bag id" if self._copies_the_bag(column) else None
-
-    def _copies_the_bag(self, column: Column) -> bool:
-        bag = self.roles["bag"]
-        if len(column) < _ROWS_TO_BE_SURE or not self._describes_bags(column):
-            return False
-        is_dense = np.ptp(column.numbers) + 1 == len(bag.distinct) > 2
-        same = np.array_equal(column.numbers, bag.numbers)
-        return same or bool(is_dense and patterns.are_equivalent(bag, column))
+        layout.notes += doubts_about(unsure, bag)
 
 
 def _without_copies(columns: list[Column]) -> list[Column]:

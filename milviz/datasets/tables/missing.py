@@ -72,12 +72,12 @@ def mend(
     if missing == "error":
         raise report(f"{source} has {what}", count, cells, list(_CHOICES))
     if missing == "drop_rows":
-        rows = ~bad.any(axis=1)
+        rows = ~np.asarray(bad.any(axis=1))
         places = listed(dict.fromkeys(cell.place for cell in cells[:_CELLS_IN_MESSAGE]))
         lead = "" if count <= _CELLS_IN_MESSAGE else "first "
         dropped = counted(int((~rows).sum()), "row")
         return values, rows, columns, [f"Dropped {dropped} with {what}: {lead}{places}."]
-    affected = np.flatnonzero(bad.any(axis=0))
+    affected = np.flatnonzero(bad.any(axis=0)).tolist()
     which = listed(names[column] for column in affected)
     if missing == "drop_columns":
         columns[affected] = False

@@ -69,7 +69,7 @@ def rank_as(role: str, name: str) -> int | None:
 
 
 def names_a_role(name: str) -> bool:
-    return any(rank_as(role, name) is not None for role in ("bag", "label", "instance_name"))
+    return names_a_thing(name) or rank_as("label", name) is not None
 
 
 def names_an_id(name: str) -> bool:
@@ -79,6 +79,11 @@ def names_an_id(name: str) -> bool:
     # "refractive index" and "atomic number" are measurements, so those endings need a known stem.
     known = words[0] in ("row", "line", "record") and words[-1] in _ID_WORDS
     return known or words[-1] in ("id", "ids", "idx", "uid", "uuid") or words[0] == "id"
+
+
+def names_a_thing(name: str) -> bool:
+    """Whether it is a word such as "image" or "patient", whose whole numbers are ids."""
+    return any(rank_as(role, name) is not None for role in ("bag", "instance_name"))
 
 
 def names_a_label(name: str) -> bool:

@@ -19,7 +19,8 @@ _EXPONENT = r"([eE][+-]?[0-9]{1,4})?"
 _POINT = rf"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+|[1-9][0-9]{{0,2}}(,[0-9]{{3}})+(\.[0-9]*)?){_EXPONENT}"
 _COMMA = rf"[+-]?([0-9]+(,[0-9]+)?|,[0-9]+|[1-9][0-9]{{0,2}}(\.[0-9]{{3}})+(,[0-9]+)?){_EXPONENT}"
 _SPACED = "^[+-]?[0-9]{1,3}([ \u00a0\u202f\u2009'’][0-9]{3})+([.,][0-9]+)?$"
-_NUMBER = re.compile(f"{_POINT}|{_COMMA}")
+_ACCOUNTING = r"^(?:\(([0-9][0-9.,]*)\)|([0-9][0-9.,]*)-)$"
+_NUMBER = re.compile(f"({_POINT}|{_COMMA}) ?%?")
 _PROBE = 64
 
 
@@ -56,7 +57,9 @@ def parse_numbers(cells: Strings, decimal: str | None, firm: bool) -> tuple[Floa
 
 
 def _parse_distinct(cells: Strings, decimal: str | None, firm: bool) -> tuple[Floats, Bools]:
-    cells = _tidied(cells)
+    cells = pc.utf8_rtrim_whitespace(cells)
+    is_percentage = np.asarray(pc.ends_with(cells, "%"))
+    cells = _tidied(pc.utf8_rtrim(cells, "%"))
     point, comma = _matches(cells, _POINT), _matches(cells, _COMMA)
     doubtful = point & comma & np.asarray(pc.match_substring(cells, ","))
     if not firm and (point & comma).any():
@@ -67,6 +70,7 @@ def _parse_distinct(cells: Strings, decimal: str | None, firm: bool) -> tuple[Fl
     values[point] = pc.cast(pc.replace_substring(cells.filter(point), ",", ""), pa.float64())
     ungrouped = pc.replace_substring(cells.filter(comma), ".", "")
     values[comma] = pc.cast(pc.replace_substring(ungrouped, ",", "."), pa.float64())
+    values[is_percentage] /= 100
     lower = pc.utf8_lower(cells)
     for word, value in (("false", 0), ("true", 1)):
         values[np.asarray(pc.equal(lower, word))] = value
@@ -74,7 +78,12 @@ def _parse_distinct(cells: Strings, decimal: str | None, firm: bool) -> tuple[Fl
 
 
 def _tidied(cells: Strings) -> Strings:
-    cells = pc.replace_substring(pc.utf8_trim_whitespace(cells), "−", "-")
+    cells = pc.utf8_trim_whitespace(cells)
+    if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
+        cells = pc.replace_substring_regex(cells, "^[−–]([0-9.,])", r"-\1")
+        cells = pc.replace_substring(cells, "−", "-")
+    if pc.any(pc.or_(pc.ends_with(cells, ")"), pc.ends_with(cells, "-"))).as_py():
+        cells = pc.replace_substring_regex(cells, _ACCOUNTING, r"-\1\2")
     spaced = pc.match_substring_regex(cells, _SPACED)
     if not pc.any(spaced).as_py():
         return cells
