@@ -26,7 +26,15 @@ _HOMES = {
     "make_three_class": "datasets",
     "pairwise": "dissimilarity",
 }
-_SUBPACKAGES = ("classifiers", "datasets", "dissimilarity", "evaluation", "plots", "retrieval")
+_SUBPACKAGES = (
+    "classifiers",
+    "datasets",
+    "dissimilarity",
+    "evaluation",
+    "lessons",
+    "plots",
+    "retrieval",
+)
 
 __all__ = [
     "Bags",

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import os
-import sys
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager
-from functools import lru_cache
+from contextlib import closing
 from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from threadpoolctl import ThreadpoolController
-
+from milviz.blas import single_threaded_blas
+from milviz.cluster import run_on_cluster
 from milviz.errors import DataError
 
 if TYPE_CHECKING:
@@ -45,7 +42,7 @@ def run_tasks(
     """
     threads = min(thread_count(n_jobs), len(tasks))
     if client is not None:
-        finished = _on_cluster(function, shared, tasks, client)
+        finished = run_on_cluster(function, shared, tasks, client)
     elif threads > 1:
         finished = _on_threads(function, shared, tasks, threads)
     else:
@@ -75,37 +72,6 @@ def part_of(progress: Progress | None, start: float, stop: float) -> Progress | 
     return lambda share: progress(start + share * (stop - start))
 
 
-_blas_lock = threading.Lock()
-_blas_users = 0
-_blas_limit: Any = None
-
-
-@contextmanager
-def single_threaded_blas() -> Iterator[None]:
-    """Keep BLAS from starting threads of its own under ours.
-
-    The limit is process-wide, so it is counted: the last user to leave lifts it.
-    """
-    global _blas_users, _blas_limit
-    with _blas_lock:
-        if _blas_users == 0:
-            _blas_limit = _blas_libraries(len(sys.modules)).limit(limits=1)
-        _blas_users += 1
-    try:
-        yield
-    finally:
-        with _blas_lock:
-            _blas_users -= 1
-            if _blas_users == 0:
-                _blas_limit.restore_original_limits()
-
-
-@lru_cache(maxsize=1)
-def _blas_libraries(modules_loaded: int) -> Any:
-    """Finding them takes milliseconds, and only an import can add one."""
-    return ThreadpoolController().select(user_api="blas")
-
-
 def _on_threads(
     function: Callable[[Shared, Task], Result], shared: Shared, tasks: Sequence[Task], threads: int
 ) -> Generator[tuple[Task, Result]]:
@@ -123,20 +89,3 @@ def _on_threads(
                 yield running.pop(future), future.result()
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _on_cluster(
-    function: Callable[[Shared, Task], Result],
-    shared: Shared,
-    tasks: Sequence[Task],
-    client: Client,
-) -> Generator[tuple[Task, Result]]:
-    from distributed import as_completed
-
-    [data] = client.scatter([shared], broadcast=True, hash=False)
-    running = {client.submit(function, data, task, pure=False): task for task in tasks}
-    try:
-        for future in as_completed(list(running)):
-            yield running.pop(future), future.result()
-    finally:
-        client.cancel([*running, data])

@@ -1,5 +1,32 @@
-"""The landing page."""
+"""The landing page: what a bag is, and the three things that people come for."""
 
 import streamlit as st
 
-st.title("milviz")
+from milviz.lessons import lesson
+from milviz.ui.cache import remember
+from milviz.ui.figures import show_figure
+from milviz.ui.navigation import open_page
+
+st.title("See inside multiple-instance data", anchor=False)
+st.markdown(
+    "Some objects do not fit in one row of a table: a molecule has many shapes, a photograph many "
+    "regions. Each part is an **instance**, the object is a **bag** of them, and only the bag has "
+    "a label. Below, one starred instance is all that makes a bag class 1."
+)
+
+doors = st.columns(3, border=True)
+with doors[0]:
+    if st.button("Learn", icon=":material/school:", type="primary", width="stretch"):
+        open_page("learn")
+    st.markdown("Eight short lessons, from what a bag is to how prototypes learn.")
+with doors[1]:
+    if st.button("Try a benchmark", icon=":material/grid_on:", type="primary", width="stretch"):
+        open_page("dissimilarity", data="musk1")
+    st.markdown("Compare the molecules of MUSK1, and click any pair to see why they are close.")
+with doors[2]:
+    if st.button("Open my data", icon=":material/upload:", type="primary", width="stretch"):
+        open_page("data", view="file")
+    st.markdown("Drop in a table, ARFF, MATLAB or HDF5 file, and get a health report.")
+
+shelf = remember("landing figure", lambda: lesson("bags").run("revealed").figures[0])
+show_figure(shelf, key="what_is_a_bag")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from milviz.bags import Bags
 from milviz.datasets.synthetic import make_three_class
+from milviz.datasets.teaching import make_concept, make_outliers, make_shift, make_spread
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Generator:
 
 _BAGS = Knob("bags_per_class", "Bags a class", 2, 300)
 _SIZE = Knob("bag_size", "Instances a bag", 1, 50)
+_POSITIVES = Knob("positives_per_bag", "Positive instances a bag", 1, "bag_size")
 
 GENERATORS = {
     "three_class": Generator(
@@ -43,9 +45,38 @@ GENERATORS = {
         (
             _BAGS,
             _SIZE,
-            Knob("positives_per_bag", "Positive instances a bag", 1, "bag_size"),
+            _POSITIVES,
             Knob("spread", "Spread (1 is the paper's)", 0.1, 4.0, 0.1),
         ),
         "Fu, Pan, Deng and Liu 2015",
+    ),
+    "concept": Generator(
+        "Concept (synthetic)",
+        "Bags of noise. Those of class 1 also have an instance in one tight clump.",
+        make_concept,
+        (_BAGS, _SIZE, _POSITIVES, Knob("distance", "Distance of the clump", 0.0, 8.0, 0.5)),
+    ),
+    "shift": Generator(
+        "Distribution shift (synthetic)",
+        "In class 1 some instances are moved to the right: one far, or many a little.",
+        make_shift,
+        (_BAGS, _SIZE, Knob("share", "Share of informative instances", 0.05, 1.0, 0.05)),
+    ),
+    "outliers": Generator(
+        "Outliers (synthetic)",
+        "Two classes a little apart. Some bags of both have one stray instance.",
+        make_outliers,
+        (
+            _BAGS,
+            _SIZE,
+            Knob("share", "Share of bags with a stray", 0.0, 1.0, 0.05),
+            Knob("distance", "How far it strays", 0.0, 15.0, 1.0),
+        ),
+    ),
+    "spread": Generator(
+        "Tight and wide (synthetic)",
+        "Two classes around one centre. Class 1 spreads wider.",
+        make_spread,
+        (_BAGS, _SIZE, Knob("n_features", "Features", 1, 100)),
     ),
 }

@@ -1,6 +1,6 @@
 """Two bags in a plane, with the links, flows or ellipses that their dissimilarity rests on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -34,16 +34,20 @@ def bag_pair_figure(
     names: tuple[str, str] = ("A", "B"),
     *,
     styles: tuple[ClassStyle, ClassStyle] | None = None,
-    feature_names: AnyArray | None = None,
+    feature_names: Sequence[str] | AnyArray | None = None,
+    steps: int = 5,
     height: int = 330,
 ) -> go.Figure:
-    """The first bag has solid markers and the second hollow ones, in their classes' ``styles``."""
+    """The first bag has solid markers and the second hollow ones, in their classes' ``styles``.
+
+    For a reduction, ``steps`` below 5 draws only the links that O1 and O2 have picked by then.
+    """
     plane = Projection.fit(np.vstack([explanation.first, explanation.second]), feature_names)
     first, second = plane(explanation.first), plane(explanation.second)
     looks = [(BLUE, "circle"), (GREEN, "square")]
     if styles is not None:
         looks = [(style.colour, style.marker) for style in styles]
-    traces = list(_links(explanation, first, second))
+    traces = list(_links(explanation, first, second, steps))
     for points, name, (colour, marker), fill in zip(
         (first, second), names, looks, ("", "-open"), strict=True
     ):
@@ -66,13 +70,14 @@ def bag_pair_figure(
     return new_figure(traces, x=x, y=y, height=height, margin_t=10, yaxis_scaleanchor="x")
 
 
-def _links(explanation: Explanation, first: Floats, second: Floats) -> Iterator[Any]:
+def _links(explanation: Explanation, first: Floats, second: Floats, steps: int) -> Iterator[Any]:
     if isinstance(explanation, GaussianExplanation):
         means = first.mean(axis=0, keepdims=True), second.mean(axis=0, keepdims=True)
         yield _lines(np.ones((1, 1), dtype=bool), *means, ACCENT, 3, "Gap of means")
     elif isinstance(explanation, ReductionExplanation):
-        deciding = explanation.weights > 0
-        picked = (explanation.picked_by_o1 | explanation.picked_by_o2) & ~deciding
+        deciding = (explanation.weights > 0) & (steps >= 5)
+        picked = explanation.picked_by_o1 & (steps >= 1) | explanation.picked_by_o2 & (steps >= 2)
+        picked &= ~deciding
         if picked.any():
             yield _lines(picked, first, second, ORANGE, 1.5, "Picked")
         yield _lines(deciding, first, second, ACCENT, 2.5, "Deciding")

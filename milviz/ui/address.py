@@ -6,15 +6,18 @@ defaults out. ``milviz.ui.controls`` has the widgets that read and write it.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
 from milviz.ui.text import escape
 
 Value = TypeVar("Value")
-Scope = Literal["page", "app", "data"]
-"""Who shares a setting: one page, all pages, or all pages while the data set stays the same."""
+Scope = str
+"""Who shares a setting: one "page", the whole "app", or all pages for the same "data".
+
+Any other text is a scope of its own, across pages.
+"""
 
 # Stands for "no choice made". Empty text is a choice, of nothing from a list.
 _DEFAULT = "\0"
@@ -84,6 +87,11 @@ def asked_for(name: str) -> str | None:
     return _settings().unread.get(name)
 
 
+def remembered(name: str, scope: Scope) -> str | None:
+    """What the user last set a setting to, without reading it into the view."""
+    return _settings().chosen.get(_key(name, scope))
+
+
 def stamp(name: str, text: str) -> str | None:
     """Put a fact into the address. Returns what an arriving link said in its place, if anything."""
     settings = _settings()
@@ -121,4 +129,4 @@ def write(name: str, text: str, scope: Scope = "page") -> None:
 
 def _key(name: str, scope: Scope) -> tuple[str, str]:
     settings = _settings()
-    return {"app": "", "page": f"/{settings.page}", "data": settings.data}[scope], name
+    return {"page": f"/{settings.page}", "data": settings.data}.get(scope, scope), name

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -10,7 +11,7 @@ from milviz.plots.theme import CONFIG, GREY
 from milviz.ui.state import current_caveat
 
 
-def show_figure(figure: go.Figure, *, key: str | None = None) -> None:
+def show_figure(figure: go.Figure, *, key: str | None = None, draggable: bool = False) -> None:
     """Draw a figure, with SVG and PNG buttons in its toolbar. ``key`` names the downloads.
 
     Leave ``key`` out for a figure that is drawn more than once in a run.
@@ -24,7 +25,8 @@ def show_figure(figure: go.Figure, *, key: str | None = None) -> None:
             font={"size": 11, "color": GREY},
         )
     options = {"filename": key or "milviz", "scale": 2}
-    st.plotly_chart(figure, key=key, config={**CONFIG, "toImageButtonOptions": options})
+    config = {**CONFIG, "toImageButtonOptions": options, "edits": {"annotationPosition": draggable}}
+    st.plotly_chart(figure, key=key, config=config)
 
 
 def add_download_buttons() -> None:
@@ -37,13 +39,27 @@ def on_cell_click(chart_key: str, respond: Callable[[float, float], None]) -> No
 
     Streamlit's own selection reports no clicks on heatmaps and images.
     """
+    _listen(chart_key, "plotly_click", lambda at: respond(float(at["x"]), float(at["y"])))
+
+
+def on_drag(chart_key: str, respond: Callable[[int, float, float], None]) -> None:
+    """Call ``respond(index, x, y)`` when the user drops an annotation of a draggable figure."""
+    _listen(
+        chart_key,
+        "plotly_relayout",
+        lambda at: respond(int(at["index"]), float(at["x"]), float(at["y"])),
+    )
+
+
+def _listen(chart_key: str, event: str, respond: Callable[[dict[str, Any]], None]) -> None:
     key = f"{chart_key}_click"
 
-    def clicked() -> None:
+    def happened() -> None:
         if point := st.session_state[key].get("point"):
-            respond(float(point["x"]), float(point["y"]))
+            respond(point)
 
-    _script("cell_click")(key=key, data={"chart": chart_key}, on_point_change=clicked)
+    data = {"chart": chart_key, "event": event}
+    _script("chart_events")(key=key, data=data, on_point_change=happened)
 
 
 def _script(name: str) -> Callable[..., object]:

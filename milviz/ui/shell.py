@@ -7,24 +7,14 @@ import streamlit as st
 
 from milviz.errors import DataError
 from milviz.paths import PAGES
-from milviz.ui import address
+from milviz.ui import address, navigation, state
 from milviz.ui.figures import add_download_buttons
 from milviz.ui.jobs import Halt
 from milviz.ui.sources import choose_data
 from milviz.ui.text import escape
 
-# Script and address → title. The first is the landing page.
-PAGE_TITLES = {
-    "home": "milviz",
-    "learn": "Learn",
-    "data": "Data",
-    "dissimilarity": "Dissimilarity",
-    "classify": "Classify",
-    "prototypes": "Prototypes",
-    "retrieve": "Retrieve",
-    "papers": "Papers",
-}
-
+# These bring their own data, so they open whatever state the current data is in.
+_WITHOUT_DATA = ("", "learn", "papers")
 _STATIC = Path(__file__).parent / "static"
 _log = logging.getLogger("milviz")
 
@@ -33,16 +23,16 @@ def main() -> None:
     # A Material icon here would be fetched from the internet.
     st.set_page_config(layout="wide", page_icon="🫧", initial_sidebar_state=270)
     pages = [
-        st.Page(PAGES / f"{name}.py", title=title, url_path=name, default=name == "home")
-        for name, title in PAGE_TITLES.items()
-        if (PAGES / f"{name}.py").exists()
+        navigation.page(name) for name in navigation.PAGE_TITLES if (PAGES / f"{name}.py").exists()
     ]
     page = st.navigation(pages, position="top")
     st.html(_STATIC / "style.css")
     add_download_buttons()
     address.begin(page.url_path)
     try:
-        choose_data()
+        state.set_current(None)
+        if page.url_path not in _WITHOUT_DATA:
+            choose_data()
         address.publish(final=False)
         page.run()
     except Halt:

@@ -1,6 +1,7 @@
 """The sidebar's choice of data: bundled, generated, downloaded or the visitor's own."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -9,6 +10,7 @@ import streamlit as st
 
 from milviz.bags import Bags
 from milviz.datasets import BUNDLED, DOWNLOADS, is_at_hand, load, shrink
+from milviz.datasets.drawn import bags_from_text, bags_to_text
 from milviz.datasets.generators import GENERATORS
 from milviz.datasets.shrinking import SHRINKING
 from milviz.errors import DataError
@@ -26,22 +28,27 @@ _SHRINKING_LABELS = {
 }
 # Data smaller than this never needs shrinking, so the sidebar does not offer it.
 _MANY_INSTANCES = 3000
+_DRAWN, _DRAWN_TITLE = "drawn", "Two bags from a lesson"
 
 
 def choose_data() -> None:
     """Draw the choice, and make it the current data. Halts while the data is not at hand."""
-    state.set_current(None)
     titles = {name: entry.title for name, entry in {**BUNDLED, **GENERATORS, **DOWNLOADS}.items()}
     launched = FILE_VARIABLE in os.environ
     own = state.uploaded() or (_launched_file(os.environ[FILE_VARIABLE]) if launched else None)
-    if own or launched or UPLOAD in (address.asked_for("data"), st.session_state.get("data")):
+    wanted = address.asked_for("data"), address.remembered("data", "app")
+    if own or launched or UPLOAD in wanted:
         titles[UPLOAD] = f"Mine: {own.title}" if own else "My file"
+    if _DRAWN in wanted:
+        titles[_DRAWN] = _DRAWN_TITLE
     with st.sidebar:
         name = controls.choice(
             "Data set", "data", titles, UPLOAD if launched else None, scope="app"
         )
     if name == UPLOAD:
         dataset = _own(own)
+    elif name == _DRAWN:
+        dataset = _drawn()
     elif name in GENERATORS:
         dataset = _generated(name)
     else:
@@ -51,6 +58,12 @@ def choose_data() -> None:
         dataset = Dataset(bags, entry.title, code, entry.description, entry.credit)
     state.set_current(dataset)
     state.set_current(_shrunk(dataset))
+
+
+def settings_for(settings: Mapping[str, object]) -> dict[str, object]:
+    """``settings`` for ``address.request``, with a generator's other knobs at their defaults."""
+    generator = GENERATORS.get(str(settings.get("data")))
+    return {**{knob.name: None for knob in (generator.knobs if generator else ())}, **settings}
 
 
 @cache
@@ -77,6 +90,15 @@ def _own(dataset: Dataset | None) -> Dataset:
     return dataset
 
 
+def _drawn() -> Dataset:
+    text = address.read("points", "", lambda text: bags_to_text(bags_from_text(text)), "app")
+    if not text:
+        raise DataError("This link has no points for the two bags. Choose another data set.")
+    bags = bags_from_text(text)
+    code = f'milviz.Bags({[bag.tolist() for bag in bags]}, ["A", "B"], ["A", "B"])'
+    return Dataset(bags, _DRAWN_TITLE, code)
+
+
 def _generated(name: str) -> Dataset:
     generator = GENERATORS[name]
     settings: dict[str, float] = {}
@@ -85,7 +107,7 @@ def _generated(name: str) -> Dataset:
             high = settings[knob.high] if isinstance(knob.high, str) else knob.high
             default = generator.default(knob)
             settings[knob.name] = controls.number(
-                knob.label, knob.name, knob.low, high, default, scope="app", step=knob.step
+                knob.label, knob.name, knob.low, high, default, scope=f"set {name}", step=knob.step
             )
         settings["random_state"] = controls.seed("Data seed", "data_seed", scope="app")
     arguments = ", ".join(f"{key}={value}" for key, value in settings.items())

@@ -1,0 +1,68 @@
+"""The best method depends on how many of a bag's instances carry its label."""
+
+from functools import lru_cache
+
+from milviz.datasets.teaching import make_shift
+from milviz.evaluation.classification import compare
+from milviz.lessons.parts import FIGURE_HEIGHT, Choice, Lesson, Outcome
+from milviz.parallel import Progress
+from milviz.plots.instances import instances_figure
+from milviz.plots.sweep import sweep_figure
+
+_SHARES = (0.05, 0.1, 0.2, 0.35, 0.6, 1.0)
+_METHODS = {
+    "simple_mil": "Concept: the most telling instance",
+    "lda_mean": "Distribution: the mean instance",
+}
+_REPEATS, _FOLDS = 1, 5
+
+
+def run(informative: float = 0.05, seed: int = 0, progress: Progress | None = None) -> Outcome:
+    shares, aucs = sorted({*_SHARES, informative}), []
+    for share in shares:
+        aucs.append(_aucs(share, seed))
+        if progress is not None:
+            progress(len(aucs) / len(shares))
+    concept, distribution = aucs[shares.index(informative)]
+    curves = dict(zip(_METHODS.values(), zip(*aucs, strict=True), strict=True))
+    titles = {"x": "Share of a positive bag that is informative", "y": "Cross-validated AUC"}
+    sweep = sweep_figure(shares, curves, current=informative, height=FIGURE_HEIGHT, **titles)
+    sweep.update_xaxes(tickformat=".0%")
+    leader = "one instance" if concept > distribution else "the whole distribution"
+    return Outcome(
+        (
+            instances_figure(
+                make_shift(share=informative, random_state=seed), height=FIGURE_HEIGHT
+            ),
+            sweep,
+        ),
+        f"With {informative:.0%} informative, judging by **{leader}** leads: AUC "
+        f"{max(concept, distribution):.2f} against {min(concept, distribution):.2f}.",
+        {"concept": concept, "distribution": distribution},
+        "classify",
+        {"data": "shift", "share": informative, "data_seed": seed, "methods": ";".join(_METHODS)}
+        | {"repeats": _REPEATS, "folds": _FOLDS, "metric": None, "standardize": None},
+    )
+
+
+@lru_cache(maxsize=64)
+def _aucs(share: float, seed: int) -> tuple[float, ...]:
+    bags = make_shift(share=share, random_state=seed)
+    results = compare(bags, list(_METHODS), repeats=_REPEATS, folds=_FOLDS)
+    return tuple(result.auc for result in results.values())
+
+
+LESSON = Lesson(
+    "A class 1 bag may have one instance that lies far out, which is a **concept**. Or all its "
+    "instances may lean a little, so that it differs in its **distribution**. Go from one to the "
+    "other, and watch which method wins.",
+    (
+        Choice(
+            "informative",
+            "Informative instances",
+            {each: f"{each:.0%}" for each in _SHARES},
+            sliding=True,
+        ),
+    ),
+    run,
+)

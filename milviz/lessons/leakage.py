@@ -1,0 +1,59 @@
+"""What retrieval scores on MUSK1 when the query bags were in the training pairs."""
+
+import plotly.graph_objects as go
+
+from milviz.datasets import load
+from milviz.evaluation.retrieval import evaluate_retrieval
+from milviz.lessons.parts import FIGURE_HEIGHT, Choice, Lesson, Outcome
+from milviz.parallel import Progress, part_of
+from milviz.plots.theme import GREEN, GREY, PINK, new_figure
+
+_RUNS = {
+    "untrained": ("No training: k-means prototypes", "kmeans", False, GREY),
+    "held_out": ("Trained without the queries", "optimized", False, GREEN),
+    "leaked": ("Trained with the queries", "optimized", True, PINK),
+}
+
+
+def run(prototypes: int = 32, seed: int = 0, progress: Progress | None = None) -> Outcome:
+    scores = {
+        name: evaluate_retrieval(
+            load("musk1"),
+            method,
+            prototypes,
+            repeats=1,
+            random_state=seed,
+            train_on_queries=leak,
+            recipe="paper",
+            progress=part_of(progress, place / len(_RUNS), (place + 1) / len(_RUNS)),
+        ).mean_average_precision
+        for place, (name, (_, method, leak, _)) in enumerate(_RUNS.items())
+    }
+    bars = go.Bar(
+        x=list(scores.values()),
+        y=[title for title, *_ in _RUNS.values()],
+        orientation="h",
+        marker_color=[colour for *_, colour in _RUNS.values()],
+        texttemplate="<b>%{x:.2f}</b>",
+        textposition="outside",
+        hoverinfo="skip",
+    )
+    figure = new_figure([bars], x="Mean average precision, 10 folds", height=FIGURE_HEIGHT)
+    figure.update_xaxes(range=[0, 1.08]).update_yaxes(autorange="reversed", tickfont_size=15)
+    return Outcome(
+        (figure,),
+        f"The same queries score **{scores['leaked']:.2f}** when training has seen them and "
+        f"**{scores['held_out']:.2f}** when it has not. A new molecule gets the second figure.",
+        scores,
+        "retrieve",
+        {"data": "musk1", "prototypes": prototypes, "recipe": "paper", "seed": seed},
+    )
+
+
+LESSON = Lesson(
+    "Each MUSK1 molecule asks for others like it. With 166 numbers in every prototype and only 92 "
+    "bags, training can **memorise** which bags belong together. The bars differ only in whether "
+    "the query bags took part in training.",
+    (Choice("prototypes", "Prototypes", {each: str(each) for each in (4, 8, 16, 32)}),),
+    run,
+)

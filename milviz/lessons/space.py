@@ -1,0 +1,66 @@
+"""Data on which the nearest bags mislead, while the pattern of all dissimilarities does not."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from milviz.arrays import Floats
+from milviz.bags import Bags
+from milviz.datasets.teaching import make_spread
+from milviz.dissimilarity import pairwise
+from milviz.evaluation.classification import compare
+from milviz.lessons.parts import FIGURE_HEIGHT, Choice, Lesson, Outcome
+from milviz.parallel import Progress
+from milviz.plots.heatmap import heatmap_figure
+from milviz.plots.theme import LEGEND_ABOVE, class_styles, new_figure
+from milviz.scaling import standardize
+
+_METHODS = ("mean_min+knnd", "mean_min+knn")
+_REPEATS, _FOLDS = 1, 5
+
+
+def run(features: int = 30, seed: int = 0, progress: Progress | None = None) -> Outcome:
+    bags = make_spread(n_features=features, random_state=seed)
+    results = compare(bags, _METHODS, repeats=_REPEATS, folds=_FOLDS, progress=progress)
+    on_distances, in_space = (result.auc for result in results.values())
+    matrix = pairwise(standardize(bags))
+    nearest = (matrix + np.diag(np.full(len(bags), np.inf))).argmin(axis=1)
+    labels = np.asarray(bags.labels)
+    misled = float((labels[nearest[labels == 1]] == 0).mean())
+    return Outcome(
+        (
+            heatmap_figure(matrix, bags, title="Mean of minima", height=FIGURE_HEIGHT),
+            _two_columns(matrix, bags),
+        ),
+        f"For **{misled:.0%}** of the wide bags, the nearest bag is a tight one. k-NN gets AUC "
+        f"**{on_distances:.2f}** on the distances, and **{in_space:.2f}** on them as features.",
+        {"on_distances": on_distances, "in_space": in_space, "misled": misled},
+        "classify",
+        {"data": "spread", "n_features": features, "data_seed": seed, "methods": ";".join(_METHODS)}
+        | {"repeats": _REPEATS, "folds": _FOLDS, "metric": None, "standardize": None},
+    )
+
+
+def _two_columns(matrix: Floats, bags: Bags) -> go.Figure:
+    """Two axes of the dissimilarity space: to the first bag, a tight one, and to the last."""
+    others = np.r_[False, np.ones(len(bags) - 2, dtype=bool), False]
+    traces = [
+        go.Scatter(
+            x=matrix[style.members & others, 0],
+            y=matrix[style.members & others, -1],
+            name=f"{style.name}, {width}",
+            mode="markers",
+            marker={"color": style.colour, "symbol": style.marker, "size": 10},
+        )
+        for style, width in zip(class_styles(bags), ("tight", "wide"), strict=True)
+    ]
+    x, y = "Dissimilarity to one tight bag", "Dissimilarity to one wide bag"
+    return new_figure(traces, x=x, y=y, height=FIGURE_HEIGHT, legend=LEGEND_ABOVE)
+
+
+LESSON = Lesson(
+    "Both classes have the same centre, but class 1 spreads wider. With many features, a wide bag "
+    "is far from everything, and furthest from other wide bags. That fools a nearest-neighbour "
+    "vote. Read the matrix's **columns as features**, and being far away becomes the clue.",
+    (Choice("features", "Features", {each: str(each) for each in (1, 2, 5, 10, 30)}),),
+    run,
+)

@@ -1,0 +1,79 @@
+"""Any lesson on the screen: its controls, figures, conclusion and the way on to the full pages."""
+
+from typing import Any
+
+import streamlit as st
+
+from milviz.datasets.drawn import bags_from_text, bags_to_text
+from milviz.datasets.generators import Knob
+from milviz.lessons import TITLES, lesson
+from milviz.lessons.parts import Choice, Control, Lesson, Outcome, Points
+from milviz.ui import address, controls
+from milviz.ui.export import show_python
+from milviz.ui.figures import on_drag, show_figure
+from milviz.ui.jobs import compute
+from milviz.ui.navigation import PAGE_TITLES, open_page
+from milviz.ui.sources import settings_for
+
+_LONGEST_BUTTON_LABEL = 10
+
+
+def lesson_panel(name: str) -> None:
+    taught = lesson(name)
+    st.subheader(TITLES[name], anchor=False)
+    st.markdown(taught.introduction)
+    with st.container(horizontal=True, gap="medium"):
+        values = {control.name: _control(taught, control) for control in taught.controls}
+    outcome = compute(
+        ("lesson", name, *values.values()),
+        lambda progress: taught.run(**values, progress=progress),
+        label="Computing the lesson",
+    )
+    points = next((each.name for each in taught.controls if isinstance(each, Points)), None)
+    for place, column in enumerate(st.columns(len(outcome.figures))):
+        with column:
+            draggable = points is not None and place == 0
+            show_figure(outcome.figures[place], key=f"lesson_{place}", draggable=draggable)
+    if points is not None:
+        on_drag("lesson_0", lambda *move: _move(points, values[points], *move))
+    st.success(outcome.conclusion, icon=":material/lightbulb:")
+    _ways_on(name, outcome)
+    arguments = ", ".join(f"{key}={value!r}" for key, value in values.items())
+    script = f'outcome = milviz.lessons.lesson("{name}").run({arguments})\nprint(outcome.facts)'
+    show_python(script, load_data=False)
+
+
+def _control(taught: Lesson, control: Control) -> Any:
+    default, name = taught.default(control), control.name
+    if isinstance(control, Knob):
+        limits: tuple[Any, Any] = control.low, control.high
+        return controls.number(
+            control.label, name, *limits, default, step=control.step, format="%g", width=420
+        )
+    if isinstance(control, Choice):
+        brief = max(map(len, control.options.values())) <= _LONGEST_BUTTON_LABEL
+        look: dict[str, Any] = {"widget": st.segmented_control} if brief else {"width": 240}
+        if control.sliding:
+            look = {"widget": st.select_slider, "width": 420}
+        return controls.choice(control.label, name, control.options, default, **look)
+    return address.read(name, default, lambda text: bags_to_text(bags_from_text(text)))
+
+
+def _move(name: str, text: str, instance: int, x: float, y: float) -> None:
+    from milviz.lessons.operators import BOARD
+
+    bags = bags_from_text(text)
+    moved = bags.instances.copy()
+    # On a grid of halves the squared distances stay easy to check by hand.
+    moved[instance] = [min(max(round(2 * each) / 2, 0), BOARD) for each in (x, y)]
+    address.request(**{name: bags_to_text(bags.replace(instances=moved))})
+
+
+def _ways_on(name: str, outcome: Outcome) -> None:
+    later = list(TITLES)[list(TITLES).index(name) + 1 :]
+    with st.sidebar:
+        if later:
+            step = {"lesson": later[0]}
+            st.button("Next lesson", on_click=address.request, kwargs=step, width="stretch")
+        if st.button(f"Open in {PAGE_TITLES[outcome.page]}", key="open_lesson", width="stretch"):
+            open_page(outcome.page, **settings_for(outcome.settings))
