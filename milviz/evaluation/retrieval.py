@@ -11,14 +11,14 @@ from sklearn.base import clone
 from milviz.arrays import Floats
 from milviz.bags import Bags, BagsLike, as_bags
 from milviz.classifiers.splits import Split
-from milviz.dissimilarity import MEASURES, MeasureLike, measure_title, pairwise, resolve_measure
+from milviz.dissimilarity import MEASURES, MeasureLike, measure_title, resolve_measure
 from milviz.errors import DataError
 from milviz.evaluation.query_splits import choose_protocol, query_splits
 from milviz.evaluation.retrieval_scores import QueryScores, RetrievalResult
 from milviz.labels import labels_of
 from milviz.parallel import Progress, run_tasks
 from milviz.retrieval import PrototypeEncoder
-from milviz.retrieval.search import feature_distances, mean_similarity_distances
+from milviz.retrieval.search import direct_distances, feature_distances
 from milviz.scaling import Scaling
 
 if TYPE_CHECKING:
@@ -87,12 +87,16 @@ def evaluate_retrieval(
     name = method if isinstance(method, str) else measure_title(method)
     return RetrievalResult(
         name,
-        METHODS.get(name) or measure_title(method),
+        method_title(method),
         n_prototypes if name in ENCODER_SETTINGS else None,
         protocol,
         given.ids,
         *_assemble(list(finished), repeats, len(bags)),
     )
+
+
+def method_title(method: MeasureLike) -> str:
+    return METHODS.get(str(method)) or measure_title(method)
 
 
 @dataclass(frozen=True)
@@ -120,9 +124,7 @@ class _Experiment:
             encoder = clone(self.ranker).set_params(random_state=seed).fit(training)
             return feature_distances(encoder.transform(queries), encoder.transform(database))
         queries, database = map(Scaling.fit(training).apply, (queries, database))
-        if self.ranker == "mean_sim":
-            return mean_similarity_distances(queries, database, 1 / database.n_features)
-        return pairwise(queries, database, self.ranker, n_jobs=1, metric=self.metric)
+        return direct_distances(queries, database, self.ranker, self.metric)
 
 
 def _ranker(method: MeasureLike, encoder: PrototypeEncoder) -> PrototypeEncoder | MeasureLike:
@@ -134,7 +136,7 @@ def _ranker(method: MeasureLike, encoder: PrototypeEncoder) -> PrototypeEncoder 
     if method in ENCODER_SETTINGS:
         encoder.set_params(**ENCODER_SETTINGS[method])
         return encoder
-    return "min_min" if method == "min_dist" else method
+    return method
 
 
 def _assemble(

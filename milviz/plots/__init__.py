@@ -5,6 +5,15 @@ from typing import Any
 
 # Function → module. Loaded on first use, as some figures' results need scikit-learn or Numba.
 _HOMES = {
+    "animation_figure": "animation",
+    "before_after_figure": "before_after",
+    "match_figure": "match",
+    "pair_distances_figure": "pair_distances",
+    "prototype_sweep_figure": "prototype_sweep",
+    "rankings_figure": "rankings",
+    "retrieval_curves_figure": "retrieval_curves",
+    "retrieval_table_figure": "retrieval_table",
+    "starts_figure": "starts",
     "auc_grid_figure": "auc_grid",
     "confusion_figure": "confusion",
     "instance_scores_figure": "instance_scores",

@@ -57,7 +57,7 @@ def conjugate_gradient(function: Function, start: Floats, box: Box) -> Iterator[
         point, before = found, downhill
         yield point
         downhill = box.allowed(point.position, -point.gradient)
-        memory = max(0.0, np.vdot(downhill, downhill - before) / np.vdot(before, before))
+        memory = max(0.0, float(np.vdot(downhill, downhill - before) / np.vdot(before, before)))
         direction = box.allowed(point.position, downhill + memory * direction)
         if np.vdot(direction, downhill) <= 0:
             direction = downhill

@@ -13,9 +13,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from milviz.arrays import Floats
 from milviz.bags import Bags, BagsLike, as_bags
+from milviz.blas import single_threaded_blas
 from milviz.errors import DataError
 from milviz.labels import labels_of
-from milviz.parallel import Progress, part_of, single_threaded_blas
+from milviz.parallel import Progress, part_of
 from milviz.retrieval.encoding import NearestInstances, encode
 from milviz.retrieval.objective import COSTS, Objective
 from milviz.retrieval.optimizer import search_steps

@@ -5,6 +5,7 @@ from scipy.spatial.distance import cdist
 
 from milviz.arrays import Floats, Ints
 from milviz.bags import Bags
+from milviz.dissimilarity import MeasureLike, pairwise
 
 _BLOCK_VALUES = 1 << 21
 
@@ -21,6 +22,16 @@ def ranking(distances: Floats) -> Ints:
 def feature_distances(queries: Floats, database: Floats) -> Floats:
     """Euclidean distances between rows of bag features."""
     return np.asarray(cdist(queries, database))
+
+
+def direct_distances(
+    queries: Bags, database: Bags, method: MeasureLike, metric: str = "sqeuclidean"
+) -> Floats:
+    """Standardised bags compared without prototypes: "min_dist", "mean_sim" or any measure."""
+    if method == "mean_sim":
+        return mean_similarity_distances(queries, database, 1 / database.n_features)
+    measure = "min_min" if method == "min_dist" else method
+    return pairwise(queries, database, measure, n_jobs=1, metric=metric)
 
 
 def mean_similarity_distances(queries: Bags, database: Bags, gamma: float) -> Floats:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from milviz.paths import DATA
 
 DATASETS = {"musk1": "MUSK1", "musk2": "MUSK2", "corel10": "COREL-10", "corel20": "COREL-20"}
+REPEATS = 10
 _AS_PRINTED = "optimized_paper"
 METHODS = ("min_dist", "mean_sim", "random", "kmeans", "optimized", _AS_PRINTED)
 """The paper's five, and ``optimized`` once more with the paper's own settings."""

@@ -6,8 +6,8 @@ from pathlib import Path
 from statistics import fmean
 
 from milviz.errors import DataError
-from milviz.evaluation.fu2015.layout import Cell
-from milviz.evaluation.store import ResultStore, user_results_folder
+from milviz.evaluation.fu2015.layout import REPEATS, Cell
+from milviz.evaluation.store import Record, ResultStore, user_results_folder
 from milviz.paths import DATA
 
 STORED = DATA / "fu2015-results.jsonl"
@@ -48,6 +48,10 @@ class Measurement:
     def cut_short(self) -> bool:
         return len(self.precisions) < self.repeats
 
+    @property
+    def follows_paper(self) -> bool:
+        return len(self.precisions) == REPEATS
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Add this cell to a results file."""
         ResultStore(path, Cell._fields).add(asdict(self))
@@ -64,7 +68,7 @@ def read_results(path: str | os.PathLike[str] = STORED) -> dict[Cell, Measuremen
     for key, record in ResultStore(path, Cell._fields).read().items():
         cell = Cell(*key)
         try:
-            scores = {
+            scores: Record = {
                 name: tuple(map(float, record[name]))
                 for name in ("precisions", "average_precisions")
             }

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from milviz.datasets import load
-from milviz.evaluation.fu2015.layout import Cell
+from milviz.evaluation.fu2015.layout import REPEATS, Cell
 from milviz.evaluation.fu2015.results import Measurement
 from milviz.parallel import Progress
 from milviz.version import __version__
@@ -17,8 +17,7 @@ from milviz.version import __version__
 if TYPE_CHECKING:
     from distributed import Client
 
-REPEATS = 10
-_SECONDS_A_CELL = 300.0
+SECONDS_A_CELL = 300.0
 
 
 class _TooSlow(Exception):
@@ -30,7 +29,7 @@ def measure(
     repeats: int = REPEATS,
     seed: int = 0,
     *,
-    time_limit: float | None = _SECONDS_A_CELL,
+    time_limit: float | None = SECONDS_A_CELL,
     n_jobs: int | None = None,
     client: Client | None = None,
     progress: Progress | None = None,

@@ -1,0 +1,48 @@
+"""The real instances behind prototypes, and behind a result's closeness to its query."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from milviz.arrays import Floats, Ints
+from milviz.evaluation.prototypes.study import Study
+from milviz.retrieval.encoding import NearestInstances
+
+
+@dataclass(frozen=True)
+class Match:
+    """Why two bags are close. Arrays have an entry a prototype, the largest contribution first.
+
+    ``contributions`` are the products of the two bags' features, and add up to their correlation.
+    The rows, of ``bags.instances``, are each bag's instance nearest to the prototype.
+    """
+
+    query: int
+    result: int
+    prototypes: Ints
+    contributions: Floats
+    query_rows: Ints
+    result_rows: Ints
+
+
+def explain_match(study: Study, query: int, result: int) -> Match:
+    """For two positions in ``study.bags``, with the optimised prototypes."""
+    contributions = study.after[query] * study.after[result]
+    order = np.argsort(-contributions, kind="stable")
+    _, rows = _nearest(study, np.array([query, result]))
+    return Match(query, result, order, contributions[order], rows[0, order], rows[1, order])
+
+
+def nearest_real_instances(study: Study) -> tuple[Ints, Floats]:
+    """Each prototype's nearest training instance: its row, and the distance in standard units."""
+    squares, rows = _nearest(study, study.trained)
+    nearest = squares.argmin(axis=0), np.arange(squares.shape[1])
+    return rows[nearest], np.sqrt(squares[nearest].clip(min=0))
+
+
+def _nearest(study: Study, positions: Ints) -> tuple[Floats, Ints]:
+    """Squared distances and rows of ``study.bags.instances``, for the bags at ``positions``."""
+    scaling = study.encoder.scaling_
+    chosen = scaling.apply(study.bags[positions])
+    squares, rows = NearestInstances(chosen)(scaling.to_standard(study.encoder.prototypes_))
+    return squares, rows + (study.bags.offsets[positions] - chosen.offsets[:-1])[:, None]

@@ -1,0 +1,74 @@
+"""What a study's database returns for a query, and how far apart its pairs lie."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from milviz.arrays import Bools, Floats, Ints
+from milviz.dissimilarity import MeasureLike
+from milviz.errors import DataError
+from milviz.evaluation.prototypes.study import Study
+from milviz.evaluation.retrieval import method_title
+from milviz.retrieval.search import direct_distances, feature_distances, ranking
+
+STAGES = {"before": "Before optimisation", "after": "After optimisation"}
+
+
+@dataclass(frozen=True)
+class Results:
+    """The nearest bags first. ``hits`` marks those of the query's class; None without classes."""
+
+    title: str
+    query: int
+    positions: Ints
+    distances: Floats
+    hits: Bools | None
+
+
+@dataclass(frozen=True)
+class PairDistances:
+    title: str
+    similar: Bools
+    before: Floats
+    after: Floats
+
+
+def search(
+    study: Study, query: int, k: int = 10, by: MeasureLike = "after", metric: str = "sqeuclidean"
+) -> Results:
+    """The ``k`` nearest to the bag at position ``query``, which never finds itself.
+
+    ``by`` is "before" or "after" optimisation, "min_dist", "mean_sim", or any measure.
+    """
+    bags = study.bags
+    if not 0 <= query < len(bags):
+        raise DataError(f"query is {query}, but positions run from 0 to {len(bags) - 1}.")
+    others = study.database[study.database != query]
+    if len(others) == 0:
+        raise DataError(f"Bag {bags.ids[query]} is the whole database, so it has none to find.")
+    if isinstance(by, str) and by in STAGES:
+        features = getattr(study, by)
+        title, [distances] = STAGES[by], feature_distances(features[[query]], features[others])
+    else:
+        one, rest = map(study.encoder.scaling_.apply, (bags[[query]], bags[others]))
+        title, [distances] = method_title(by), direct_distances(one, rest, by, metric)
+    best = ranking(distances)[:k]
+    hits = None
+    if bags.labels is not None and len(bags.classes) > 1:
+        hits = bags.labels[others[best]] == bags.labels[query]
+    return Results(title, query, others[best], distances[best], hits)
+
+
+def pair_distances(study: Study) -> list[PairDistances]:
+    """For the training pairs, and for held-out queries with the database, where there are such."""
+    found, stages = [], (study.before, study.after)
+    if study.supervised:
+        first, second = study.trained[study.encoder.pairs_].T
+        distances = (np.linalg.norm(each[first] - each[second], axis=1) for each in stages)
+        found.append(PairDistances("Training pairs", study.encoder.similar_, *distances))
+    labels, queries, database = study.bags.labels, study.held_out, study.database
+    if labels is not None and len(study.bags.classes) > 1 and len(queries):
+        similar = (labels[queries, None] == labels[database]).ravel()
+        distances = (feature_distances(each[queries], each[database]).ravel() for each in stages)
+        found.append(PairDistances("Held-out queries", similar, *distances))
+    return found

@@ -1,0 +1,120 @@
+"""An encoder trained on most of the bags, with the others held out as queries."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+
+from milviz.arrays import Floats, Ints
+from milviz.bags import Bags, BagsLike, as_bags
+from milviz.evaluation.query_splits import hold_out
+from milviz.evaluation.retrieval_scores import QueryScores
+from milviz.parallel import Progress
+from milviz.projection import Projection
+from milviz.retrieval import PrototypeEncoder
+from milviz.retrieval.pairs import Pairs, checked_pairs, sample_pairs
+from milviz.retrieval.search import feature_distances
+
+_ONE_QUERY_IN = 5
+_PROJECTED_INSTANCES = 20_000
+
+
+@dataclass(frozen=True)
+class Study:
+    """``database``, ``queries`` and ``trained`` are positions in ``bags``.
+
+    ``trained`` is the database, and any queries that the user's own pairs name. ``before`` and
+    ``after`` are all bags' features. ``plane`` maps instances and prototypes to a picture.
+    """
+
+    bags: Bags
+    database: Ints
+    queries: Ints
+    trained: Ints
+    encoder: PrototypeEncoder
+    before: Floats
+    after: Floats
+    plane: Projection
+
+    @property
+    def held_out(self) -> Ints:
+        """The queries that had no part in training."""
+        return np.setdiff1d(self.queries, self.trained)
+
+    @property
+    def supervised(self) -> bool:
+        """Whether there were pairs to learn from. If not, the prototypes are at their start."""
+        return len(self.encoder.pairs_) > 0
+
+    def held_out_map(self, features: Floats) -> float | None:
+        """MAP by all bags' ``features``. None without labels, or with nothing to find or miss."""
+        labels, queries = self.bags.labels, self.held_out
+        if labels is None or len(self.bags.classes) < 2:
+            return None
+        if not np.isin(labels[queries], labels[self.database]).any():
+            return None
+        distances = feature_distances(features[queries], features[self.database])
+        scores = QueryScores.of(distances, labels[queries], labels[self.database])
+        return float(np.nanmean(scores.average_precision))
+
+
+def study_split(bags: Bags, random_state: int | None) -> tuple[Ints, Ints]:
+    """The database and the queries of a study whose encoder has this seed."""
+    return hold_out(bags, _ONE_QUERY_IN, np.random.default_rng(random_state))
+
+
+def study_prototypes(
+    bags: BagsLike,
+    encoder: PrototypeEncoder,
+    *,
+    pairs: ArrayLike | None = None,
+    similar: ArrayLike | None = None,
+    use_labels: bool = True,
+    progress: Progress | None = None,
+) -> Study:
+    """Hold a fifth of the bags out, by the encoder's seed, and fit a copy of it to the others.
+
+    It learns from the database's labels, and from ``pairs`` of any bags, which overrule them.
+    """
+    bags, encoder = as_bags(bags), clone(encoder)
+    database, queries = study_split(bags, encoder.random_state)
+    use_labels = use_labels and len(bags[database].classes) > 1
+    trained = database
+    if pairs is None and similar is None:
+        if not use_labels:
+            encoder.set_params(max_iter=0)
+        encoder.fit(bags[trained], progress=progress)
+    else:
+        known = checked_pairs(
+            bags, [] if pairs is None else pairs, [] if similar is None else similar
+        )
+        if use_labels:
+            known = _with_sampled(known, bags, database, encoder)
+        trained = np.union1d(database, known.positions)
+        places = np.searchsorted(trained, known.positions)
+        encoder.fit(bags[trained], pairs=places, similar=known.similar, progress=progress)
+    before, after = encoder.transform(bags, step=0), encoder.transform(bags)
+    return Study(bags, database, queries, trained, encoder, before, after, _plane(bags, encoder))
+
+
+def _with_sampled(given: Pairs, bags: Bags, database: Ints, encoder: PrototypeEncoder) -> Pairs:
+    random = np.random.default_rng(encoder.random_state)
+    drawn = sample_pairs(np.asarray(bags.labels)[database], encoder.pairs_per_bag, random)
+    positions = database[drawn.positions]
+    codes, taken = (np.sort(each) @ [len(bags), 1] for each in (positions, given.positions))
+    new = ~np.isin(codes, taken)
+    return Pairs(
+        np.vstack([given.positions, positions[new]]), np.append(given.similar, drawn.similar[new])
+    )
+
+
+def _plane(bags: Bags, encoder: PrototypeEncoder) -> Projection:
+    """The features themselves up to two; above, the standardised ones' principal components."""
+    if bags.n_features <= 2:
+        return Projection.fit(bags.instances, bags.feature_names)
+    scaling = encoder.scaling_
+    sample = bags.instances[:: 1 + bags.n_instances // _PROJECTED_INSTANCES]
+    plane = Projection.principal(scaling.to_standard(sample))
+    origin, axes = scaling.to_original(plane.origin), plane.axes / scaling.scale[:, None]
+    return Projection(origin, axes, plane.titles)

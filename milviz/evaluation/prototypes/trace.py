@@ -1,0 +1,67 @@
+"""A study's optimisation, frame by frame: all that the animation shows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from milviz.arrays import Floats, Ints
+from milviz.evaluation.prototypes.study import Study
+from milviz.parallel import Progress
+from milviz.projection import Projection
+from milviz.retrieval.encoding import NearestInstances, bag_features
+from milviz.retrieval.objective import Objective
+from milviz.retrieval.pairs import Pairs
+
+_MOST_FRAMES, _FRAMES_IF_LARGE, _LARGE_FEATURE_COUNT = 80, 40, 20_000
+
+
+@dataclass(frozen=True)
+class Trace:
+    """The arrays have an entry for each frame, and ``steps`` says which step that is."""
+
+    study: Study
+    steps: Ints
+    positions: Floats
+    """The prototypes in ``study.plane``: (frames, prototypes, 2)."""
+    pulls: Floats
+    """The negative gradient, in the same plane."""
+    features: Floats
+    """The bags in one fixed plane, that of their final features: (frames, bags, 2)."""
+    held_out_map: Floats | None
+
+
+def trace_study(study: Study, *, progress: Progress | None = None) -> Trace:
+    """Replay the run. Of a long one, early steps are kept more densely, and relocations always."""
+    encoder, scaling = study.encoder, study.encoder.scaling_
+    large = study.after.size > _LARGE_FEATURE_COUNT
+    steps = _frames(len(encoder.costs_), encoder.relocations_, large)
+    objective = Objective(
+        NearestInstances(scaling.apply(study.bags)),
+        Pairs(study.trained[encoder.pairs_], encoder.similar_),
+        encoder.gamma_,
+        encoder.cost,
+        encoder.normalize,
+        encoder.targets_,
+    )
+    frame = Projection.principal(study.after)
+    pulls, points, scores = [], [], []
+    for done, prototypes in enumerate(scaling.to_standard(encoder.trajectory_[steps]), start=1):
+        _, gradient = objective(prototypes)
+        pulls.append(-gradient * scaling.scale @ study.plane.axes)
+        distances, _ = objective.nearest(prototypes)
+        features = bag_features(distances, encoder.gamma_, normalize=encoder.normalize)
+        points.append(frame(features))
+        scores.append(study.held_out_map(features))
+        if progress is not None:
+            progress(done / len(steps))
+    positions = study.plane(encoder.trajectory_[steps])
+    maps = None if scores[0] is None else np.array(scores)
+    return Trace(study, steps, positions, np.array(pulls), np.array(points), maps)
+
+
+def _frames(n_steps: int, relocations: Ints, large: bool) -> Ints:
+    count = _FRAMES_IF_LARGE if large else _MOST_FRAMES
+    if n_steps <= count:
+        return np.arange(n_steps)
+    spaced = np.arange(count) + np.linspace(0, 1, count) ** 2 * (n_steps - count)
+    return np.union1d(spaced.round().astype(np.int64), [*relocations, *relocations - 1]).astype(int)

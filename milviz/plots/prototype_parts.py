@@ -1,0 +1,131 @@
+"""What the pictures of prototypes share: the points behind them, their marks and their limits."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from milviz.arrays import AnyArray, Bools, Floats, Ints
+from milviz.evaluation.prototypes import Study
+from milviz.plots.theme import ACCENT, FEW_CLASSES, GREY, class_styles, literal, translucent
+
+# A browser repaints all of a figure's points for each frame, so large sets are sampled.
+_MOST_INSTANCES, _MOST_BAGS = 1200, 400
+_FEW_PROTOTYPES = 12
+# How many widths of the data a prototype may stray before the picture stops following it.
+_FURTHEST = 1.5
+
+
+def instance_traces(study: Study, *, opacity: float = 0.5) -> list[go.Scatter]:
+    """The instances in the study's plane, a trace a class."""
+    bags = study.bags
+    rows = _sample(bags.n_instances, _MOST_INSTANCES)
+    points, owners = study.plane(bags.instances[rows]), bags.bag_of_instance[rows]
+    return _by_class(study, points, owners, {"size": 5, "opacity": opacity}, legend=False)
+
+
+def bag_traces(study: Study, points: Floats, *, legend: bool = True) -> list[go.Scatter]:
+    """``points`` has a row for each bag. A trace a class."""
+    drawn = _sample(len(points), _MOST_BAGS)
+    return _by_class(study, points[drawn], drawn, {"size": 7, "opacity": 0.75}, legend)
+
+
+def bag_positions(study: Study, points: Floats) -> list[dict[str, Any]]:
+    """The coordinates alone of ``bag_traces``, for a frame."""
+    drawn = _sample(len(points), _MOST_BAGS)
+    return [coordinates(points[drawn[style.members[drawn]]]) for style in class_styles(study.bags)]
+
+
+def _by_class(
+    study: Study, points: Floats, owners: Ints, marker: dict[str, Any], legend: bool
+) -> list[go.Scatter]:
+    styles = class_styles(study.bags)
+    return [
+        go.Scatter(
+            **coordinates(points[style.members[owners]]),
+            text=[literal(each) for each in study.bags.ids[owners[style.members[owners]]]],
+            name=style.name,
+            legendgroup=style.name,
+            showlegend=legend and len(styles) <= FEW_CLASSES,
+            mode="markers",
+            marker={"color": style.colour, "symbol": style.marker, **marker},
+            hovertemplate="Bag %{text}",
+        )
+        for style in styles
+    ]
+
+
+def path_traces(path: Floats, jumps: Bools) -> list[go.Scatter]:
+    """Trails, relocations, × at the start and + at the end of a (steps, prototypes, 2) path.
+
+    ``jumps`` marks the steps that were reached by a relocation.
+    """
+    few = path.shape[1] <= _FEW_PROTOTYPES
+    trail = {"color": translucent(ACCENT, 0.8 if few else 0.35), "width": 2 if few else 1}
+    names = [f"Prototype {number + 1}" for number in range(path.shape[1])]
+
+    def marks(points: Floats, name: str, symbol: str, colour: str, size: int) -> go.Scatter:
+        marker = {"symbol": symbol, "color": colour, "size": size if few else size / 2}
+        outline = {"line": {"color": "white", "width": 1 if few else 0.5}}
+        return go.Scatter(
+            **coordinates(points),
+            name=name,
+            text=names,
+            hoverinfo="text",
+            mode="markers",
+            marker=marker | outline,
+        )
+
+    trails, leaps = trail_positions(path, jumps)
+    quiet = {"mode": "lines", "hoverinfo": "skip", "showlegend": False}
+    return [
+        go.Scatter(**trails, name="Trail", line=trail, **quiet),
+        go.Scatter(**leaps, name="Jump", line=trail | {"dash": "dot"}, **quiet),
+        marks(path[0], "Start", "x", "#6B7078", 13),
+        marks(path[-1], "Prototype", "cross", ACCENT, 17),
+    ]
+
+
+def trail_positions(path: Floats, jumps: Bools) -> list[dict[str, Any]]:
+    """The coordinates of the steps that were walked, and of those that were jumped."""
+    cuts = np.flatnonzero(jumps)
+    leaps = [path[cut - 1 : cut + 1] for cut in cuts]
+    return [coordinates(separate_lines(parts)) for parts in (np.split(path, cuts), leaps)]
+
+
+def separate_lines(parts: list[Floats]) -> Floats:
+    """Points that draw a line for each column of each (points, lines, 2) part."""
+    ended = [np.concatenate([part, np.full_like(part[:1], np.nan)]) for part in parts]
+    return np.concatenate([np.empty((0, 2)), *(p.swapaxes(0, 1).reshape(-1, 2) for p in ended)])
+
+
+def coordinates(points: AnyArray) -> dict[str, Any]:
+    # Single precision halves an animation's size, but would blur data that lies far from zero.
+    exact = points.size > 0 and np.nanmax(np.abs(points)) > 1e3
+    x, y = points.astype(np.float64 if exact else np.float32).T
+    return {"x": x, "y": y}
+
+
+def plane_limits(study: Study, path: Floats) -> Floats:
+    """[[left, right], [bottom, top]] around the instances and, within reason, the prototypes."""
+    data = limits(study.plane(study.bags.instances))
+    reach = _FURTHEST * np.diff(data)[:, 0]
+    followed = path.reshape(-1, 2).clip(data[:, 0] - reach, data[:, 1] + reach)
+    return limits(np.vstack([data.T, followed]), margin=0.02)
+
+
+def limits(points: Floats, margin: float = 0.05) -> Floats:
+    low, high = points.reshape(-1, 2).min(axis=0), points.reshape(-1, 2).max(axis=0)
+    pad = np.where(high > low, margin * (high - low), 1.0)
+    return np.column_stack([low - pad, high + pad])
+
+
+def frame_axes(figure: go.Figure) -> go.Figure:
+    """A thin box around each panel, so that neighbouring ones read apart."""
+    box = {"showline": True, "mirror": True, "linecolor": translucent(GREY, 0.45)}
+    text = {"tickfont": {"size": 12}, "title": {"font": {"size": 13}, "standoff": 4}}
+    return figure.update_xaxes(**box, **text).update_yaxes(**box, **text)
+
+
+def _sample(count: int, most: int) -> Ints:
+    return np.sort(np.random.RandomState(0).permutation(count)[:most])

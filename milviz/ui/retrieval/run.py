@@ -1,0 +1,145 @@
+"""The Prototypes page's views: the animation, before and after, starts and nearest instances."""
+
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from milviz.evaluation.prototypes import Study, nearest_real_instances, trace_study
+from milviz.parallel import Progress
+from milviz.plots.animation import animation_figure
+from milviz.plots.before_after import before_after_figure
+from milviz.plots.starts import starts_figure
+from milviz.plots.thumbnails import thumbnail_strip
+from milviz.retrieval.objective import EXACT_TARGETS
+from milviz.ui import address
+from milviz.ui.cache import remember
+from milviz.ui.export import download_table, show_python
+from milviz.ui.figures import on_drag, show_figure
+from milviz.ui.jobs import compute
+from milviz.ui.retrieval.setup import Setup
+from milviz.ui.retrieval.take_away import study_downloads
+
+_MOST_FEATURE_COLUMNS = 12
+
+
+def animation_view(setup: Setup, study: Study) -> None:
+    def draw(progress: Progress) -> go.Figure:
+        return animation_figure(trace_study(study, progress=progress))
+
+    if study.supervised:
+        st.markdown(
+            "Press **Play**: prototypes leave their start (×) for where they end (+), similar "
+            "bags draw together, and the cost falls."
+        )
+    figure = compute(("animation", *setup.key), draw, label="Drawing the run")
+    show_figure(figure, key="animation")
+    _footer(
+        study,
+        setup.script("trace_study") + "trace = trace_study(study)\n"
+        "print(study.encoder.costs_[-1], study.held_out_map(study.after))\n"
+        "figure = milviz.plots.animation_figure(trace)",
+    )
+
+
+def before_after_view(setup: Setup, study: Study) -> None:
+    st.markdown(
+        "The paper's Figure 2. Each point on the right is a bag; good prototypes give each class "
+        "a cluster of its own."
+    )
+    figure = remember(("before_after", *setup.key), lambda: before_after_figure(study))
+    show_figure(figure, key="before_after")
+    _footer(study, setup.script() + "figure = milviz.plots.before_after_figure(study)")
+
+
+def starts_view(setup: Setup, study: Study) -> None:
+    """For two features only: elsewhere a point on the screen is no one position."""
+    starts = study.encoder.trajectory_[0].tolist()
+
+    def moved(index: int, x: float, y: float) -> None:
+        points = [[x, y] if place == index else point for place, point in enumerate(starts)]
+        address.request(starts=";".join(f"{x:.10g},{y:.10g}" for x, y in points))
+
+    score = study.held_out_map(study.after)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            "**Drag a number** to start that prototype elsewhere. "
+            f"The cost ends at **{study.encoder.costs_[-1]:.1f}**"
+            + ("." if score is None else f", and held-out MAP at **{score:.2f}**."),
+            width="stretch",
+        )
+        st.button(
+            "Back to k-means",
+            key="reset_starts",
+            disabled="init" not in setup.options,
+            on_click=address.request,
+            kwargs={"starts": None},
+        )
+    show_figure(starts_figure(study), key="start_map", draggable=True)
+    on_drag("start_map", moved)
+    _footer(study, setup.script() + "figure = milviz.plots.starts_figure(study)")
+
+
+def nearest_view(setup: Setup, study: Study) -> None:
+    bags = study.bags
+    rows, distances = nearest_real_instances(study)
+    owners = bags.bag_of_instance[rows]
+    details = {"Class": (bags.labels, owners), "Name": (bags.instance_names, rows)}
+    details["Instance label"] = bags.instance_labels, rows
+    columns: dict[str, Any] = {
+        "Prototype": range(1, len(rows) + 1),
+        "Bag": bags.ids[owners],
+        "Instance": rows - bags.offsets[owners],
+        **{name: values[at] for name, (values, at) in details.items() if values is not None},
+        "Distance": distances,
+    }
+    if bags.n_features <= _MOST_FEATURE_COLUMNS:
+        values = zip(bags.feature_names.tolist(), bags.instances[rows].T, strict=True)
+        columns |= {f"Its {name}": column for name, column in values}
+    pictures = {}
+    if bags.thumbnails is not None:
+        pictures["Picture"] = [thumbnail_strip(bags.thumbnails[[row]]) for row in rows]
+    st.markdown(
+        "A prototype is a free point. This is the **training instance nearest to each**, and how "
+        "far it is in standard deviations; instances count from 0 in their bag."
+    )
+    formats = {
+        "Picture": st.column_config.ImageColumn(),
+        "Distance": st.column_config.NumberColumn(format="%.2f"),
+    }
+    st.dataframe(pictures | columns, column_config=formats, height=min(460, 38 + 35 * len(rows)))
+    download_table("This table", "nearest_instances", lambda: columns)
+    _footer(
+        study,
+        setup.script("nearest_real_instances") + "rows, distances = nearest_real_instances(study)\n"
+        "print(bags.ids[bags.bag_of_instance[rows]], distances)",
+    )
+
+
+def _footer(study: Study, script: str) -> None:
+    if study.supervised:
+        st.caption(_account(study))
+    study_downloads(study)
+    show_python(script)
+
+
+def _account(study: Study) -> str:
+    """What the run did, and with which settings."""
+    encoder = study.encoder
+    facts = [
+        f"γ = {encoder.gamma_ * study.bags.n_features:.3g} ÷ features",
+        f"{len(encoder.costs_) - 1} steps",
+        f"relocations: {len(encoder.relocations_)}",
+        "prototypes kept within the data's range" if encoder.confined_ else "prototypes free",
+    ]
+    if encoder.targets_ != EXACT_TARGETS:
+        facts.append("pairs asked for correlations of {} and {}".format(*encoder.targets_))
+    if encoder.recipe == "paper":
+        origin = "The algorithm as printed"
+    else:
+        origin = "Chosen on validation bags" if encoder.validated_ else "Too few pairs to validate"
+    return (
+        f"Trained on {len(encoder.pairs_):,} pairs among {len(study.trained):,} bags, with "
+        f"{len(study.held_out):,} held out. {origin}: {'; '.join(facts)}. If held-out MAP falls "
+        "while the cost does, the prototypes are overfitting."
+    )

@@ -1,0 +1,140 @@
+"""The sidebar's settings for the encoder, and the study that follows from them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from milviz.bags import Bags
+from milviz.estimate import Estimate
+from milviz.evaluation.prototypes import Study, study_prototypes
+from milviz.evaluation.prototypes.study import study_split
+from milviz.parallel import Progress
+from milviz.retrieval import PrototypeEncoder
+from milviz.retrieval.objective import COSTS
+from milviz.retrieval.recipes import RECIPES
+from milviz.ui import address, controls
+from milviz.ui.jobs import compute
+from milviz.ui.retrieval.feedback import Verdicts, feedback_on
+
+_SCOPE = "retrieval"
+_MOST_PROTOTYPES, _MOST_WRITTEN_PAIRS = 256, 100
+_GAMMAS = {"auto": "Automatic"} | {f: f"{f} ÷ features" for f in ("0.5", "1", "3", "6", "12")}
+_RANGES = {"auto": "Automatic", "inside": "Within the data's range", "free": "Anywhere"}
+_ENCODINGS = {"unit": "Unit length (eq. 6)", "miles": "Unnormalised (MILES)"}
+
+
+@dataclass(frozen=True)
+class Setup:
+    """``options`` are the encoder's other parameters, where they differ from its defaults."""
+
+    bags: Bags
+    n_prototypes: int
+    seed: int
+    options: dict[str, Any]
+    pairs: Verdicts
+    use_labels: bool
+
+    @property
+    def key(self) -> tuple[Any, ...]:
+        pairs = tuple(self.pairs.items())
+        return self.bags.fingerprint, self._arguments(), pairs, self.use_labels
+
+    def study(self) -> Study:
+        encoder = PrototypeEncoder(self.n_prototypes, random_state=self.seed, **self.options)
+        own: dict[str, Any] = {"pairs": list(self.pairs), "similar": list(self.pairs.values())}
+
+        def work(progress: Progress) -> Study:
+            given = own if self.pairs else {}
+            return study_prototypes(
+                self.bags, encoder, **given, use_labels=self.use_labels, progress=progress
+            )
+
+        return compute(
+            ("study", *self.key),
+            work,
+            label="Optimising the prototypes",
+            estimate=lambda: estimate_fit(self.bags, self.n_prototypes),
+        )
+
+    def script(self, *names: str) -> str:
+        """Python that makes ``study``, and imports ``names`` from beside ``study_prototypes``."""
+        imported = ", ".join(sorted([*names, "study_prototypes"]))
+        lines = [
+            f"from milviz.evaluation.prototypes import {imported}\n",
+            f"encoder = milviz.PrototypeEncoder({self._arguments()})",
+        ]
+        if len(self.pairs) > _MOST_WRITTEN_PAIRS:
+            lines.append("# pairs.csv is the download under Retrieve, My pairs.")
+            lines.append('pairs, similar = milviz.retrieval.read_pairs("pairs.csv", bags)')
+        elif self.pairs:
+            lines += [f"pairs = {list(self.pairs)}", f"similar = {list(self.pairs.values())}"]
+        given = ", pairs=pairs, similar=similar" if self.pairs else ""
+        given += "" if self.use_labels else ", use_labels=False"
+        return "\n".join([*lines, f"study = study_prototypes(bags, encoder{given})\n"])
+
+    def _arguments(self) -> str:
+        named = {"n_prototypes": self.n_prototypes, **self.options, "random_state": self.seed}
+        return ", ".join(f"{name}={value!r}" for name, value in named.items())
+
+
+def choose_setup(bags: Bags) -> Setup:
+    """Draw the settings, which both pages share, into the sidebar."""
+    pairs, use_labels = feedback_on(bags).applied, True
+    with st.sidebar:
+        hint = (
+            "Validated relocates stuck prototypes and chooses its settings on a fifth of the "
+            "training bags. As printed is γ = 1 ÷ features and 100 steps of conjugate gradient."
+        )
+        recipe = controls.choice(
+            "Algorithm", "recipe", RECIPES, scope=_SCOPE, widget=st.radio, help=hint
+        )
+        count_area = st.container()
+        if pairs and len(bags.classes) > 1:
+            use_labels = controls.switch("Learn from classes too", "classes", True, scope="data")
+        with st.expander("Encoder settings"):
+            options = _expert_options(bags) | ({} if recipe == "validated" else {"recipe": recipe})
+            seed = controls.seed(scope=_SCOPE)
+    database, _ = study_split(bags, seed)
+    most = min(_MOST_PROTOTYPES, int(bags.sizes[database].sum()))
+    # In a plane, few enough to follow by eye.
+    usual = max(3, len(bags.classes)) if bags.n_features <= 2 else min(32, max(2, len(bags) // 2))
+    with count_area:
+        count = controls.number(
+            "Prototypes", "prototypes", 1, most, usual, scope="data", widget=st.number_input
+        )
+    if bags.n_features == 2 and (starts := _chosen_starts(count)):
+        options["init"] = starts
+    return Setup(bags, count, seed, options, pairs, use_labels)
+
+
+def _expert_options(bags: Bags) -> dict[str, Any]:
+    cost = controls.choice("Cost", "cost", COSTS, scope=_SCOPE)
+    encoding = controls.choice("Bag features", "encoding", _ENCODINGS, scope=_SCOPE)
+    gamma = controls.choice("γ in exp(−γ·d²)", "gamma", _GAMMAS, scope=_SCOPE)
+    room = controls.choice("Prototypes may go", "range", _RANGES, scope=_SCOPE)
+    options = {
+        "cost": None if cost == "correlation" else cost,
+        "normalize": None if encoding == "unit" else False,
+        "gamma": None if gamma == "auto" else float(gamma) / bags.n_features,
+        "confine": None if room == "auto" else room == "inside",
+    }
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _chosen_starts(count: int) -> list[list[float]]:
+    def parse(text: str) -> list[list[float]]:
+        starts = np.array([point.split(",") for point in text.split(";")], dtype=float)
+        if starts.shape != (count, 2) or not np.isfinite(starts).all():
+            raise ValueError(text)
+        return [list(point) for point in starts.tolist()]
+
+    return address.read("starts", [], parse, "data")
+
+
+def estimate_fit(bags: Bags, n_prototypes: int) -> Estimate:
+    """A validated fit is about a thousand evaluations of the cost."""
+    product = bags.n_instances * n_prototypes
+    seconds = product * (bags.n_features + 10) * 3e-8 + len(bags) * n_prototypes * 1e-5 + 0.1
+    return Estimate(seconds, 3 * bags.instances.nbytes + 12 * product)

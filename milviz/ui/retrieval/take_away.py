@@ -1,0 +1,49 @@
+"""A study's features, prototypes and encoder as downloads."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from milviz.evaluation.prototypes import Study
+from milviz.ui.export import download_arrays, download_file, download_table
+
+
+def study_downloads(study: Study) -> None:
+    bags, encoder = study.bags, study.encoder
+    held_out = set(study.held_out.tolist())
+
+    def features() -> dict[str, Any]:
+        return {
+            "bag": bags.ids,
+            **({} if bags.labels is None else {"label": bags.labels}),
+            "role": ["held out" if at in held_out else "training" for at in range(len(bags))],
+            **{f"prototype {u}": column for u, column in enumerate(study.after.T, start=1)},
+        }
+
+    def prototypes() -> dict[str, Any]:
+        names = bags.feature_names.tolist()
+        if len({"prototype", *names}) <= len(names):
+            names = [f"{name} ({place})" for place, name in enumerate(names, start=1)]
+        numbers = range(1, len(encoder.prototypes_) + 1)
+        return {"prototype": numbers, **dict(zip(names, encoder.prototypes_.T, strict=True))}
+
+    def arrays() -> dict[str, Any]:
+        return {
+            **{"ids": bags.ids, "held_out_ids": bags.ids[study.held_out]},
+            **{"features": study.after, "features_before": study.before},
+            **{"prototypes": encoder.prototypes_, "trajectory": encoder.trajectory_},
+            "costs": encoder.costs_,
+        }
+
+    def saved() -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            encoder.save(path := Path(folder) / "encoder.npz")
+            return path.read_bytes()
+
+    with st.container(horizontal=True):
+        download_table("Bag features (CSV)", "bag_features", features)
+        download_table("Prototypes (CSV)", "prototypes", prototypes)
+        download_arrays("The whole run (NPZ)", "prototype_run", arrays)
+        download_file("Encoder", "encoder.npz", saved)
