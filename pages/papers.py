@@ -1,16 +1,18 @@
 """Papers: the published tables beside what milviz measures."""
 
 from milviz.evaluation.tax2011 import BLOCKS
-from milviz.ui import controls, tax2011
+from milviz.ui import controls, fu2015, tax2011
 from milviz.ui.state import set_current
 
 # The tables have their own data, so the sidebar's must not label these figures as shrunk.
 set_current(None)
 
 blocks = dict(zip(("standard", "nearest", "space", "beyond"), BLOCKS, strict=True))
-view = controls.view_tabs({**blocks, "agreement": "All 2011 cells"})
+view = controls.view_tabs({**blocks, "agreement": "All 2011 cells", "retrieval": "2015 retrieval"})
 
 if view in blocks:
     tax2011.block_panel(tax2011.shown_results(), blocks[view])
-else:
+elif view == "agreement":
     tax2011.agreement_panel(tax2011.shown_results())
+else:
+    fu2015.table_panel()

@@ -6,14 +6,14 @@ from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from milviz.commands import reproduce_2011
+from milviz.commands import reproduce_2011, reproduce_2015
 from milviz.commands.computing import add_computing_arguments, cluster_client
 from milviz.errors import DataError
 from milviz.evaluation.store import user_results_folder
 from milviz.paths import DATA
 
 # Each module has DATASETS, METHODS, ``measure`` and ``tables``.
-PAPERS = {"2011": reproduce_2011}
+PAPERS = {"2011": reproduce_2011, "2015": reproduce_2015}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
