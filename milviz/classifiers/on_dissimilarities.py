@@ -102,19 +102,15 @@ class SpaceClassifier(DissimilarityClassifier):
         columns = self.representatives_
         if len(columns) == len(self.bags_):
             return self._matrix(bags, self.bags_)
-        key = matrix_key(bags, self.bags_, self.measure, self.metric)
+        whole = matrix_key(bags, self.bags_, self.measure, self.metric)
         with shared_work() as work:
-            whole = self._matrix(bags, self.bags_) if key in work else None
-            return work.once(
-                (*key, columns.tobytes()),
-                lambda: (
-                    pairwise(
-                        bags, self.bags_[columns], self.measure, self.n_jobs, metric=self.metric
-                    )
-                    if whole is None
-                    else whole[:, columns]
-                ),
-            )
+
+            def to_representatives() -> Floats:
+                if whole in work:
+                    return self._matrix(bags, self.bags_)[:, columns]
+                return self._matrix(bags, self.bags_[columns])
+
+            return work.once((*whole, columns.tobytes()), to_representatives)
 
     def _to_training_bags(self, features: Floats) -> Floats:
         with shared_work() as work:
@@ -136,7 +132,7 @@ def bag_matrix(
     with shared_work() as work:
         return work.once(
             matrix_key(bags, reference, measure, metric),
-            lambda: pairwise(bags, other, measure, n_jobs, metric=metric),
+            lambda: pairwise(bags, other, measure, n_jobs, metric=metric, progress=work.progress),
         )
 
 

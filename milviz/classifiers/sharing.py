@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple, TypeVar, cast
 
+from milviz.parallel import Progress
+
 Value = TypeVar("Value")
 Key = tuple[Any, ...]
 
@@ -20,7 +22,8 @@ class _Entry(NamedTuple):
 class SharedWork:
     """Results by key. Bags and arrays in a key match by identity, so nothing can be stale."""
 
-    def __init__(self) -> None:
+    def __init__(self, progress: Progress | None = None) -> None:
+        self.progress = progress
         self._entries: dict[Hashable, _Entry] = {}
         self._not_yet_used: dict[Hashable, float] = {}
         self.seconds_saved = 0.0

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import time
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -16,12 +13,13 @@ from milviz.arrays import AnyArray, Ints
 from milviz.bags import Bags, BagsLike, as_bags
 from milviz.classifiers.methods import find_method
 from milviz.classifiers.splits import stratified_folds
-from milviz.dissimilarity import METRICS, pairwise
+from milviz.dissimilarity import METRICS
 from milviz.errors import DataError
-from milviz.evaluation.fold import Experiment, Fold, Outcome, matrices_needed
+from milviz.evaluation.fold import Experiment
 from milviz.evaluation.result import Evaluation, Standardize
+from milviz.evaluation.schedule import Outcomes, run_methods
 from milviz.labels import labels_of, positive_class
-from milviz.parallel import Progress, part_of, run_tasks
+from milviz.parallel import Progress
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -54,6 +52,7 @@ def evaluate(
     every split. ``standardize="once"`` is faster, but lets test bags shape the scaling. ``labels``
     stand in for the bags' own. ``metric`` and ``n_representatives`` go to named methods that have
     a use for them. Folds run on ``n_jobs`` threads (None: one a core) or on a Dask ``client``.
+    ``progress`` stops the work by raising; during a slow fold, that fold's thread calls it.
     """
     [result] = evaluate_each(
         bags,
@@ -116,7 +115,7 @@ def evaluate_each(
         {name: _estimator(method, options) for name, method in named.items()},
         scale_in_fold=standardize not in (False, "once"),
     )
-    for name, outcomes, seconds in _run(experiment, n_jobs, client, progress):
+    for name, outcomes, seconds in run_methods(experiment, n_jobs, client, progress):
         method = named[name]
         row = find_method(method) if isinstance(method, str) else None
         yield Evaluation(
@@ -191,56 +190,7 @@ def _draw(
     return np.array([folds for folds, _ in drawn]), np.array([seeds for _, seeds in drawn])
 
 
-def _run(
-    experiment: Experiment, n_jobs: int | None, client: Client | None, progress: Progress | None
-) -> Iterator[tuple[str, dict[tuple[int, int], Outcome], float]]:
-    """Each method's outcomes by (repeat, fold), and the seconds spent for it outside the folds."""
-    teams = _teams(experiment.estimators)
-    # A matrix between all bags is held only while its team runs.
-    stages = [teams] if experiment.scale_in_fold else [[team] for team in teams]
-    for place, stage in enumerate(stages):
-        told = part_of(progress, place / len(stages), (place + 1) / len(stages))
-        needed = (
-            [] if experiment.scale_in_fold else matrices_needed(experiment.estimators[stage[0][0]])
-        )
-        start, share = time.perf_counter(), 0.5 / max(1, len(needed))
-        matrices = {
-            (measure, metric): pairwise(
-                experiment.bags,
-                measure=measure,
-                metric=metric,
-                n_jobs=n_jobs,
-                client=client,
-                progress=part_of(told, step * share, (step + 1) * share),
-            )
-            for step, (measure, metric) in enumerate(needed)
-        }
-        seconds = time.perf_counter() - start
-        tasks = [Fold(team, *at) for team in stage for at in np.ndindex(experiment.seeds.shape)]
-        done: defaultdict[str, dict[tuple[int, int], Outcome]] = defaultdict(dict)
-        for fold, outcomes in run_tasks(
-            Experiment.run,
-            replace(experiment, matrices=matrices),
-            tasks,
-            n_jobs=n_jobs,
-            client=client,
-            progress=part_of(told, 0.5 if needed else 0.0, 1.0),
-        ):
-            for name, outcome in zip(fold.methods, outcomes, strict=True):
-                done[name][fold.repeat, fold.number] = outcome
-                if len(done[name]) == experiment.seeds.size:
-                    yield name, done.pop(name), seconds
-
-
-def _teams(estimators: dict[str, BaseEstimator]) -> list[tuple[str, ...]]:
-    """Methods that need the same matrices run together, and every other one by itself."""
-    teams = defaultdict(list)
-    for name, estimator in estimators.items():
-        teams[matrices_needed(estimator) or name].append(name)
-    return [tuple(team) for team in teams.values()]
-
-
-def _assemble(experiment: Experiment, outcomes: dict[tuple[int, int], Outcome]) -> dict[str, Any]:
+def _assemble(experiment: Experiment, outcomes: Outcomes) -> dict[str, Any]:
     bags, folds = experiment.bags, experiment.folds
     scores = np.empty(folds.shape)
     of_instances = None if outcomes[0, 0].instance_scores is None else np.zeros(bags.n_instances)

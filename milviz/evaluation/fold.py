@@ -14,6 +14,7 @@ from milviz.classifiers.on_dissimilarities import MatrixSharingClassifier, matri
 from milviz.classifiers.sharing import SharedWork
 from milviz.dissimilarity import MeasureLike
 from milviz.errors import DataError
+from milviz.parallel import Progress
 from milviz.scaling import Scaling
 
 
@@ -44,6 +45,7 @@ class Experiment:
     scale_in_fold: bool
     matrices: dict[tuple[MeasureLike, str], Floats] = field(default_factory=dict)
     """Between all bags, by measure and metric, where folds do not scale for themselves."""
+    within_fold: Progress | None = None
 
     def run(self, fold: Fold) -> list[Outcome]:
         start = time.thread_time()
@@ -73,7 +75,7 @@ class Experiment:
         return outcomes
 
     def _known_work(self, train: tuple[Bags, Bools], test: tuple[Bags, Bools]) -> SharedWork:
-        work = SharedWork()
+        work = SharedWork(self.within_fold)
         for (measure, metric), matrix in self.matrices.items():
             for (left, rows), (right, columns) in ((train, train), (test, train), (train, test)):
                 part = matrix[rows].compress(columns, axis=1)

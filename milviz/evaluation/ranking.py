@@ -22,7 +22,7 @@ def protocol_text(result: Evaluation) -> str:
     scaling = {
         True: "standardised inside each fold",
         False: "not standardised",
-        "once": "standardised ONCE on all bags, test bags included, so not for publication",
+        "once": "standardised once on all bags, test bags included",
     }[result.standardize]
     spread = "the SD of the repeats" if result.repeats > 1 else "the standard error over folds"
     return f"{result.repeats} × {result.n_folds} folds, features {scaling}; ± is {spread}."

@@ -35,15 +35,19 @@ def instance_scores_figure(
         if truth is None
         else [("Labelled positive", GREEN, truth[rows]), ("Not positive", GREY, ~truth[rows])]
     )
+    # Bars rise from below the lowest score, so that the tallest is the most positive.
+    floor = scores.min() - 0.15 * (np.ptp(scores) or 1)
     shown = "" if len(order) == bags.sizes[position] else f"Top {len(order)} of "
     figure = new_figure(
         [
             go.Bar(
                 x=places[members],
-                y=scores[members],
+                y=scores[members] - floor,
+                base=floor,
+                customdata=scores[members],
                 name=name,
                 marker_color=colour,
-                hovertemplate="%{y:.3g}",
+                hovertemplate="%{customdata:.3g}",
             )
             for name, colour, members in kinds
         ],

@@ -12,6 +12,7 @@ import milviz
 from milviz import Bags, DataError
 from milviz.classifiers import BagScaler, SpaceParzen, on_dissimilarities
 from milviz.classifiers.methods import METHODS, find_method
+from milviz.evaluation import fold, schedule
 from milviz.evaluation.classification import evaluate_each
 from milviz.evaluation.cost import estimate_evaluation
 
@@ -25,6 +26,7 @@ def client():
     distributed = pytest.importorskip("distributed")
     # Over TCP, so that tasks and results are pickled as they are between machines.
     local = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None}
+    local |= {"scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     with (
         distributed.LocalCluster(n_workers=1, processes=False, **local) as cluster,
         distributed.Client(cluster) as connected,
@@ -44,8 +46,8 @@ def test_musk1_is_within_four_points_of_the_paper(measure, printed):
 def test_it_equals_a_plain_loop_over_its_folds():
     result = milviz.evaluate(BAGS, "hausdorff+parzen", positive="2", metric="euclidean", **QUICK)
     positive, aucs, precisions = BAGS.labels == 2, [], []
-    for repeat, fold in np.ndindex(2, 3):
-        test = result.folds[repeat] == fold
+    for repeat, number in np.ndindex(2, 3):
+        test = result.folds[repeat] == number
         model = make_pipeline(BagScaler(), SpaceParzen("hausdorff", metric="euclidean"))
         scores = model.fit(BAGS[~test], positive[~test]).decision_function(BAGS[test])
         assert result.scores[repeat, test] == pytest.approx(scores)
@@ -131,7 +133,7 @@ def test_results_arrive_one_by_one_with_rising_progress(standardize):
     shares = []
     options = {"standardize": standardize, "n_jobs": 1, "progress": shares.append, **QUICK}
     results = evaluate_each(BAGS, ["emd+knnd", "bag_size"], **options)
-    assert next(results).method == "emd+knnd" and shares[-1] <= 0.5
+    assert next(results).method == "emd+knnd" and max(shares) <= 0.5
     assert [result.method for result in results] == ["bag_size"]
     assert shares == sorted(shares) and shares[-1] == 1
 
@@ -152,6 +154,19 @@ def test_progress_stops_the_work_by_raising():
 
     with pytest.raises(KeyboardInterrupt):
         milviz.evaluate(BAGS, progress=stop)
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_a_slow_fold_can_be_stopped_before_it_ends(n_jobs, monkeypatch):
+    def stop(share):
+        raise KeyboardInterrupt
+
+    finished = []
+    monkeypatch.setattr(schedule, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(fold, "_scores", lambda *arguments: finished.append(arguments))
+    with pytest.raises(KeyboardInterrupt):
+        milviz.evaluate(BAGS, progress=stop, n_jobs=n_jobs)
+    assert not finished
 
 
 @pytest.mark.parametrize(

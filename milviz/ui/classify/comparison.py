@@ -58,7 +58,7 @@ def _ranking(results: Results) -> None:
             "AUC × 100": auc_text(result),
             "Avg. precision": 100 * result.average_precision,
             "CPU seconds": result.seconds,
-            "Chosen in training": choices_text(result),
+            "Chosen in training": "see below" if result.method == "auto" else choices_text(result),
         }
         for rank, result in enumerate(ranked(results.values()), start=1)
     ]

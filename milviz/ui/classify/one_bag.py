@@ -66,7 +66,7 @@ def _outcome(bags: Bags, result: Evaluation, position: int) -> str:
     text = (
         f"Bag {escape(bags.ids[position])}, of class {escape(result.labels[position])}, has the "
         f"out-of-fold score **{score:.3g}** and is **{verdict}** called "
-        f"{'' if score > 0 else 'not '}{escape(result.positive)}"
+        f"{'positive' if score > 0 else 'negative'}"
     )
     if result.repeats == 1:
         return f"{text}."
