@@ -45,8 +45,8 @@ def concept_or_distribution(results: Iterable[Evaluation]) -> Verdict | None:
     noise = _noise(concept.fold_aucs - distribution.fold_aucs, concept, pairs)
     best, other = (concept, distribution) if gap > 0 else (distribution, concept)
     figures = (
-        f"{best.title} ({best.family}) has AUC {100 * best.auc:.1f} and {other.title} "
-        f"({other.family}) {100 * other.auc:.1f}; up to {100 * noise:.1f} points could be luck."
+        f"{best.title} has AUC {100 * best.auc:.1f} ({best.family}) and {other.title} "
+        f"{100 * other.auc:.1f} ({other.family}); up to {100 * noise:.1f} points could be luck."
     )
     if abs(gap) <= noise:
         opening = "The gap between concept and distribution methods is within the noise"
