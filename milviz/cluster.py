@@ -71,20 +71,22 @@ def _one_sending(
     client: Client,
 ) -> Generator[tuple[Task, Result]]:
     """Work through ``waiting``. If the workers are lost, what is unfinished is put back in it."""
-    from distributed import KilledWorker, wait
+    from distributed import KilledWorker, as_completed
 
     # A short queue bounds the results that wait in the workers' memory.
     queue_length = 3 * _threads(client)
     [data] = client.scatter([_Parcel(shared)], broadcast=True, hash=False)
     running: dict[Any, Sequence[Task]] = {}
+    finished = as_completed(loop=client.loop)
     try:
         while waiting or running:
             while waiting and len(running) < queue_length:
                 future = client.submit(_run_batch, function, data, _Parcel(waiting[0]), pure=False)
                 running[future] = waiting.popleft()
-            for future in wait(list(running), return_when="FIRST_COMPLETED").done:
-                results = future.result()
-                yield from zip(running.pop(future), results, strict=True)
+                finished.add(future)
+            future = next(finished)
+            results = future.result()
+            yield from zip(running.pop(future), results, strict=True)
     except (CancelledError, KilledWorker):
         waiting.extend(running.values())
     finally:

@@ -1,6 +1,7 @@
 """``milviz [FILE]``: the app, on 127.0.0.1."""
 
 import argparse
+import math
 import os
 import socket
 import threading
@@ -10,25 +11,42 @@ from pathlib import Path
 
 from milviz.cluster import SCHEDULER_VARIABLE, connect
 from milviz.commands.computing import add_scheduler_argument
+from milviz.datasets import BUNDLED, DOWNLOADS
+from milviz.datasets.limits import DEFAULT_UPLOAD_MB, UPLOAD_VARIABLE, upload_limit
 from milviz.errors import DataError
 from milviz.paths import APP
+from milviz.storage import DECODED_VARIABLE, DEFAULT_DECODED_MB
+from milviz.ui.cache import CACHE_VARIABLE, DEFAULT_CACHE_MB
+from milviz.ui.state import FILE_VARIABLE
 
 _HOST = "127.0.0.1"
 _USUAL_PORTS = range(8501, 8601)
+_LIMITS = {
+    "--max-upload-mb": (UPLOAD_VARIABLE, f"the largest upload (default: {DEFAULT_UPLOAD_MB})"),
+    "--max-decoded-mb": (
+        DECODED_VARIABLE,
+        f"the most a file may unpack to (default: {DEFAULT_DECODED_MB})",
+    ),
+    "--cache-mb": (CACHE_VARIABLE, f"memory for results (default: {DEFAULT_CACHE_MB})"),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", metavar="FILE", help="a file or folder of bags to open")
     parser.add_argument("--port", type=int, metavar="N", help="default: the first free from 8501")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    for flag, (variable, meaning) in _LIMITS.items():
+        parser.add_argument(flag, type=int, metavar="MB", dest=variable, help=meaning)
     add_scheduler_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    landing = ""
-    if arguments.file:
-        os.environ["MILVIZ_FILE"] = str(Path(arguments.file).resolve())
-        landing = "/data"
+    landing = _pass_on_data(arguments.file) if arguments.file else ""
+    for flag, (variable, _) in _LIMITS.items():
+        if (megabytes := getattr(arguments, variable)) is not None:
+            if megabytes < 1:
+                raise DataError(f"{flag} is {megabytes}, but must be at least 1.")
+            os.environ[variable] = str(megabytes)
     if arguments.scheduler:
         # Here, a wrong address is one line in the terminal rather than an error on every page.
         connect(arguments.scheduler).close()
@@ -44,10 +62,22 @@ def run(arguments: argparse.Namespace) -> None:
         "server.address": _HOST,
         "server.port": port,
         "server.headless": True,
+        "server.maxUploadSize": math.ceil(upload_limit() / 1e6),
         "browser.gatherUsageStats": False,
     }
     flags = [f"--{name}={value}" for name, value in options.items()]
     streamlit(["run", str(APP), *flags], prog_name="streamlit")
+
+
+def _pass_on_data(source: str) -> str:
+    """Tell the app what to open, and return the address at which it shows it."""
+    path = Path(source).expanduser()
+    if path.exists():
+        os.environ[FILE_VARIABLE] = str(path.resolve())
+        return "/data"
+    if source in BUNDLED or source in DOWNLOADS:
+        return f"/data?data={source}"
+    raise DataError(f"{source} is no file, folder, data set or command. See milviz --help.")
 
 
 def _free_port(wanted: int | None) -> int:

@@ -39,15 +39,17 @@ def choose_metric(name: str, reference: Bags) -> Metric:
 
 def instance_distances(left: Block, right: Block, metric: Metric) -> Floats:
     """The matrix of distances, in memory that this thread's next call reuses."""
-    out = _reused_matrix(len(left.rows), len(right.rows))
+    out = _reused_matrix("distances", len(left.rows), len(right.rows))
     if metric.name == "manhattan":
         _manhattan(left.rows, np.ascontiguousarray(right.rows.T), out)
         return out
     x, y = left.rows, right.rows
     if metric.name == "cosine":
         x, y = _directions(x), _directions(y)
-    x_centred, x_norms = _centre(x, metric.centre)
-    y_centred, y_norms = (x_centred, x_norms) if left is right else _centre(y, metric.centre)
+    # One array on both sides lets NumPy compute only half of the product.
+    x_centred = _reused_matrix("left", *x.shape)
+    y_centred = x_centred if left is right else _reused_matrix("right", *y.shape)
+    x_norms, y_norms = _centre(x, metric.centre, x_centred), _centre(y, metric.centre, y_centred)
     np.matmul(x_centred, y_centred.T, out=out)
     _products_to_distances(out, x, y, x_norms, y_norms)
     if left.twins.max() >= 0 or right.twins.max() >= 0:
@@ -59,14 +61,15 @@ def instance_distances(left: Block, right: Block, metric: Metric) -> Floats:
     return out
 
 
-def _reused_matrix(n_rows: int, n_columns: int) -> Floats:
+def _reused_matrix(purpose: str, n_rows: int, n_columns: int) -> Floats:
     """Fresh memory costs a page fault every 4 kB, which is more than computing a distance does."""
-    if n_rows * n_columns > TILE_CELLS:
+    size, held = n_rows * n_columns, vars(_scratch)
+    if size > TILE_CELLS:
         return np.empty((n_rows, n_columns))
-    if not hasattr(_scratch, "cells"):
-        _scratch.cells = np.empty(TILE_CELLS)
-    cells: Floats = _scratch.cells
-    return cells[: n_rows * n_columns].reshape(n_rows, n_columns)
+    if len(held.get(purpose, ())) < size:
+        held[purpose] = np.empty(min(2 * size, TILE_CELLS))
+    cells: Floats = held[purpose]
+    return cells[:size].reshape(n_rows, n_columns)
 
 
 def _directions(rows: Floats) -> Floats:
@@ -89,8 +92,9 @@ def _first_twins(twins: Ints) -> Ints:
 
 
 @summing_kernel
-def _centre(rows: Floats, centre: Floats) -> tuple[Floats, Floats]:
-    centred, norms = np.empty(rows.shape), np.empty(len(rows))
+def _centre(rows: Floats, centre: Floats, centred: Floats) -> Floats:
+    """Fill ``centred``, and return its rows' squared lengths."""
+    norms = np.empty(len(rows))
     for row in range(len(rows)):
         total = 0.0
         for feature in range(rows.shape[1]):
@@ -98,7 +102,7 @@ def _centre(rows: Floats, centre: Floats) -> tuple[Floats, Floats]:
             centred[row, feature] = value
             total += value * value
         norms[row] = total
-    return centred, norms
+    return norms
 
 
 @summing_kernel

@@ -49,15 +49,8 @@ def _fold_down(operator: int, rows: Floats, out: Floats, spare: Floats) -> None:
     for q in range(width):
         out[q] = rows[0, q]
     for p in range(1, height):
-        if operator == MIN:
-            for q in range(width):
-                out[q] = rows[p, q] if rows[p, q] < out[q] else out[q]
-        elif operator == MAX:
-            for q in range(width):
-                out[q] = rows[p, q] if rows[p, q] > out[q] else out[q]
-        else:
-            for q in range(width):
-                out[q] += rows[p, q]
+        for q in range(width):
+            out[q] = _merge(operator, out[q], rows[p, q])
     if operator == MEAN:
         for q in range(width):
             out[q] /= height
@@ -66,27 +59,40 @@ def _fold_down(operator: int, rows: Floats, out: Floats, spare: Floats) -> None:
 @kernel
 def _fold_across(operator: int, rows: Floats, offsets: Ints, out: Floats, spare: Floats) -> None:
     """out[p, bag] = operator(rows[p, the bag's columns])"""
-    one = np.uint64(1)
-    for p in range(len(rows)):
-        for bag in range(len(offsets) - 1):
+    height, n_bags = len(rows), len(offsets) - 1
+    if operator == MEDIAN:
+        for p in range(height):
+            for bag in range(n_bags):
+                size = offsets[bag + 1] - offsets[bag]
+                for q in range(size):
+                    spare[q] = rows[p, offsets[bag] + q]
+                out[p, bag] = _median(spare, size)
+        return
+    # Four rows at once share the cost of a short loop, and keep four merges in flight in a long
+    # one. Past the last row, the last is simply done again.
+    for top in range(0, height, 4):
+        p0, p1 = np.uint64(top), np.uint64(min(top + 1, height - 1))
+        p2, p3 = np.uint64(min(top + 2, height - 1)), np.uint64(min(top + 3, height - 1))
+        for bag in range(n_bags):
             start, stop = np.uint64(offsets[bag]), np.uint64(offsets[bag + 1])
-            value = rows[p, start]
-            if operator == MIN:
-                for q in range(start + one, stop):
-                    value = rows[p, q] if rows[p, q] < value else value
-            elif operator == MAX:
-                for q in range(start + one, stop):
-                    value = rows[p, q] if rows[p, q] > value else value
-            elif operator == MEDIAN:
-                for q in range(start, stop):
-                    spare[q - start] = rows[p, q]
-                value = _median(spare, offsets[bag + 1] - offsets[bag])
-            else:
-                for q in range(start + one, stop):
-                    value += rows[p, q]
-                if operator == MEAN:
-                    value /= stop - start
-            out[p, bag] = value
+            v0, v1, v2, v3 = rows[p0, start], rows[p1, start], rows[p2, start], rows[p3, start]
+            for q in range(start + np.uint64(1), stop):
+                v0, v1 = _merge(operator, v0, rows[p0, q]), _merge(operator, v1, rows[p1, q])
+                v2, v3 = _merge(operator, v2, rows[p2, q]), _merge(operator, v3, rows[p3, q])
+            out[p0, bag], out[p1, bag], out[p2, bag], out[p3, bag] = v0, v1, v2, v3
+    if operator == MEAN:
+        for p in range(height):
+            for bag in range(n_bags):
+                out[p, bag] /= offsets[bag + 1] - offsets[bag]
+
+
+@kernel
+def _merge(operator: int, so_far: float, value: float) -> float:
+    if operator == MIN:
+        return value if value < so_far else so_far
+    if operator == MAX:
+        return value if value > so_far else so_far
+    return so_far + value
 
 
 @kernel

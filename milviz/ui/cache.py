@@ -4,7 +4,6 @@ Keys hold ``bags.fingerprint`` rather than arrays: ``st.cache_data`` hashes only
 array and can return another's result. A visitor can reach only results of data that they have.
 """
 
-import os
 import sys
 import threading
 from collections import OrderedDict
@@ -13,16 +12,19 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from milviz.storage import limit_in_bytes
+
 Value = TypeVar("Value")
 
-LIMIT_VARIABLE = "MILVIZ_CACHE_MB"
+CACHE_VARIABLE = "MILVIZ_CACHE_MB"
+DEFAULT_CACHE_MB = 1000
 MISSING: Any = object()
 
 
 class ByteLimitedCache:
     """Drops what was used least recently. The newest entry stays, even if it alone is too large."""
 
-    def __init__(self, limit: int) -> None:
+    def __init__(self, limit: Callable[[], int]) -> None:
         self.limit = limit
         self.size = 0
         self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
@@ -36,11 +38,11 @@ class ByteLimitedCache:
             return self._entries[key][0]
 
     def put(self, key: Hashable, value: Any) -> None:
-        size = size_of(value)
+        size, limit = size_of(value), self.limit()
         with self._lock:
             self.size += size - self._entries.pop(key, (None, 0))[1]
             self._entries[key] = value, size
-            while self.size > self.limit and len(self._entries) > 1:
+            while self.size > limit and len(self._entries) > 1:
                 self.size -= self._entries.popitem(last=False)[1][1]
 
 
@@ -67,7 +69,7 @@ def size_of(value: Any) -> int:
     return total
 
 
-RESULTS = ByteLimitedCache(int(float(os.environ.get(LIMIT_VARIABLE, 1024)) * 2**20))
+RESULTS = ByteLimitedCache(lambda: limit_in_bytes(CACHE_VARIABLE, DEFAULT_CACHE_MB))
 
 
 def remember(key: Hashable, make: Callable[[], Value]) -> Value:

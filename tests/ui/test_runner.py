@@ -16,7 +16,7 @@ def connected():
 
 @pytest.fixture
 def cache():
-    return ByteLimitedCache(10**6)
+    return ByteLimitedCache(lambda: 10**6)
 
 
 @pytest.fixture
@@ -86,7 +86,7 @@ def test_the_cache_drops_the_least_recently_used_to_stay_in_its_limit(cache):
     cache.get("a")
     cache.put("c", np.zeros(50_000))
     assert [cache.get(key) is not MISSING for key in "abc"] == [True, False, True]
-    assert 800_000 < cache.size <= cache.limit
+    assert 800_000 < cache.size <= 10**6
 
 
 def test_sizes_follow_views_and_count_shared_arrays_once():
