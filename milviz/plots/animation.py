@@ -39,12 +39,15 @@ def animation_figure(trace: Trace, *, arrows: bool = True, height: int = 500) ->
     for index, last in zip(moving, _frame(trace, len(frames) - 1, view), strict=True):
         figure.data[index].update({key: last[key] for key in last if key != "type"})
     _set_axes(figure, trace, view)
-    legend = {"orientation": "h", "x": 0, "y": 1, "yref": "container", "font": {"size": 13}}
-    themed(figure, height=height, legend=legend | {"yanchor": "top", "tracegroupgap": 0})
+    themed(figure, height=height, legend=parts.LEGEND_ON_TOP, modebar_remove=["zoom", "pan"])
     figure.update_layout(margin={"t": 62, "b": 104 if len(frames) > 1 else 50, "l": 48, "r": 48})
     if len(frames) > 1:
-        figure.update(frames=frames, layout=player_layout(frames))
-    return figure.update_annotations(font_size=14)
+        figure.update(frames=frames, layout=player_layout(frames, glide=_few(trace)))
+    return figure
+
+
+def _few(trace: Trace) -> bool:
+    return bool(trace.positions.shape[1] <= parts.FEW_PROTOTYPES)
 
 
 def _add_whole_curves(figure: go.Figure, trace: Trace) -> None:
@@ -66,19 +69,19 @@ def _add_moving_traces(figure: go.Figure, trace: Trace, arrows: bool) -> list[in
     """Add the traces that ``_frame`` fills, in its order, and return their numbers."""
     first = len(figure.data)
     figure.add_traces(parts.bag_traces(trace.study, trace.features[-1]), 1, 2)
-    width = 2.5 if trace.positions.shape[1] <= 12 else 1
+    width = 2.5 if _few(trace) else 1
     pulls = go.Scatter(
         name="Gradient",
         mode="lines",
-        line={"color": _ARROW_COLOUR, "width": width},
+        line={"color": _ARROW_COLOUR, "width": width, "simplify": False},
         hoverinfo="skip",
         visible=arrows or "legendonly",
     )
     figure.add_traces([pulls, *parts.path_traces(trace.positions[:1], np.zeros(1, bool))], 1, 1)
     curves = [("Training cost", ACCENT, "solid"), ("Held-out MAP", _MAP_COLOUR, "dash")]
     for place, (name, colour, dash) in enumerate(curves[: 1 + (trace.held_out_map is not None)]):
-        line = {"color": colour, "width": 2.5, "dash": dash}
-        curve = go.Scatter(name=name, mode="lines", line=line, hoverinfo="skip")
+        line = {"color": colour, "width": 2.5, "dash": dash, "simplify": False}
+        curve = go.Scatter(name=name, mode="lines", line=line, hoverinfo="skip", showlegend=False)
         tip = go.Scatter(
             name=f"{name} now",
             mode="markers+text",
@@ -94,24 +97,25 @@ def _add_moving_traces(figure: go.Figure, trace: Trace, arrows: bool) -> list[in
 
 def _frame(trace: Trace, number: int, view: Floats) -> list[dict[str, Any]]:
     encoder = trace.study.encoder
-    steps, path = trace.steps[: number + 1], trace.positions[: number + 1]
+    # A line can glide only if it keeps its number of points, so those yet to come wait at its tip.
+    so_far = np.arange(len(trace.steps) if _few(trace) else number + 1).clip(max=number)
+    steps, path = trace.steps[so_far], trace.positions[so_far]
+    jumps = np.isin(trace.steps[: len(so_far)], encoder.relocations_)
     data = [
         *parts.bag_positions(trace.study, trace.features[number]),
         parts.coordinates(_arrows(trace, number, view)),
-        *parts.trail_positions(path, np.isin(steps, encoder.relocations_)),
+        *parts.trail_positions(path, jumps),
         parts.coordinates(path[0]),
         parts.coordinates(path[-1]),
     ]
-    costs = encoder.costs_[: steps[-1] + 1]
-    curves = [(np.arange(len(costs)), costs, f"{costs[-1]:.{0 if costs[-1] >= 100 else 1}f}")]
-    if trace.held_out_map is not None:
-        curves.append(
-            (steps, trace.held_out_map[: number + 1], f"{trace.held_out_map[number]:.2f}")
-        )
+    costs = encoder.costs_[steps]
+    curves = [(costs, f"{costs[-1]:.{0 if costs[-1] >= 100 else 1}f}")]
+    if (scores := trace.held_out_map) is not None:
+        curves.append((scores[so_far], f"{scores[number]:.2f}"))
     side = "top left" if 2 * steps[-1] > trace.steps[-1] else "top right"
-    for x, y, text in curves:
-        tip = {"x": x[-1:], "y": y[-1:], "text": [f"<b>{text}</b>"], "textposition": side}
-        data += [{"x": x, "y": y}, tip]
+    for y, text in curves:
+        tip = {"x": steps[-1:], "y": y[-1:], "text": [f"<b>{text}</b>"], "textposition": side}
+        data += [{"x": steps, "y": y}, tip]
     return [{"type": "scatter", **each} for each in data]
 
 
@@ -144,5 +148,7 @@ def _set_axes(figure: go.Figure, trace: Trace, view: Floats) -> None:
         yaxis3={"range": [-0.03 * highest, 1.1 * highest], "title_text": "Training cost"},
         yaxis4={"range": [-0.03, 1.1], "title_text": "Held-out MAP", "showgrid": False},
         yaxis4_tickvals=[0, 0.25, 0.5, 0.75, 1],
+        yaxis3_title_font_color=ACCENT,
+        yaxis4_title_font_color=_MAP_COLOUR,
     )
     parts.frame_axes(figure)

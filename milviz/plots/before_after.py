@@ -30,6 +30,5 @@ def before_after_figure(study: Study, *, height: int = 460) -> go.Figure:
     for column, (plane, view) in enumerate(zip([study.plane, *planes], views, strict=True), 1):
         figure.update_xaxes(title_text=literal(plane.titles[0]), range=list(view[0]), col=column)
         figure.update_yaxes(title_text=literal(plane.titles[1]), range=list(view[1]), col=column)
-    legend = {"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top"}
-    themed(figure, height=height, legend=legend, margin_t=62)
-    return parts.frame_axes(figure).update_annotations(font_size=14)
+    themed(figure, height=height, legend=parts.LEGEND_ON_TOP, margin_t=62)
+    return parts.frame_axes(figure)

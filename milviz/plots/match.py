@@ -44,9 +44,8 @@ def match_figure(study: Study, match: Match, *, height: int = 400) -> go.Figure:
     figure.add_traces(_map_traces(study, match, count), 1, 2)
     figure.update_xaxes(title_text=literal(study.plane.titles[0]), col=2)
     figure.update_yaxes(title_text=literal(study.plane.titles[1]), col=2)
-    legend = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yref": "container"}
-    themed(figure, height=height, legend=legend | {"yanchor": "top"}, margin_t=60)
-    return parts.frame_axes(figure).update_annotations(font_size=14)
+    themed(figure, height=height, legend=parts.LEGEND_ON_TOP, margin_t=60)
+    return parts.frame_axes(figure)
 
 
 def _name(bags: Bags, row: int) -> str:

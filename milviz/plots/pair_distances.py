@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from milviz.evaluation.prototypes.results import PairDistances
+from milviz.plots.prototype_parts import LEGEND_ON_TOP
 from milviz.plots.theme import BLUE, ORANGE, themed
 
 _BINS = 40
@@ -40,6 +41,5 @@ def pair_distances_figure(sets: Sequence[PairDistances], *, height: int = 490) -
             figure.add_trace(bars, row + 1, column + 1)
     figure.update_xaxes(title_text="Distance between bag features", row=2)
     figure.update_yaxes(tickformat=".0%").update_yaxes(title_text="Share of pairs", col=1)
-    legend = {"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top"}
-    themed(figure, height=height, barmode="overlay", bargap=0.05, legend=legend, margin_t=56)
+    themed(figure, height=height, barmode="overlay", bargap=0.05, legend=LEGEND_ON_TOP, margin_t=56)
     return figure.update_annotations(font_size=14)

@@ -4,29 +4,28 @@ from typing import Any
 
 from milviz.plots.theme import ACCENT, GREY, translucent
 
-_PLAY_MS, _SLOW_MS, _FOREVER_MS = 120, 700, 10**9
+_PLAY_MS, _GLIDING_PLAY_MS, _SLOW_MS, _FOREVER_MS = 130, 280, 1000, 10**9
+_STEP_GLIDE_MS = 300
 
 
-def player_layout(frames: list[dict[str, Any]]) -> dict[str, Any]:
-    """The layout of controls below a figure that shows the last of ``frames``."""
+def player_layout(frames: list[dict[str, Any]], *, glide: bool) -> dict[str, Any]:
+    """Controls below a figure that shows the last of ``frames``. Light ones can ``glide``."""
     names = [frame["name"] for frame in frames]
-    # Plotly resumes after the current frame only if that is not first in the list. So the list
-    # opens with the first frame itself, ahead of its name.
-    sequence = [frames[0], *names]
 
-    def button(label: str, shown: list[Any], milliseconds: int) -> dict[str, Any]:
-        return {"label": label, "method": "animate", "args": [shown, _timing(milliseconds)]}
+    def button(label: str, shown: list[Any], wait: int = 0, move: int = 0) -> dict[str, Any]:
+        return {"label": label, "method": "animate", "args": [shown, _timing(wait, move * glide)]}
+
+    pace = _GLIDING_PLAY_MS if glide else _PLAY_MS
 
     buttons = {
         "type": "buttons",
         "direction": "right",
         "showactive": False,
         "buttons": [
-            button("▶ Play", sequence, _PLAY_MS),
-            button("Pause", [None], 0),
-            # A step is playing, with a wait after the first frame that never ends.
-            button("Step", sequence, _FOREVER_MS),
-            button("Slow", sequence, _SLOW_MS),
+            button("▶ Play", names, pace, pace),
+            button("Pause", [None]),
+            _step_button(names, _STEP_GLIDE_MS * glide),
+            button("Slow", names, _SLOW_MS, _SLOW_MS),
         ],
         # Plotly's hover colour is a fixed light one, so the buttons are light in both themes.
         "bgcolor": "#EEF1F5",
@@ -36,7 +35,7 @@ def player_layout(frames: list[dict[str, Any]]) -> dict[str, Any]:
     }
     slider = {
         "active": len(names) - 1,
-        "steps": [button(name, [name], 0) for name in names],
+        "steps": [button(name, [name]) for name in names],
         "currentvalue": {"visible": False},
         "activebgcolor": ACCENT,
         "bgcolor": translucent(GREY, 0.6),
@@ -51,11 +50,21 @@ def player_layout(frames: list[dict[str, Any]]) -> dict[str, Any]:
     return {"updatemenus": [buttons], "sliders": [slider]}
 
 
-def _timing(milliseconds: int) -> dict[str, Any]:
+def _step_button(names: list[str], move: int) -> dict[str, Any]:
+    """Plotly has no step, so this plays an empty frame for no time and the next one for ever.
+
+    Without the empty one it would never leave the first frame: Plotly restarts from there.
+    """
+    first, second = _timing(0, 0), _timing(_FOREVER_MS, move)
+    both = {part: [first[part], second[part]] for part in ("frame", "transition")}
+    return {"label": "Step", "method": "animate", "args": [[{"data": []}, *names], first | both]}
+
+
+def _timing(wait: int, move: int) -> dict[str, Any]:
     # Without a redraw only the frame's own traces are touched, which is several times faster.
     return {
-        "frame": {"duration": milliseconds, "redraw": False},
-        "transition": {"duration": 0},
+        "frame": {"duration": wait, "redraw": False},
+        "transition": {"duration": move, "easing": "linear"},
         "mode": "immediate",
         "fromcurrent": True,
     }

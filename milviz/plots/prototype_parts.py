@@ -11,9 +11,15 @@ from milviz.plots.theme import ACCENT, FEW_CLASSES, GREY, class_styles, literal,
 
 # A browser repaints all of a figure's points for each frame, so large sets are sampled.
 _MOST_INSTANCES, _MOST_BAGS = 1200, 400
-_FEW_PROTOTYPES = 12
+FEW_PROTOTYPES = 12
 # How many widths of the data a prototype may stray before the picture stops following it.
-_FURTHEST = 1.5
+_FURTHEST_OF_FEW, _FURTHEST_OF_MANY = 1.5, 0.3
+
+LEGEND_ON_TOP = {
+    **{"orientation": "h", "traceorder": "normal", "font": {"size": 13}},
+    **{"x": 0, "y": 1, "yref": "container", "yanchor": "top"},
+}
+"""Above the panels' titles."""
 
 
 def instance_traces(study: Study, *, opacity: float = 0.5) -> list[go.Scatter]:
@@ -60,8 +66,12 @@ def path_traces(path: Floats, jumps: Bools) -> list[go.Scatter]:
 
     ``jumps`` marks the steps that were reached by a relocation.
     """
-    few = path.shape[1] <= _FEW_PROTOTYPES
-    trail = {"color": translucent(ACCENT, 0.8 if few else 0.35), "width": 2 if few else 1}
+    few = path.shape[1] <= FEW_PROTOTYPES
+    trail: dict[str, Any] = {
+        "color": translucent(ACCENT, 0.8 if few else 0.35),
+        "width": 2 if few else 1,
+    }
+    trail["simplify"] = not few
     names = [f"Prototype {number + 1}" for number in range(path.shape[1])]
 
     def marks(points: Floats, name: str, symbol: str, colour: str, size: int) -> go.Scatter:
@@ -108,8 +118,12 @@ def coordinates(points: AnyArray) -> dict[str, Any]:
 
 def plane_limits(study: Study, path: Floats) -> Floats:
     """[[left, right], [bottom, top]] around the instances and, within reason, the prototypes."""
-    data = limits(study.plane(study.bags.instances))
-    reach = _FURTHEST * np.diff(data)[:, 0]
+    points = study.plane(study.bags.instances)
+    # In a projection, a few outliers must not squeeze all else into a corner.
+    outliers = 0.002 if study.bags.n_features > 2 else 0
+    data = limits(np.quantile(points, [outliers, 1 - outliers], axis=0, method="nearest"))
+    few = path.shape[1] <= FEW_PROTOTYPES
+    reach = (_FURTHEST_OF_FEW if few else _FURTHEST_OF_MANY) * np.diff(data)[:, 0]
     followed = path.reshape(-1, 2).clip(data[:, 0] - reach, data[:, 1] + reach)
     return limits(np.vstack([data.T, followed]), margin=0.02)
 
@@ -124,6 +138,7 @@ def frame_axes(figure: go.Figure) -> go.Figure:
     """A thin box around each panel, so that neighbouring ones read apart."""
     box = {"showline": True, "mirror": True, "linecolor": translucent(GREY, 0.45)}
     text = {"tickfont": {"size": 12}, "title": {"font": {"size": 13}, "standoff": 4}}
+    figure.update_annotations({"font_size": 14, "yshift": 6}, {"yref": "paper"})
     return figure.update_xaxes(**box, **text).update_yaxes(**box, **text)
 
 

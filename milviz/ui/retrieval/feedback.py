@@ -16,7 +16,6 @@ Verdicts = dict[tuple[int, int], bool]
 """Whether two bags are similar, by their positions, the lower first."""
 
 _BUTTONS = {True: "Similar", False: "Not"}
-_LONGEST_ID = 14
 
 
 @dataclass
@@ -81,7 +80,8 @@ def marks_panel(bags: Bags, results: Results) -> None:
         for rank, position in enumerate(results.positions.tolist(), start=1):
             pair = _pair(results.query, position)
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                st.text(f"{rank}. {bags.ids[position][:_LONGEST_ID]}", width="stretch")
+                name = escape(f"{rank}. Bag {bags.ids[position]}")
+                st.markdown(name, width="stretch", wrap=False)
                 _mark_buttons(bags, pair, verdicts.get(pair), f"Result {rank}")
 
 

@@ -56,8 +56,9 @@ def search_view(setup: Setup) -> None:
         marks_panel(bags, after)
     result = _explanation(study, after)
     columns = {"rank": range(1, len(after.positions) + 1), "bag": bags.ids[after.positions]}
-    download_table("These results", "results", lambda: columns | {"distance": after.distances})
-    study_downloads(study)
+    with st.container(horizontal=True):
+        download_table("These results", "results", lambda: columns | {"distance": after.distances})
+        study_downloads(study)
     with_metric = "" if metric == "sqeuclidean" else f", metric={metric!r}"
     show_python(
         setup.script("explain_match", "search")
@@ -72,11 +73,13 @@ def search_view(setup: Setup) -> None:
 def _query_picker(study: Study) -> int:
     titles = controls.bag_titles(study.bags)
     options: dict[int, str] = {
-        position: f"Query: {titles[position]}" for position in study.queries.tolist()
+        position: f"Query: bag {titles[position]}" for position in study.queries.tolist()
     }
     if len(study.database) > 1:
-        options |= {at: f"Training bag: {titles[at]}" for at in study.database.tolist()}
-    return controls.choice("Query", "query", options, scope="data", label_visibility="collapsed")
+        options |= {at: f"Training bag {titles[at]}" for at in study.database.tolist()}
+    usual = int(study.queries[len(study.queries) // 3])
+    hidden = "collapsed"
+    return controls.choice("Query", "query", options, usual, scope="data", label_visibility=hidden)
 
 
 def _how_to_read(study: Study, query: int) -> str:
@@ -95,7 +98,9 @@ def _how_to_read(study: Study, query: int) -> str:
 def _explanation(study: Study, results: Results) -> int:
     """Returns the position of the result that it explains."""
     titles = controls.bag_titles(study.bags)
-    ranks = {rank: f"{rank}. {titles[at]}" for rank, at in enumerate(results.positions, start=1)}
+    ranks = {
+        rank: f"{rank}. Bag {titles[at]}" for rank, at in enumerate(results.positions, start=1)
+    }
     st.subheader("Why is it close?")
     picker, words = st.columns([1, 2.4], vertical_alignment="center")
     with picker:

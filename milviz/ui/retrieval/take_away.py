@@ -42,7 +42,7 @@ def study_downloads(study: Study) -> None:
             encoder.save(path := Path(folder) / "encoder.npz")
             return path.read_bytes()
 
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, width="content"):
         download_table("Bag features (CSV)", "bag_features", features)
         download_table("Prototypes (CSV)", "prototypes", prototypes)
         download_arrays("The whole run (NPZ)", "prototype_run", arrays)
