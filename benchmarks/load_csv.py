@@ -20,7 +20,7 @@ import pandas as pd
 import milviz
 from milviz.datasets import DataNote
 
-FEATURES, BAG_SIZE, REPEATS, TARGET = 10, 100, 3, 2
+FEATURES, BAG_SIZE, REPEATS, TARGET = 10, 100, 5, 2
 
 
 def make_table(rows: int) -> pd.DataFrame:
@@ -30,14 +30,11 @@ def make_table(rows: int) -> pd.DataFrame:
     return pd.DataFrame({"bag": [f"bag{bag}" for bag in bags], "label": bags % 2, **features})
 
 
-def best_seconds(work: Callable[[], object]) -> float:
+def seconds(work: Callable[[], object]) -> float:
     """Processor time, which other work on the machine disturbs less than it does the clock."""
-    times = []
-    for _ in range(REPEATS):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
+    start = time.process_time()
+    work()
+    return time.process_time() - start
 
 
 def main() -> int:
@@ -59,8 +56,10 @@ def main() -> int:
         for name, (rows, dialect) in files.items():
             rows.to_csv(path, index=False, **dialect)
             assert milviz.load(path).instances.shape == (len(table), FEATURES)
-            theirs = best_seconds(partial(pd.read_csv, path, **dialect))
-            ours = best_seconds(partial(milviz.load, path))
+            readers = partial(pd.read_csv, path, **dialect), partial(milviz.load, path)
+            # In turns, so that a change in the machine's load meets both.
+            times = [[seconds(reader) for reader in readers] for _ in range(REPEATS)]
+            theirs, ours = np.median(times, axis=0)
             ratios.append(ours / theirs)
             print(f"| {name} | {theirs:.2f} s | {ours:.2f} s | {ratios[-1]:.2f} |", flush=True)
     return int(max(ratios) > TARGET)

@@ -125,8 +125,8 @@ def _feature_scales(survey: Survey) -> Found:
         return (fact,)
     share = 1 / ((deviations / widest) ** 2).sum()
     return fact, (
-        f"Unscaled, the widest feature alone makes {share:.0%} of the squared distance between "
-        "instances, and the narrowest nothing. Standardise, unless those weights are meant."
+        "Unscaled, the narrowest features count for nothing in a squared distance, and the widest "
+        f"alone makes {share:.0%} of it. Standardise, unless those weights are meant."
     )
 
 

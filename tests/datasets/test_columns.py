@@ -107,7 +107,7 @@ def test_columns_by_name_in_any_case_or_by_number(table):
     table.columns = ["first thing", "second", "f1", "f2", "f3"]
     for bag, label in (("First Thing", "SECOND"), (0, 1), ("1", "2")):
         assert_same(load(table, bag=bag, label=label), BAGS)
-    with pytest.raises(DataError, match="no column 'third'. It has: first thing, second, f1"):
+    with pytest.raises(DataError, match=r"no column 'third'\. It has: first thing, second, f1"):
         load(table, bag="third")
     with pytest.raises(DataError, match="cannot be the bag and the label"):
         load(table, bag=0, label=0)
@@ -153,7 +153,7 @@ def test_text_and_unwanted_columns(table):
 
 def test_ambiguous_bags_list_the_candidates(table):
     table = table.rename(columns={"bag": "molecule"}).assign(image=np.arange(25) // 5)
-    with pytest.raises(DataError, match="bag column. Candidates: molecule and image"):
+    with pytest.raises(DataError, match=r"bag column\. Candidates: molecule and image"):
         load(table)
     table = table.rename(columns={"molecule": "left"}).drop(columns="image")
     table["right"] = [f"r{owner % 4}" for owner in OWNERS]
@@ -164,7 +164,7 @@ def test_ambiguous_bags_list_the_candidates(table):
 
 def test_ambiguous_labels_list_the_candidates(table):
     table = table.rename(columns={"label": "toxic"}).assign(sweet=OWNERS // 4)
-    with pytest.raises(DataError, match="label column. Candidates: toxic and sweet"):
+    with pytest.raises(DataError, match=r"label column\. Candidates: toxic and sweet"):
         load(table)
     bags = load(table, label="toxic")
     assert bags.labels.tolist() == BAGS.labels.tolist()

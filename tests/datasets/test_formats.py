@@ -208,7 +208,7 @@ def test_wrong_sources():
         load("Musk1")
     with pytest.raises(DataError, match=r"use milviz\.Bags"):
         load([np.eye(2)])
-    with pytest.raises(DataError, match="no columns to choose from. Leave out label"):
+    with pytest.raises(DataError, match=r"no columns to choose from\. Leave out label"):
         load("musk1", label="f1")
     with pytest.raises(DataError, match="Choose from: error, drop_rows"):
         load("musk1", missing="drop")

@@ -146,6 +146,25 @@ def test_remedies_for_missing_cells_are_told(tmp_path, missing, instances, notes
     assert all(note in " ".join(bags.notes) for note in notes)
 
 
+def test_missing_cells_in_bags_whose_rows_are_apart(tmp_path):
+    text = "bag,tile,u\na,p,1.5\nb,q,2.5\na,r,\nb,s,4.5\na,t,5.5\n"
+    with pytest.raises(DataError, match="row 4, column u"):
+        load_text(tmp_path, text)
+    bags = load_text(tmp_path, text, missing="drop_rows")
+    assert [bag.tolist() for bag in bags] == [[[1.5], [5.5]], [[2.5], [4.5]]]
+    assert bags.instance_names.tolist() == list("ptqs")
+
+
+def test_a_long_file_with_its_faults_far_down(tmp_path):
+    lines = ["bag;u", *(f"b{row % 300};{row},5" for row in range(20_000))]
+    lines[19_000] = "b0;1.234,5"
+    bags = load_text(tmp_path, "\n".join(lines))
+    assert bags[0][[0, 1, -4, -1], 0].tolist() == [0.5, 300.5, 1234.5, 19_800.5]
+    lines[19_500] = "b0;oops"
+    with pytest.raises(DataError, match="row 19501, column u"):
+        load_text(tmp_path, "\n".join(lines))
+
+
 @pytest.mark.parametrize("cell", ["NA", "?", "nan", "inf", "#DIV/0!", "oops"])
 def test_a_bad_cell_in_the_first_row_does_not_make_it_a_header(tmp_path, cell):
     with pytest.raises(DataError, match="row 1, column 3"):
@@ -172,5 +191,5 @@ def test_a_workbook_with_a_cover_sheet_titles_and_numbers_as_text(tmp_path):
     bags = load(tmp_path / "study.xlsx")
     assert_clean(bags)
     assert bags.notes[0] == "Read the sheet Cells, and not Sheet."
-    with pytest.raises(DataError, match="has no sheet 'x'. It has: Sheet and Cells"):
+    with pytest.raises(DataError, match=r"has no sheet 'x'\. It has: Sheet and Cells"):
         load(tmp_path / "study.xlsx", sheet="x")

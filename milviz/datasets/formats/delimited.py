@@ -9,7 +9,7 @@ from itertools import islice
 import pyarrow as pa
 import pyarrow.csv
 
-from milviz.datasets.limits import check_cells
+from milviz.datasets.limits import check_cells, decoded_limit
 from milviz.datasets.options import Options
 from milviz.datasets.tables.grid import columns_of, table_from_grid
 from milviz.datasets.tables.numbers import Strings, is_number
@@ -19,6 +19,7 @@ from milviz.errors import DataError
 
 _DELIMITERS = "\t;,| "
 _SNIFFED_LINES, _SNIFFED_BYTES = 25, 2000
+_WIDE = 64
 _BLOCK_BYTES = 2**22
 
 
@@ -33,7 +34,9 @@ def read_delimited(text: bytes, name: str, options: Options) -> Table:
         head.append(row)
         ends.append(stream.tell())
     top = read_top(head, options.header)
-    check_cells(text.count(b"\n", ends[top.start]), top.width, name)
+    # A cell takes at least a byte, so most files are within the limit without counting their rows.
+    if 8 * len(text) > decoded_limit():
+        check_cells(text.count(b"\n", ends[top.start]), top.width, name)
     width = next((len(row) for row in head[top.start :] if row), 0)
     grid = _read_regular(text, ends[top.start], delimiter, width)
     if grid is None:
@@ -123,6 +126,9 @@ def _swallows_rows(row: list[str], delimiter: str) -> bool:
 def _read_regular(text: bytes, start: int, delimiter: str, width: int) -> list[Strings] | None:
     """The columns, by Arrow's fast parser, or None if the text needs the lenient one."""
     has_quotes = b'"' in text
+    # Arrow fills an empty line with a whole row of cells, however wide.
+    if width > _WIDE and text.count(b"\n", start) > len(text) // width + HEAD_ROWS:
+        return None
     if not width or (has_quotes and (delimiter == " " or b' "' in text or text.count(b'"') % 2)):
         return None
     names = [str(position) for position in range(width)]
@@ -134,7 +140,7 @@ def _read_regular(text: bytes, start: int, delimiter: str, width: int) -> list[S
                 delimiter=delimiter, ignore_empty_lines=False, newlines_in_values=has_quotes
             ),
             pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
             ),
         )
     except pa.ArrowInvalid:

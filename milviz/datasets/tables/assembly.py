@@ -19,7 +19,7 @@ from milviz.datasets.tables.table import Table
 from milviz.datasets.wording import counted, listed
 from milviz.errors import DataError
 
-_BLOCK = 4096
+_BLOCK = 8192
 
 
 def assemble(table: Table, layout: Layout, options: Options) -> Bags:
@@ -39,6 +39,9 @@ class _Assembly:
         self.notes = [*table.notes, *layout.notes]
         self.left_out = {column.name: reason for column, reason in layout.left_out.items()}
         self.rows: Bools = np.ones(table.n_rows, dtype=bool)
+        # The rows, bag by bag. NumPy sorts the narrowest integers several times faster.
+        narrow = (self.bag.codes + 1).astype(np.min_scalar_type(len(self.bag.distinct)))
+        self.order = np.argsort(narrow, kind="stable")
         self.per_bag: dict[str, AnyArray] = {}
         self.per_row: dict[str, AnyArray] = {}
 
@@ -50,20 +53,19 @@ class _Assembly:
         self._read_groups()
         self._read_instance_details()
         values, names = self._read_features()
-        order = np.flatnonzero(self.rows)
-        if not len(order):
+        is_kept = self.rows[self.order]
+        if not is_kept.any():
             raise DataError(f"{self.table.name}: every row has a missing cell, so none is left.")
-        sizes = np.bincount(self.bag.codes[order], minlength=len(self.bag.distinct))
+        sizes = np.bincount(self.bag.codes[self.rows], minlength=len(self.bag.distinct))
         ids = self.bag.texts(np.arange(len(sizes)))
         if lost := ids[sizes == 0].tolist():
             self.notes.append(f"No rows are left of {counted(len(lost), 'bag')}: {listed(lost)}.")
-        rows: Ints | slice = slice(None)
-        if not self.rows.all() or (np.diff(self.bag.codes) < 0).any():
-            rows = order[np.argsort(self.bag.codes[order], kind="stable")]
-        details: dict[str, Any] = {key: column[rows] for key, column in self.per_row.items()}
+        details: dict[str, Any] = {
+            key: column[self.order[is_kept]] for key, column in self.per_row.items()
+        }
         details |= {key: column[sizes > 0] for key, column in self.per_bag.items()}
         return Bags.from_instances(
-            values[rows],
+            values if is_kept.all() else values[is_kept],
             sizes[sizes > 0],
             ids=ids[sizes > 0],
             feature_names=names,
@@ -92,7 +94,8 @@ class _Assembly:
         self.notes.append(f"Dropped {what}, the first at {cells[0].place}.")
 
     def _range(self, codes: Ints) -> tuple[Ints, Ints]:
-        return range_in_bags(codes[self.rows], self.bag.codes[self.rows], len(self.bag.distinct))
+        rows = slice(None) if self.rows.all() else self.rows
+        return range_in_bags(codes[rows], self.bag.codes[rows], len(self.bag.distinct))
 
     def _mixture(self, role: str, codes: Ints, mixed: Bools) -> DataError:
         column, bag = self.layout.roles[role], int(mixed.argmax())
@@ -169,14 +172,14 @@ class _Assembly:
                 " ".join([f"{table.name} has no numeric features.", *self._notes_on_columns()])
             )
         check_cells(table.n_rows, len(names), table.name)
-        values = _side_by_side(columns, table.matrix)
+        values = _in_order(columns, table.matrix, self.order)
         chosen &= ~self._label_copies(values, shown, chosen)
         positions = np.flatnonzero(chosen)
 
         def describe(row: int, at: int) -> BadCell:
-            at = positions[at]
-            content = columns[at].cell(row) if at < len(columns) else as_text(values[row, at])
-            return BadCell(table.place(row), shown[at], content)
+            at, in_file = positions[at], int(self.order[row])
+            content = columns[at].cell(in_file) if at < len(columns) else as_text(values[row, at])
+            return BadCell(table.place(in_file), shown[at], content)
 
         mended, rows, kept, notes = mend(
             values if chosen.all() else values[:, chosen],
@@ -187,7 +190,7 @@ class _Assembly:
         )
         if not kept.any():
             raise DataError(f"{table.name}: every feature has a missing cell, so none is left.")
-        self.rows &= rows
+        self.rows[self.order[~rows]] = False
         self.notes += notes
         return mended if kept.all() else mended[:, kept], [names[at] for at in positions[kept]]
 
@@ -197,7 +200,8 @@ class _Assembly:
         classes, of_bag = np.unique(self.per_bag.get("labels", []), return_inverse=True)
         if not 1 < len(classes) <= len(of_bag) // 2 or not self.rows.any():
             return nothing
-        copies = chosen & recoded_labels(values, np.flatnonzero(self.rows), of_bag[self.bag.codes])
+        rows, owners = np.flatnonzero(self.rows[self.order]), self.bag.codes[self.order]
+        copies = chosen & recoded_labels(values, rows, of_bag[owners])
         copies &= ~np.isin(names, self._kept_names())
         if (copies == chosen).all():
             return nothing
@@ -218,14 +222,20 @@ class _Assembly:
         return [f"Left out {listed(names, 20)}: {reason}." for reason, names in by_reason.items()]
 
 
-def _side_by_side(columns: list[Column], matrix: Floats | None) -> Floats:
-    if not columns:
-        assert matrix is not None
-        return matrix
-    parts = [column.numbers for column in columns]
-    values = np.empty((len(parts[0]), len(parts)))
-    # In blocks of rows, so that the scattered writes stay in the processor's cache.
+def _in_order(columns: list[Column], matrix: Floats | None, order: Ints) -> Floats:
+    """The columns and the matrix side by side, with their rows in ``order``."""
+    is_sorted = bool((order[1:] > order[:-1]).all())
+    if matrix is not None and not columns:
+        return matrix if is_sorted else matrix[order]
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    values = np.empty((len(order), len(columns)))
+    # A block of rows at a time and straight to their places, so that nothing is held twice.
     for start in range(0, len(values), _BLOCK):
         block = slice(start, start + _BLOCK)
-        values[block] = np.array([part[block] for part in parts]).T
-    return values if matrix is None else np.hstack([values, matrix])
+        rows = np.array([column.numbers_in(block) for column in columns]).T
+        if is_sorted:
+            values[block] = rows
+        else:
+            values[places[block]] = np.ascontiguousarray(rows)
+    return values if matrix is None else np.hstack([values, matrix[order]])

@@ -147,7 +147,7 @@ def _looks_like_ids(column: Column) -> bool:
 def _first_of_equivalents(columns: list[Column]) -> list[Column]:
     """One of each set that makes the same bags, such as a name and a number; text if possible."""
     chosen: list[Column] = []
-    for column in sorted(columns, key=lambda column: column.kind != "text"):
+    for column in sorted(columns, key=lambda column: (column.kind != "text", column.is_binary)):
         if not any(patterns.are_equivalent(column, other) for other in chosen):
             chosen.append(column)
     return chosen

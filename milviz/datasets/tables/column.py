@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from milviz.arrays import AnyArray, Floats, Ints
 from milviz.datasets.limits import check_decoded
-from milviz.datasets.tables.numbers import BLANKS, parse_numbers
+from milviz.datasets.tables.numbers import BLANKS, parse_numbers, plain_numbers
 from milviz.errors import DataError
 
 _WHOLE_AS_FLOAT = re.compile(r"-?(0|[1-9][0-9]{0,14})[.,]0*|-?[0-9][.,][0-9]{6,}[eE]\+[01][0-9]")
@@ -70,6 +70,13 @@ class Column:
             )
         return values
 
+    def numbers_in(self, rows: slice) -> Floats:
+        """Part of ``numbers``, if possible without making and keeping all of them."""
+        if "numbers" in vars(self) or isinstance(self.cells, np.ndarray):
+            return self.numbers[rows]
+        values = plain_numbers(self.cells[rows], self.decimal)
+        return self.numbers[rows] if values is None else values
+
     @property
     def codes(self) -> Ints:
         """Each cell's position in ``distinct``, or -1 for an empty one."""
@@ -98,8 +105,10 @@ class Column:
 
     @cached_property
     def kind(self) -> Literal["numbers", "text", "empty"]:
-        """What most of the filled cells are."""
-        n_numbers = int(np.isfinite(self.numbers).sum())
+        """What the first cells all are, or else what most of the filled ones are."""
+        if np.isfinite(self.numbers_in(slice(_PROBE))).all():
+            return "numbers"
+        n_numbers = np.count_nonzero(np.isfinite(self.numbers))
         if 2 * n_numbers > len(self):
             return "numbers"
         is_filled = np.array([text.casefold() not in BLANKS for text in self.distinct] + [False])
@@ -110,7 +119,7 @@ class Column:
     def is_whole(self) -> bool:
         """Whether it holds numbers, and all of them are whole."""
         return self.kind == "numbers" and not any(
-            (np.nan_to_num(values) % 1).any() for values in (self.numbers[:_PROBE], self.numbers)
+            _has_fractions(self.numbers_in(rows)) for rows in (slice(_PROBE), slice(None))
         )
 
     @property
@@ -131,6 +140,10 @@ class Column:
         longest = max(map(len, self.distinct), default=1)
         check_decoded(4 * longest * max(len(codes), len(self.distinct)), self.name)
         return np.array([*self.distinct, ""])[codes]
+
+
+def _has_fractions(values: Floats) -> bool:
+    return bool((np.floor(values) < values).any())
 
 
 def tidy(text: str) -> str:

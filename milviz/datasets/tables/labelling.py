@@ -26,9 +26,7 @@ class Classes:
 def classes_of(column: Column) -> Classes:
     """Numbers if every label is one, whole if they all are, and otherwise words."""
     words = column.distinct
-    numbers = np.full(len(words) + 1, np.nan)
-    numbers[column.codes] = column.numbers
-    numbers = numbers[:-1]
+    numbers = Column.of(column.name, words, decimal=column.decimal or ".").numbers
     is_blank = np.array([word.casefold() in BLANKS for word in words], dtype=bool)
     notes = []
     if np.isfinite(numbers[~is_blank]).all() and not (len(words) > 1 and is_blank.all()):
@@ -51,6 +49,9 @@ def classes_of(column: Column) -> Classes:
 def range_in_bags(codes: Ints, bags: Ints, n_bags: int) -> tuple[Ints, Ints]:
     """The lowest and the highest code in each bag, of those that are not -1; else -1."""
     highest = np.full(n_bags, -1)
+    highest[bags] = codes
+    if np.array_equal(highest[bags], codes):
+        return highest, highest
     np.maximum.at(highest, bags, codes)
     lowest = highest.copy()
     np.minimum.at(lowest, bags, np.where(codes < 0, highest[bags], codes))

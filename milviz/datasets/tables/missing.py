@@ -64,7 +64,7 @@ def mend(
 ) -> tuple[Floats, Bools, Bools, list[str]]:
     """The values, the rows and the columns of them to keep, and notes on what was done."""
     rows, columns = np.ones(len(values), dtype=bool), np.ones(len(names), dtype=bool)
-    if np.isfinite(values.min()) and np.isfinite(values.max()):
+    if np.isfinite(values).all():
         return values, rows, columns, []
     bad = ~np.isfinite(values)
     count, cells = int(bad.sum()), first_cells(bad, describe)

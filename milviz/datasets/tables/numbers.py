@@ -21,6 +21,7 @@ _COMMA = rf"[+-]?([0-9]+(,[0-9]+)?|,[0-9]+|[1-9][0-9]{{0,2}}(\.[0-9]{{3}})+(,[0-
 _SPACED = "^[+-]?[0-9]{1,3}([ \u00a0\u202f\u2009'’][0-9]{3})+([.,][0-9]+)?$"
 _ACCOUNTING = r"^(?:\(([0-9][0-9.,]*)\)|([0-9][0-9.,]*)-)$"
 _NUMBER = re.compile(f"({_POINT}|{_COMMA}) ?%?")
+_SWAP_MARKS = bytes.maketrans(b",.", b".,")
 _PROBE = 64
 
 
@@ -42,18 +43,32 @@ def parse_numbers(cells: Strings, decimal: str | None, firm: bool) -> tuple[Floa
     A cell such as 1,234 is read by the other cells of its column, or else by ``decimal``, which
     comes first if it is ``firm``. With neither, it is in doubt.
     """
-    if decimal != ",":
-        try:
-            # A cast that fails is slow, so try a few cells first.
-            pc.cast(cells[:_PROBE], pa.float64())
-            return np.asarray(pc.cast(cells, pa.float64())), None
-        except pa.ArrowInvalid:
-            pass
+    if (plain := plain_numbers(cells, decimal)) is not None:
+        return plain, None
     encoded = pc.dictionary_encode(cells)
     encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
     codes = np.asarray(encoded.indices)
     values, doubtful = _parse_distinct(encoded.dictionary, decimal, firm)
     return values[codes], int(doubtful[codes].argmax()) if doubtful.any() else None
+
+
+def plain_numbers(cells: Strings, decimal: str | None) -> Floats | None:
+    """The fast way, for cells that are all plain numbers. None if they are not."""
+    # A cast that fails is slow, so try a few cells first.
+    for some in (cells[:_PROBE], cells):
+        try:
+            values = pc.cast(_with_points(some) if decimal == "," else some, pa.float64())
+        except pa.ArrowInvalid:
+            return None
+    return np.asarray(values)
+
+
+def _with_points(cells: Strings) -> Strings:
+    # On the bytes of all the cells at once, which is several times faster than cell by cell.
+    joined = pa.concat_arrays(cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells])
+    validity, offsets, letters = joined.buffers()
+    swapped = pa.py_buffer(letters.to_pybytes().translate(_SWAP_MARKS))
+    return pa.Array.from_buffers(joined.type, len(joined), [validity, offsets, swapped])
 
 
 def _parse_distinct(cells: Strings, decimal: str | None, firm: bool) -> tuple[Floats, Bools]:

@@ -81,6 +81,8 @@ def recoded_labels(values: Floats, rows: Ints, classes: Ints) -> Bools:
         found = values[np.ix_(block, suspects)]
         expected = values[np.ix_(examples[classes[block]], suspects)]
         suspects = suspects[(found == expected).all(axis=0)]
+        if not len(suspects):
+            break
     copies = np.zeros(values.shape[1], dtype=bool)
     copies[suspects] = [len(np.unique(values[examples, at])) == len(examples) for at in suspects]
     return copies
