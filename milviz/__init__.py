@@ -33,6 +33,7 @@ _SUBPACKAGES = (
     "evaluation",
     "lessons",
     "plots",
+    "report",
     "retrieval",
 )
 

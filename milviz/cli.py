@@ -14,6 +14,7 @@ COMMANDS = {
     "pairwise": "compute the matrix of bag dissimilarities",
     "evaluate": "cross-validate classifiers",
     "reproduce": "run the two papers' tables",
+    "report": "write one HTML page that opens offline",
 }
 
 

@@ -21,6 +21,7 @@ view = controls.view_tabs(
         "features": "Features",
         "instances": "Instances",
         upload.VIEW: "Your file",
+        "report": "Report",
     }
 )
 
@@ -34,6 +35,11 @@ elif view == "instances":
     with st.sidebar:
         position = controls.bag_picker("Bag", "bag", bags)
     instances_panel(bags, position)
+elif view == "report":
+    # Imported here, because the report needs the libraries that this page opens without.
+    from milviz.ui.report import report_panel
+
+    report_panel(bags)
 
 if view == upload.VIEW:
     upload.upload_panel()

@@ -8,8 +8,8 @@ import numpy as np
 
 from milviz.commands.computing import add_computing_arguments, cluster_client, terminal_progress
 from milviz.commands.loading import add_data_arguments, load_data
+from milviz.commands.output import check_output
 from milviz.dissimilarity import MEASURES, METRICS, pairwise, resolve_measure
-from milviz.errors import DataError
 from milviz.scaling import standardize
 from milviz.spreadsheet import csv_bytes, matrix_columns
 from milviz.storage import atomic_write
@@ -39,11 +39,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     measure, output = resolve_measure(arguments.measure), arguments.output
-    # Before the work, so that a slip in the name does not cost the result.
-    if output is not None and output.suffix.lower() not in (".csv", ".npz"):
-        raise DataError(f"{output} must end in .csv or .npz.")
-    if output is not None and not output.parent.is_dir():
-        raise DataError(f"The folder {output.parent} does not exist.")
+    if output is not None:
+        check_output(output, (".csv", ".npz"), arguments.data)
     bags = load_data(arguments)
     with cluster_client(arguments) as client:
         matrix = pairwise(

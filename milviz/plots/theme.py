@@ -5,6 +5,7 @@ Backgrounds and text colours are left to the host, so a figure suits light and d
 
 import html
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -44,11 +45,7 @@ TEMPLATE = {
         "hovermode": "closest",
     }
 }
-CONFIG = {
-    "displaylogo": False,
-    "showSendToCloud": False,
-    "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"],
-}
+DOWNLOADS_SCRIPT = Path(__file__).with_name("downloads.js")
 LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom"}
 
 
@@ -113,3 +110,22 @@ def themed(figure: go.Figure, *, height: int = 440, **layout: Any) -> go.Figure:
 def class_legend(bags: Bags) -> dict[str, Any]:
     """Above the figure for a few classes, and beside it for many."""
     return LEGEND_ABOVE if len(bags.classes) <= FEW_CLASSES else {"font": {"size": 11}}
+
+
+def chart_config(file_name: str) -> dict[str, Any]:
+    """Plotly's settings for a chart. ``DOWNLOADS_SCRIPT`` replaces its download button."""
+    return {
+        "displaylogo": False,
+        "showSendToCloud": False,
+        "modeBarButtonsToRemove": ["toImage", "select2d", "lasso2d", "autoScale2d"],
+        "toImageButtonOptions": {"filename": file_name, "scale": 2},
+    }
+
+
+def with_caveat(figure: go.Figure, caveat: str) -> go.Figure:
+    """A copy with the caveat written on it, so that the words travel with a download."""
+    if not caveat:
+        return figure
+    corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 0, "showarrow": False}
+    look = {"font": {"size": 11, "color": "#20242B"}, "bgcolor": "rgba(255, 236, 190, 0.85)"}
+    return go.Figure(figure).add_annotation(text=literal(caveat), **corner, **look)

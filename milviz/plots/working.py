@@ -112,7 +112,9 @@ class _Drawing:
 
     def number(self, text: str, x: Span, y: Span, *, deciding: bool, size: int = 14) -> None:
         self._box(x, y, *((ACCENT, 2.5) if deciding else (GREY, 1)))
-        self.text(sum(x) / 2, sum(y) / 2, text, font={"size": size})
+        self.text(
+            sum(x) / 2, sum(y) / 2, text, font={"size": size, "color": ACCENT if deciding else None}
+        )
 
     def arrow(self, start: tuple[float, float], end: tuple[float, float], label: str = "") -> None:
         tail = {"ax": start[0], "ay": start[1], "axref": "x", "ayref": "y"}

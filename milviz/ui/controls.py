@@ -57,7 +57,10 @@ def choices(
     find = finder(labels)
 
     def parse(text: str) -> list[Value]:
-        return [find(part) for part in dict.fromkeys(text.split(";")) if part]
+        found = [find(part) for part in dict.fromkeys(text.split(";")) if part]
+        if len(found) > extra.get("max_selections", len(labels)):
+            raise ValueError(text)
+        return found
 
     values = address.read(name, list(default), parse, scope)
     hooks = _bind(name, values, lambda new: ";".join(map(str, new)), scope, tuple(labels.values()))

@@ -7,8 +7,10 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
-from milviz.plots.theme import CONFIG, GREY
+from milviz.plots.theme import DOWNLOADS_SCRIPT, chart_config, with_caveat
 from milviz.ui.state import current_caveat
+
+_EVENTS_SCRIPT = Path(__file__).parent / "static" / "chart_events.js"
 
 
 def show_figure(figure: go.Figure, *, key: str | None = None, draggable: bool = False) -> None:
@@ -16,22 +18,13 @@ def show_figure(figure: go.Figure, *, key: str | None = None, draggable: bool = 
 
     Leave ``key`` out for a figure that is drawn more than once in a run.
     """
-    if caveat := current_caveat():
-        # On the figure itself, so that the label travels with a download.
-        figure = go.Figure(figure)
-        figure.add_annotation(
-            text=caveat,
-            **{"xref": "paper", "yref": "paper", "x": 1, "y": 0, "showarrow": False},
-            font={"size": 11, "color": GREY},
-        )
-    options = {"filename": key or "milviz", "scale": 2}
-    config = {**CONFIG, "toImageButtonOptions": options, "edits": {"annotationPosition": draggable}}
-    st.plotly_chart(figure, key=key, config=config)
+    config = {**chart_config(key or "milviz"), "edits": {"annotationPosition": draggable}}
+    st.plotly_chart(with_caveat(figure, current_caveat()), key=key, config=config)
 
 
 def add_download_buttons() -> None:
     """Once a run: a script that gives every chart's toolbar its SVG and PNG buttons."""
-    _script("figure_downloads")(key="figure_downloads")
+    _script(DOWNLOADS_SCRIPT)(key="figure_downloads")
 
 
 def on_cell_click(chart_key: str, respond: Callable[[float, float], None]) -> None:
@@ -59,9 +52,8 @@ def _listen(chart_key: str, event: str, respond: Callable[[dict[str, Any]], None
             respond(point)
 
     data = {"chart": chart_key, "event": event}
-    _script("chart_events")(key=key, data=data, on_point_change=happened)
+    _script(_EVENTS_SCRIPT)(key=key, data=data, on_point_change=happened)
 
 
-def _script(name: str) -> Callable[..., object]:
-    source = (Path(__file__).parent / "static" / f"{name}.js").read_text(encoding="utf-8")
-    return st.components.v2.component(f"milviz_{name}", js=source)
+def _script(path: Path) -> Callable[..., object]:
+    return st.components.v2.component(f"milviz_{path.stem}", js=path.read_text(encoding="utf-8"))

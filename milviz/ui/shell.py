@@ -6,8 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from milviz.errors import DataError
-from milviz.paths import PAGES
-from milviz.ui import address, navigation, state
+from milviz.ui import address, navigation, state, warmup
 from milviz.ui.figures import add_download_buttons
 from milviz.ui.jobs import Halt
 from milviz.ui.sources import choose_data
@@ -15,6 +14,8 @@ from milviz.ui.text import escape
 
 # These bring their own data, so they open whatever state the current data is in.
 _WITHOUT_DATA = ("", "learn", "papers")
+# These open on NumPy and Plotly alone.
+_LIGHT = ("", "data")
 _STATIC = Path(__file__).parent / "static"
 _log = logging.getLogger("milviz")
 
@@ -22,13 +23,11 @@ _log = logging.getLogger("milviz")
 def main() -> None:
     # A Material icon here would be fetched from the internet.
     st.set_page_config(layout="wide", page_icon="🫧", initial_sidebar_state=270)
-    pages = [
-        navigation.page(name) for name in navigation.PAGE_TITLES if (PAGES / f"{name}.py").exists()
-    ]
-    page = st.navigation(pages, position="top")
+    page = st.navigation(list(map(navigation.page, navigation.PAGE_TITLES)), position="top")
     st.html(_STATIC / "style.css")
     add_download_buttons()
     address.begin(page.url_path)
+    warmup.wait(needed=page.url_path not in _LIGHT)
     try:
         state.set_current(None)
         if page.url_path not in _WITHOUT_DATA:
@@ -48,3 +47,4 @@ def main() -> None:
             "Your data is untouched, and the terminal has the details."
         )
     address.publish(final=True)
+    warmup.start()

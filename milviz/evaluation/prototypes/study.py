@@ -14,6 +14,7 @@ from milviz.parallel import Progress
 from milviz.projection import Projection
 from milviz.retrieval import PrototypeEncoder
 from milviz.retrieval.pairs import Pairs, checked_pairs, sample_pairs
+from milviz.retrieval.parameters import seeded
 from milviz.retrieval.search import feature_distances
 
 _ONE_QUERY_IN = 5
@@ -61,7 +62,14 @@ class Study:
 
 def study_split(bags: Bags, random_state: int | None) -> tuple[Ints, Ints]:
     """The database and the queries of a study whose encoder has this seed."""
-    return hold_out(bags, _ONE_QUERY_IN, np.random.default_rng(random_state))
+    return hold_out(bags, _ONE_QUERY_IN, seeded(random_state))
+
+
+def usual_prototype_count(bags: Bags, random_state: int | None) -> int:
+    """A number of prototypes to begin with. In a plane, few enough to follow by eye."""
+    usual = max(3, len(bags.classes)) if bags.n_features <= 2 else min(32, max(2, len(bags) // 2))
+    database, _ = study_split(bags, random_state)
+    return min(usual, int(bags.sizes[database].sum()))
 
 
 def study_prototypes(
@@ -99,7 +107,7 @@ def study_prototypes(
 
 
 def _with_sampled(given: Pairs, bags: Bags, database: Ints, encoder: PrototypeEncoder) -> Pairs:
-    random = np.random.default_rng(encoder.random_state)
+    random = seeded(encoder.random_state)
     drawn = sample_pairs(np.asarray(bags.labels)[database], encoder.pairs_per_bag, random)
     positions = database[drawn.positions]
     codes, taken = (np.sort(each) @ [len(bags), 1] for each in (positions, given.positions))

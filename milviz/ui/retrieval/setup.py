@@ -9,7 +9,7 @@ import streamlit as st
 from milviz.bags import Bags
 from milviz.estimate import Estimate
 from milviz.evaluation.prototypes import Study, study_prototypes
-from milviz.evaluation.prototypes.study import study_split
+from milviz.evaluation.prototypes.study import study_split, usual_prototype_count
 from milviz.parallel import Progress
 from milviz.retrieval import PrototypeEncoder
 from milviz.retrieval.objective import COSTS
@@ -98,8 +98,7 @@ def choose_setup(bags: Bags) -> Setup:
             seed = controls.seed(scope=_SCOPE)
     database, _ = study_split(bags, seed)
     most = min(_MOST_PROTOTYPES, int(bags.sizes[database].sum()))
-    # In a plane, few enough to follow by eye.
-    usual = max(3, len(bags.classes)) if bags.n_features <= 2 else min(32, max(2, len(bags) // 2))
+    usual = usual_prototype_count(bags, seed)
     with count_area:
         count = controls.number(
             "Prototypes", "prototypes", 1, most, usual, scope="data", widget=st.number_input

@@ -6,6 +6,7 @@ function addButtons(toolbar) {
   for (const format of ["svg", "png"]) {
     const button = document.createElement("button");
     button.className = "modebar-btn";
+    button.style.cssText = "width: auto; font: 600 11px sans-serif; color: #8a8f98; padding: 4px";
     button.textContent = format.toUpperCase();
     button.setAttribute("aria-label", `Download as ${format.toUpperCase()}`);
     button.onclick = () => {
@@ -18,7 +19,7 @@ function addButtons(toolbar) {
   toolbar.prepend(group);
 }
 
-export default function () {
+export default function addDownloadButtons() {
   const update = () =>
     document.querySelectorAll(".modebar:not(:has(.milviz-downloads))").forEach(addButtons);
   // Charts come and go. Polling costs less than watching every change that an animation makes.

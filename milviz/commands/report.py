@@ -1,0 +1,41 @@
+"""``milviz report``: one HTML page that opens offline."""
+
+import argparse
+from pathlib import Path
+
+from milviz.commands.computing import add_computing_arguments, cluster_client, terminal_progress
+from milviz.commands.loading import add_data_arguments, load_data
+from milviz.commands.output import check_output
+from milviz.report import report_html
+from milviz.storage import atomic_write
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_data_arguments(parser)
+    parser.add_argument(
+        "-o", "--output", type=Path, default=Path("report.html"), help="default: report.html"
+    )
+    parser.add_argument("--measure", default="mean_min", help="default: mean_min")
+    parser.add_argument("--positive", metavar="CLASS", help="the class set against the rest")
+    parser.add_argument("--repeats", type=int, default=5, help="of cross-validation (default: 5)")
+    parser.add_argument("--seed", type=int, default=0, help="default: 0")
+    add_computing_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    check_output(arguments.output, (".html", ".htm"), arguments.data)
+    bags = load_data(arguments)
+    with cluster_client(arguments) as client:
+        page = report_html(
+            bags,
+            arguments.measure,
+            arguments.positive,
+            arguments.repeats,
+            arguments.seed,
+            n_jobs=arguments.jobs,
+            client=client,
+            progress=terminal_progress("report"),
+        )
+    with atomic_write(arguments.output) as file:
+        file.write(page.encode())
+    print(f"Wrote {arguments.output}")

@@ -1,0 +1,76 @@
+"""The report as one HTML file, with Plotly's script inside it."""
+
+from __future__ import annotations
+
+from html import escape
+from pathlib import Path
+from string import Template
+from typing import TYPE_CHECKING, Any
+
+import plotly.graph_objects as go
+from plotly.offline import get_plotlyjs
+
+from milviz.bags import BagsLike, as_bags
+from milviz.dissimilarity import resolve_measure
+from milviz.errors import DataError
+from milviz.labels import positive_class
+from milviz.parallel import Progress, part_of
+from milviz.plots.theme import DOWNLOADS_SCRIPT, chart_config, with_caveat
+from milviz.report.sections import SECTIONS, Part, Request, paragraph
+from milviz.version import __version__
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+
+def report_html(
+    bags: BagsLike,
+    measure: str = "mean_min",
+    positive: Any = None,
+    repeats: int = 5,
+    random_state: int = 0,
+    *,
+    caveat: str = "",
+    n_jobs: int | None = None,
+    client: Client | None = None,
+    progress: Progress | None = None,
+) -> str:
+    """The health report, heatmap, ROC comparison and animation.
+
+    A section that the data does not allow, such as ROC curves without labels, says why instead.
+    A ``caveat`` stands in the heading and on every figure.
+    """
+    bags = as_bags(bags)
+    resolve_measure(measure)
+    if bags.labels is not None:
+        positive = positive_class(bags.labels, positive)
+    request = Request(bags, measure, positive, repeats, random_state, n_jobs, client)
+    body = []
+    for place, (title, section) in enumerate(SECTIONS.items()):
+        share = part_of(progress, place / len(SECTIONS), (place + 1) / len(SECTIONS))
+        try:
+            parts = section(request, share)
+        except DataError as error:
+            parts = [paragraph(f"Left out. {error}")]
+        body += [f"<h2>{title}</h2>", *(_html(part, title, caveat) for part in parts)]
+    made = f"milviz {__version__}, seed {random_state}, data fingerprint {bags.fingerprint[:12]}."
+    template = Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
+    return template.substitute(
+        title=escape(bags.name or "Bags"),
+        made=escape(f"{made} {caveat}"),
+        body="\n".join(body),
+        plotly=get_plotlyjs(),
+        downloads=DOWNLOADS_SCRIPT.read_text(encoding="utf-8"),
+    )
+
+
+def _html(part: Part, section: str, caveat: str) -> str:
+    if isinstance(part, str):
+        return part
+    charts = (_chart(with_caveat(figure, caveat), section.lower()) for figure in part)
+    return f'<div class="figures">{"".join(charts)}</div>'
+
+
+def _chart(figure: go.Figure, name: str) -> str:
+    config = {**chart_config(name), "responsive": True}
+    return str(figure.to_html(config, auto_play=False, include_plotlyjs=False, full_html=False))

@@ -1,0 +1,140 @@
+"""What the report says. Each section is a function from the bags to text and figures."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from milviz import plots
+from milviz.bags import Bags
+from milviz.datasets import check_health
+from milviz.datasets.overview import overview
+from milviz.dissimilarity import measure_title, pairwise
+from milviz.dissimilarity.geometry import classical_mds, is_squared
+from milviz.dissimilarity.ordering import order_bags
+from milviz.evaluation.classification import compare
+from milviz.evaluation.prototypes import study_prototypes, trace_study
+from milviz.evaluation.prototypes.study import usual_prototype_count
+from milviz.evaluation.ranking import protocol_text, ranked
+from milviz.evaluation.verdict import concept_or_distribution
+from milviz.labels import labels_of, positive_class
+from milviz.parallel import Progress
+from milviz.retrieval import PrototypeEncoder
+from milviz.scaling import standardize
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+Part = str | tuple[go.Figure, ...]
+"""HTML that is already escaped, or a row of figures."""
+
+FOLDS = 10
+
+
+@dataclass(frozen=True)
+class Request:
+    bags: Bags
+    measure: str
+    positive: Any
+    repeats: int
+    seed: int
+    n_jobs: int | None
+    client: Client | None
+
+
+def report_methods(measure: str) -> list[str]:
+    """The paper's two uses of the measure, a strong method of each family, and a baseline."""
+    return [f"{measure}+knnd", f"{measure}+knn", f"{measure}+kernel_svm", "miles", "bag_size"]
+
+
+def paragraph(text: object) -> str:
+    return f"<p>{escape(str(text))}</p>"
+
+
+def _data(request: Request, progress: Progress | None) -> list[Part]:
+    bags = request.bags
+    facts = overview(bags, request.positive)
+    classes = f"{len(bags.classes)} classes" if len(bags.classes) else "no labels"
+    summary = (
+        f"{facts.bags:,} bags, {facts.instances:,} instances, {facts.features:,} features, "
+        f"{classes}. Bags hold {facts.smallest_bag} to {facts.largest_bag} instances, with a "
+        f"median of {facts.median_bag:g}."
+    )
+    figures = plots.instances_figure(bags), plots.bag_sizes_figure(bags)
+    return [paragraph(summary), *map(paragraph, bags.notes), figures]
+
+
+def _health(request: Request, progress: Progress | None) -> list[Part]:
+    items = [
+        f'<li class="{"warning" if each.is_warning else "sound"}"><b>{escape(each.title)}.</b> '
+        f"{escape(each.fact)} {escape(each.meaning)}</li>"
+        for each in check_health(request.bags)
+    ]
+    return [f"<ul>{''.join(items)}</ul>"]
+
+
+def _dissimilarity(request: Request, progress: Progress | None) -> list[Part]:
+    bags, measure, title = request.bags, request.measure, measure_title(request.measure)
+    matrix = pairwise(
+        standardize(bags), None, measure, request.n_jobs, client=request.client, progress=progress
+    )
+    order = order_bags(matrix, bags, "cluster" if bags.labels is None else "class")
+    plane = classical_mds(matrix, squared=is_squared(measure, "sqeuclidean"))
+    return [
+        paragraph(
+            f"{title}, on squared Euclidean distances between standardised instances. Dark cells "
+            "are bags that are alike, and on the map such bags lie close."
+        ),
+        (
+            plots.heatmap_figure(matrix, bags, order, title=title, height=520),
+            plots.bag_map_figure(plane, bags, height=520),
+        ),
+    ]
+
+
+def _classification(request: Request, progress: Progress | None) -> list[Part]:
+    labels = labels_of(request.bags)
+    is_positive = labels == positive_class(labels, request.positive)
+    # Every fold needs both classes, and with groups these come a whole group at a time.
+    units = np.arange(len(labels)) if request.bags.groups is None else request.bags.groups
+    fewest = min(len(set(units[side])) for side in (is_positive, ~is_positive))
+    results = compare(
+        request.bags,
+        report_methods(request.measure),
+        request.positive,
+        request.repeats,
+        max(2, min(FOLDS, fewest)),
+        request.seed,
+        n_jobs=request.n_jobs,
+        client=request.client,
+        progress=progress,
+    )
+    best_first, verdict = ranked(results.values()), concept_or_distribution(results.values())
+    sentences = [protocol_text(best_first[0]), *([verdict.sentence] if verdict else [])]
+    return [*map(paragraph, sentences), (plots.roc_figure(best_first, height=480),)]
+
+
+def _prototypes(request: Request, progress: Progress | None) -> list[Part]:
+    labels_of(request.bags)
+    count = usual_prototype_count(request.bags, request.seed)
+    encoder = PrototypeEncoder(count, random_state=request.seed)
+    trace = trace_study(study_prototypes(request.bags, encoder, progress=progress))
+    reading = (
+        f"Press Play. {count} prototypes move from k-means starts (×) to where (+) bags of one "
+        "class get similar features. A fifth of the bags is held out as queries."
+    )
+    return [paragraph(reading), (plots.animation_figure(trace, height=540),)]
+
+
+SECTIONS: dict[str, Callable[[Request, Progress | None], list[Part]]] = {
+    "The data": _data,
+    "Health": _health,
+    "Dissimilarity": _dissimilarity,
+    "Classification": _classification,
+    "Prototypes": _prototypes,
+}

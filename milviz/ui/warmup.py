@@ -1,0 +1,49 @@
+"""Load the heavy libraries and compile the first kernels while the visitor reads the first page.
+
+One thread does the importing and the pages wait for it, because Python can hand a half-imported
+package to one of two threads that import it at the same time.
+"""
+
+import threading
+from importlib import import_module
+
+import streamlit as st
+
+_LIBRARIES = (
+    "pandas",
+    "sklearn.cluster",
+    "sklearn.datasets",
+    "milviz.evaluation.classification",
+    "milviz.evaluation.prototypes",
+    "ot",
+)
+
+_once = threading.Lock()
+_loaded = threading.Event()
+
+
+def start() -> None:
+    if _once.acquire(blocking=False):
+        # Not a daemon: being ended in the middle of compiling can crash the interpreter's exit.
+        threading.Thread(target=_warm_up, name="milviz warm-up", daemon=False).start()
+
+
+def wait(*, needed: bool) -> None:
+    """Wait for the libraries if they are ``needed``, or are on their way already."""
+    if needed:
+        start()
+    with st.empty():
+        if _once.locked() and not _loaded.is_set():
+            with st.spinner("Loading the numerical libraries"):
+                _loaded.wait()
+
+
+def _warm_up() -> None:
+    try:
+        for library in _LIBRARIES:
+            import_module(library)
+    finally:
+        _loaded.set()
+    from milviz.dissimilarity import pairwise
+
+    pairwise([[[0.0], [1.0]], [[2.0]]])

@@ -1,0 +1,46 @@
+"""Promises about the project as a whole."""
+
+import re
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+from milviz.paths import ROOT
+
+
+def test_requirements_are_pyprojects_dependencies():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert (ROOT / "requirements.txt").read_text().splitlines() == project["dependencies"]
+
+
+def loaded_by(code):
+    script = f"{code}\nimport sys; print(*sys.modules)"
+    run = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+    return set(run.stdout.split())
+
+
+def test_the_library_loads_neither_streamlit_nor_plotly():
+    code = "import milviz; [getattr(milviz, name) for name in milviz.__all__]"
+    assert not loaded_by(code) & {"streamlit", "plotly"}
+
+
+def test_the_first_pages_need_no_heavy_library():
+    code = "import milviz.ui.shell, milviz.ui.overview, milviz.ui.health, milviz.lessons.bags"
+    assert not loaded_by(code) & {"numba", "sklearn", "scipy", "pandas", "ot"}
+
+
+def test_streamlit_is_set_to_stay_on_this_machine():
+    config = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text())
+    assert config["server"]["address"] == "127.0.0.1"
+    assert config["browser"]["gatherUsageStats"] is False
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("d*/*.md"))], ids=lambda path: path.name
+)
+def test_links_in_the_manual_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []

@@ -1,0 +1,36 @@
+import numpy as np
+
+import milviz
+from milviz.cli import main
+from milviz.report import report_html
+
+
+def body(page):
+    return page[page.index("<body>") :]
+
+
+def test_the_report_has_the_librarys_numbers(tmp_path):
+    bags = milviz.make_three_class(12, random_state=0)
+    bags.save(tmp_path / "mine.npz")
+    output = tmp_path / "out.html"
+    assert main(["report", str(tmp_path / "mine.npz"), "-o", str(output), "--repeats", "2"]) == 0
+    text = body(output.read_text(encoding="utf-8"))
+    assert "Left out" not in text
+    assert "36 bags, 180 instances" in text
+    assert f"{100 * milviz.evaluate(bags, 'mean_min+knn', repeats=2).auc:.1f}" in text
+    assert "addFrames" in text
+
+
+def test_what_unlabelled_bags_do_not_allow_is_explained_and_text_stays_text():
+    nasty = "</script><img src=x>"
+    arrays = np.random.default_rng(0).normal(size=(3, 2, 2))
+    bags = milviz.Bags(arrays, ids=[nasty, "b", "c"], feature_names=[nasty, "y"], name=nasty)
+    page = report_html(bags.replace(notes=[nasty]), caveat="Shrunk")
+    assert body(page).count("Left out. These bags have no labels") == 2
+    assert body(page).count("Shrunk") == 5
+    assert "<img src=x>" not in page
+
+
+def test_a_wrong_output_name_is_refused_before_the_work(tmp_path, capsys):
+    assert main(["report", "musk1", "-o", str(tmp_path / "data.csv")]) == 1
+    assert "must end in .html" in capsys.readouterr().err

@@ -1,0 +1,58 @@
+import json
+
+import numpy as np
+import pytest
+
+import milviz
+from milviz.dissimilarity import MEASURES
+from milviz.plots.working import short
+from milviz.ui.text import escape
+from tests.ui.app import assert_healthy, figures, open_page, run_shown_python
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        *({"measure": name} for name in MEASURES),
+        {"measure": "custom", "symmetric": 0, "o2": "median", "metric": "cosine"},
+        {"metric": "manhattan", "standardize": 0, "order": "cluster"},
+    ],
+    ids=str,
+)
+def test_the_heading_the_working_and_the_script_agree_on_a_cell(settings):
+    app = open_page("dissimilarity", first=3, second=60, **settings)
+    assert_healthy(app)
+    cell = short(run_shown_python(app)["D"][3, 60], 5)
+    assert any(f"bag 4 to bag 61: **{escape(cell)}**" in each.value for each in app.markdown)
+    assert cell in json.dumps(json.loads(figures(app)[1].proto.spec)["layout"])
+
+
+def test_the_builder_names_a_preset():
+    app = open_page("dissimilarity", measure="custom", o3="max", o5="min")
+    assert "This is **Modified Hausdorff**." in [each.value for each in app.caption]
+    app.toggle(key="symmetric").set_value(False).run()
+    assert "This has no name yet." in [each.value for each in app.caption]
+
+
+def test_a_chosen_bag_does_not_outlive_its_data():
+    app = open_page("dissimilarity", data="elephant", first=150)
+    app.selectbox(key="data").set_value("musk1").run()
+    assert_healthy(app)
+    assert app.selectbox(key="first").value < 92
+
+
+ODD_DATA = {
+    "one bag": milviz.Bags([[[1.0]]]),
+    "identical bags": milviz.Bags(np.ones((3, 2, 3)), [0, 0, 1]),
+    "one class": milviz.Bags(np.arange(24.0).reshape(4, 2, 3), ["a"] * 4),
+    "a class a bag": milviz.Bags(np.arange(3.0).reshape(3, 1, 1), list("abc"), ["x"] * 3),
+    "unlabelled": milviz.make_three_class(4, random_state=0).replace(labels=None),
+}
+
+
+@pytest.mark.parametrize("view", ["heatmap", "compare", "space"])
+@pytest.mark.parametrize("name", ODD_DATA)
+def test_odd_data_still_draws(name, view):
+    app = open_page("dissimilarity", upload=ODD_DATA[name], view=view, measure2="mahalanobis")
+    assert_healthy(app)
+    assert figures(app)
