@@ -18,6 +18,7 @@ from milviz.evaluation.retrieval_scores import QueryScores, RetrievalResult
 from milviz.labels import labels_of
 from milviz.parallel import Progress, run_tasks
 from milviz.retrieval import PrototypeEncoder
+from milviz.retrieval.parameters import seeded
 from milviz.retrieval.search import direct_distances, feature_distances
 from milviz.scaling import Scaling
 
@@ -77,7 +78,7 @@ def evaluate_retrieval(
     ranker = _ranker(method, PrototypeEncoder(n_prototypes, **encoder_options))
     rounds = [
         _Round(repeat, split, int(random.integers(2**31)))
-        for repeat, random in enumerate(np.random.default_rng(random_state).spawn(repeats))
+        for repeat, random in enumerate(seeded(random_state).spawn(repeats))
         for split in query_splits(bags, protocol, random)
     ]
     experiment = _Experiment(bags, ranker, metric, train_on_queries)

@@ -2,7 +2,6 @@
 
 import json
 import os
-from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,10 +17,11 @@ from milviz.errors import DataError
 from milviz.labels import labels_of
 from milviz.parallel import Progress, part_of
 from milviz.retrieval.encoding import NearestInstances, encode
-from milviz.retrieval.objective import COSTS, Objective
+from milviz.retrieval.objective import Objective
 from milviz.retrieval.optimizer import search_steps
 from milviz.retrieval.pairs import Pairs, checked_pairs, sample_pairs
-from milviz.retrieval.recipes import RECIPES, Settings, candidate_settings
+from milviz.retrieval.parameters import check_parameters, seeded
+from milviz.retrieval.recipes import Settings, candidate_settings
 from milviz.retrieval.starts import STARTS
 from milviz.retrieval.tuning import tune
 from milviz.retrieval.validation import Validation
@@ -102,9 +102,9 @@ class PrototypeEncoder(TransformerMixin, BaseEstimator):
         Without them, pairs are drawn from the labels ``y``, or else from the bags' own.
         """
         bags = as_bags(bags)
-        self._check_parameters()
+        check_parameters(self.get_params())
         # A stream for each purpose: equal seeds give equal starts, whatever the supervision.
-        for_pairs, for_start, for_search = np.random.default_rng(self.random_state).spawn(3)
+        for_pairs, for_start, for_search = seeded(self.random_state).spawn(3)
         known = self._pairs(bags, y, pairs, similar, for_pairs)
         scaling = Scaling.fit(bags)
         scaled = scaling.apply(bags)
@@ -159,9 +159,14 @@ class PrototypeEncoder(TransformerMixin, BaseEstimator):
         arrays = read_arrays(path, FORMAT_KIND, FORMAT_VERSION)
         try:
             encoder = cls(**json.loads(str(arrays.pop("parameters"))))
-            encoder._check_parameters()
+            check_parameters(encoder.get_params())
             encoder._keep(**arrays)
-        except (KeyError, TypeError, ValueError) as error:
+            numbers = np.hstack([encoder.gamma_, arrays["scale"]])
+            if not (
+                (numbers > 0).all() and np.isfinite(encoder.trajectory_ - arrays["mean"]).all()
+            ):
+                raise ValueError("it holds numbers that no fit gives.")
+        except (LookupError, TypeError, ValueError) as error:
             raise DataError(f"{Path(path).name} is not a whole encoder: {error}") from None
         return encoder
 
@@ -171,24 +176,6 @@ class PrototypeEncoder(TransformerMixin, BaseEstimator):
         _, _, self.n_features_in_ = self.trajectory_.shape
         self.scaling_ = Scaling(*(each.reshape(self.n_features_in_) for each in (mean, scale)))
         self.prototypes_: Floats = self.trajectory_[-1]
-
-    def _check_parameters(self) -> None:
-        for name, table in (("recipe", RECIPES), ("cost", COSTS), ("init", STARTS)):
-            value = getattr(self, name)
-            if (name != "init" or isinstance(value, str)) and value not in list(table):
-                raise DataError(f"{name} is {value!r}, but must be one of: {', '.join(table)}.")
-        for name, least in (("n_prototypes", 1), ("pairs_per_bag", 1), ("max_iter", 0)):
-            value = getattr(self, name)
-            left_open = name == "max_iter" and value is None
-            if not left_open and not (isinstance(value, Integral) and int(value) >= least):
-                raise DataError(f"{name} is {value!r}, but must be a whole number from {least}.")
-        gamma: object = self.gamma
-        if gamma is not None and not (isinstance(gamma, Real) and 0 < float(gamma) <= 1e12):
-            raise DataError(f"gamma is {gamma!r}, but must be above 0 and at most 1e12.")
-        if (targets := self.targets) is not None and not (
-            np.shape(targets) == (2,) and 0 <= targets[0] < targets[1] <= 1
-        ):
-            raise DataError(f"targets is {targets!r}, but must be two rising numbers from 0 to 1.")
 
     def _pairs(
         self,

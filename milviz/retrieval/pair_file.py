@@ -37,9 +37,10 @@ def read_pairs(
                 f"Row {number} has {len(cells)} values, but needs three: bag, bag, similar."
             )
         pair = [_bag_id(cell, ids) for cell in cells[:2]]
-        if (verdict := _VERDICTS.get(cells[2].strip().lower())) is None:
-            if place == 0 and ids.isdisjoint(pair):
-                continue
+        word = cells[2].strip().lower()
+        if place == 0 and ids.isdisjoint(pair) and (word == "similar" or word not in _VERDICTS):
+            continue
+        if (verdict := _VERDICTS.get(word)) is None:
             raise DataError(f"Row {number} has similar = {cells[2]!r}. Use 1 or 0, or yes or no.")
         names.append(pair)
         similar.append(verdict)

@@ -1,0 +1,111 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+import milviz
+from milviz import DataError, PrototypeEncoder
+from milviz.evaluation.prototypes import (
+    explain_match,
+    nearest_real_instances,
+    pair_distances,
+    search,
+    study_prototypes,
+    trace_study,
+)
+
+BAGS = milviz.make_three_class(bags_per_class=20, random_state=0)
+ENCODER = PrototypeEncoder(3, random_state=0)
+
+
+@pytest.fixture(scope="module")
+def study():
+    return study_prototypes(BAGS, ENCODER)
+
+
+def test_held_out_bags_shape_nothing(study):
+    held = np.isin(BAGS.bag_of_instance, study.held_out)[:, None]
+    changed = study_prototypes(BAGS.replace(instances=BAGS.instances + 50 * held), ENCODER)
+    assert len(study.held_out) == 12
+    np.testing.assert_array_equal(changed.encoder.trajectory_, study.encoder.trajectory_)
+
+
+def test_a_users_pair_overrules_the_labels_and_ends_its_querys_holding_out(study):
+    query, drawn = study.queries[0], study.database[:2]
+    pairs = [[query, drawn[0]], drawn]
+    taught = study_prototypes(BAGS, ENCODER, pairs=pairs, similar=[True, False])
+    used = taught.trained[taught.encoder.pairs_]
+    assert taught.held_out.tolist() == study.queries[1:].tolist()
+    assert (used == query).sum() == 1
+    assert taught.encoder.similar_[np.isin(used, drawn).all(axis=1)].tolist() == [False]
+
+
+def test_unlabelled_bags_wait_for_pairs_and_then_learn_from_them(study):
+    waiting = study_prototypes(list(BAGS), ENCODER)
+    assert not waiting.supervised
+    assert (waiting.held_out_map(waiting.after), pair_distances(waiting)) == (None, [])
+    pairs = study.trained[study.encoder.pairs_]
+    taught = study_prototypes(list(BAGS), ENCODER, pairs=pairs, similar=study.encoder.similar_)
+    assert study.held_out_map(taught.after) > 0.95 > study.held_out_map(waiting.after)
+
+
+def test_search_returns_the_nearest_of_the_database_but_never_the_query(study):
+    for query in (study.queries[0], study.database[0]):
+        found = search(study, query, 5, "before")
+        others = np.setdiff1d(study.database, query)
+        expected = np.sort(np.linalg.norm(study.before[others] - study.before[query], axis=1))
+        np.testing.assert_allclose(found.distances, expected[:5])
+        np.testing.assert_array_equal(
+            found.hits, BAGS.labels[found.positions] == BAGS.labels[query]
+        )
+    scaled = study.encoder.scaling_.apply(BAGS)
+    by_emd = search(study, 0, 3, "emd")
+    expected = milviz.pairwise(scaled[:1], scaled[by_emd.positions], "emd")[0]
+    np.testing.assert_allclose(by_emd.distances, expected)
+    with pytest.raises(DataError, match="query is 60"):
+        search(study, 60)
+
+
+def test_a_match_is_explained_by_the_class_instances(study):
+    query = study.queries[-1]
+    [result] = search(study, query, 1).positions
+    match = explain_match(study, query, result)
+    rows = [match.query_rows[0], match.result_rows[0]]
+    assert match.contributions.sum() == pytest.approx(study.after[query] @ study.after[result])
+    assert BAGS.bag_of_instance[rows].tolist() == [query, result]
+    assert BAGS.instance_labels[rows].all()
+
+
+def test_nearest_real_instances_are_the_nearest_in_training(study):
+    scale = study.encoder.scaling_.to_standard
+    distances = cdist(scale(study.encoder.prototypes_), scale(BAGS.instances))
+    distances[:, ~np.isin(BAGS.bag_of_instance, study.trained)] = np.inf
+    rows, found = nearest_real_instances(study)
+    np.testing.assert_array_equal(rows, distances.argmin(axis=1))
+    np.testing.assert_allclose(found, distances.min(axis=1))
+
+
+def test_optimisation_parts_similar_from_dissimilar_pairs(study):
+    training, held_out = pair_distances(study)
+    assert len(held_out.similar) == 12 * 48
+    for pairs in (training, held_out):
+        before, after = (
+            each[~pairs.similar].mean() - each[pairs.similar].mean()
+            for each in (pairs.before, pairs.after)
+        )
+        assert after > max(1, before)
+
+
+def test_a_trace_replays_the_run_in_a_plane_that_stays_put():
+    study = study_prototypes(BAGS, PrototypeEncoder(3, recipe="paper", random_state=0))
+    trace = trace_study(study)
+    np.testing.assert_allclose(trace.positions, study.encoder.trajectory_[trace.steps])
+    assert trace.steps[[0, -1]].tolist() == [0, len(study.encoder.costs_) - 1]
+    assert trace.held_out_map[[0, -1]] == pytest.approx(
+        [study.held_out_map(study.before), study.held_out_map(study.after)]
+    )
+    # No bag moves further in the picture than its features do, so nothing flips or jumps.
+    features = np.array([study.encoder.transform(BAGS, step=step) for step in trace.steps])
+    drawn, real = (np.linalg.norm(np.diff(x, axis=0), axis=2) for x in (trace.features, features))
+    assert (drawn <= real + 1e-9).all()
+    first_move, pull = (trace.positions[1] - trace.positions[0]).ravel(), trace.pulls[0].ravel()
+    np.testing.assert_allclose(*(v / np.linalg.norm(v) for v in (first_move, pull)), atol=1e-3)

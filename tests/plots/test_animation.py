@@ -1,0 +1,42 @@
+import numpy as np
+
+import milviz
+from milviz.evaluation.prototypes import study_prototypes, trace_study
+from milviz.plots import animation_figure
+
+
+def shown(figure, frame, name):
+    """A moving trace's points in one frame."""
+    [place] = [at for at, trace in enumerate(figure.data) if trace.name == name]
+    data = frame.data[frame.traces.index(place)]
+    return np.column_stack([data.x, data.y])
+
+
+def test_frames_follow_the_run_and_the_figure_opens_on_the_last():
+    bags = milviz.make_three_class(bags_per_class=20, random_state=0)
+    encoder = milviz.PrototypeEncoder(3, init=[[1, -1], [1.3, -1.2], [1, 1]], random_state=0)
+    trace = trace_study(study_prototypes(bags, encoder))
+    encoder, figure = trace.study.encoder, animation_figure(trace)
+    for number, (step, frame) in enumerate(zip(trace.steps, figure.frames, strict=True)):
+        expected = {
+            "Prototype": encoder.trajectory_[step],
+            "Start": encoder.trajectory_[0],
+            "Training cost now": [[step, encoder.costs_[step]]],
+            "Held-out MAP now": [[step, trace.held_out_map[number]]],
+        }
+        for name, points in expected.items():
+            np.testing.assert_allclose(shown(figure, frame, name), points, rtol=1e-6)
+    for place, data in zip(frame.traces, frame.data, strict=True):
+        np.testing.assert_array_equal(figure.data[place].y, data.y)
+    [marks] = figure.select_traces({"name": "Relocation"})
+    assert list(marks.x) == list(encoder.relocations_)
+    assert figure.to_json() == animation_figure(trace).to_json()
+
+
+def test_128_prototypes_on_corel20_make_a_light_figure():
+    encoder = milviz.PrototypeEncoder(128, recipe="paper", random_state=0)
+    trace = trace_study(study_prototypes(milviz.load("corel20")[::4], encoder))
+    figure = animation_figure(trace)
+    assert len(figure.frames) == 40
+    assert len(figure.to_json()) < 4e6
+    assert sum(len(each.x) for each in figure.data if each.mode == "markers") < 2000

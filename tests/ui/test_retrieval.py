@@ -1,0 +1,114 @@
+import json
+
+import numpy as np
+import pytest
+
+import milviz
+from milviz import Bags
+from milviz.ui.retrieval.feedback import Feedback
+from tests.ui.app import assert_healthy, figures, open_page, run_shown_python
+
+SMALL = {"data": "three_class", "bags_per_class": 12}
+BAGS = milviz.make_three_class(bags_per_class=6, random_state=0)
+VIEWS = {
+    "prototypes": ("animation", "before_after", "nearest"),
+    "retrieve": ("search", "methods", "distances", "sweep", "pairs"),
+}
+AWKWARD = {
+    "unlabelled": Bags(BAGS),
+    "three bags": Bags([[[0, 1, 2]], [[1, 1, 0], [2, 2, 2]], [[5, 0, 1]]], ["a", "b", "a"]),
+    "one class": BAGS[:6],
+    "one feature": BAGS.replace(instances=BAGS.instances[:, :1]),
+    "all alike": Bags(np.ones((4, 1, 2)), [0, 0, 1, 1], ids=["<b>", "x", "x", "![](y)"]),
+}
+
+
+def words(app):
+    return " ".join(each.value for each in [*app.markdown, *app.info, *app.caption])
+
+
+def marks(app):
+    return [group for group in app.button_group if group.key.startswith("mark_")]
+
+
+@pytest.mark.parametrize("data", AWKWARD)
+def test_every_view_copes_with_awkward_data(data):
+    for page, views in VIEWS.items():
+        for view in views:
+            app = open_page(page, upload=AWKWARD[data], view=view)
+            assert_healthy(app)
+            assert figures(app) or app.dataframe or app.info or view == "pairs", view
+
+
+def test_one_bag_gets_a_message():
+    [error] = open_page("retrieve", upload=BAGS[:1]).error
+    assert "only one bag" in error.value
+
+
+@pytest.mark.parametrize(
+    ("page", "settings"),
+    [
+        ("prototypes", {"recipe": "paper", "seed": 3, "cost": "distance"}),
+        ("prototypes", {"view": "before_after", "encoding": "miles", "gamma": 6, "range": "free"}),
+        ("prototypes", {"view": "starts", "prototypes": 2, "starts": "1,-1;0,0.5"}),
+        ("retrieve", {"left": "measure", "measure": "emd", "metric": "manhattan", "k": 4}),
+        ("retrieve", {"view": "distances"}),
+        ("retrieve", {"view": "methods", "split": "halves", "repeats": 2}),
+        ("retrieve", {"view": "sweep", "recipe": "paper"}),
+    ],
+)
+def test_the_shown_python_draws_the_same_figure(page, settings):
+    app = open_page(page, **SMALL, **settings)
+    assert_healthy(app)
+    assert not app.warning
+    on_page = json.loads(figures(app)[0].proto.spec)
+    assert on_page["data"] == json.loads(run_shown_python(app)["figure"].to_json())["data"]
+
+
+def test_chosen_starts_are_used_and_bad_ones_get_a_notice():
+    app = open_page("prototypes", **SMALL, starts="1,-1;0,0.5;-1,0")
+    start = run_shown_python(app)["study"].encoder.trajectory_[0]
+    np.testing.assert_allclose(start, [[1, -1], [0, 0.5], [-1, 0]], atol=1e-12)
+    for starts in ("1,2", "1,2;3;4,5", "nan,0;0,0;0,0"):
+        app = open_page("prototypes", **SMALL, starts=starts)
+        assert_healthy(app)
+        assert "starts" in app.warning[0].value
+
+
+def test_one_click_switches_to_the_papers_set():
+    app = open_page("prototypes", upload=AWKWARD["three bags"])
+    app.button(key="use_three_class").click().run()
+    assert_healthy(app)
+    assert "2,400 pairs among 120 bags" in words(app)
+
+
+def test_marks_teach_unlabelled_data_and_stay_with_it():
+    app = open_page("retrieve", upload=AWKWARD["unlabelled"])
+    assert app.button(key="retrain").disabled
+    for rank, verdict in ((0, False), (9, True)):
+        marks(app)[rank].set_value(verdict).run()
+    disliked, liked = (marks(app)[rank].key for rank in (0, 9))
+    app.button(key="retrain").click().run()
+    assert_healthy(app)
+    order = [group.key for group in marks(app)]
+    assert liked in order[:5]
+    assert disliked not in order
+    assert "Not held out" in words(app)
+
+    app.selectbox(key="data").set_value("three_class").run()
+    assert_healthy(app)
+    assert [group.value for group in marks(app)] == [None] * 10
+    app.selectbox(key="data").set_value("upload").run()
+    assert app.button_group(key=liked).value is True
+
+
+def test_a_refused_file_leaves_marks_and_earlier_pairs_as_they_were():
+    feedback = Feedback()
+    feedback.mark((0, 1), True)
+    feedback.upload(b"3,2,0", BAGS)
+    for bad in (b"4,5,1\n1,0,0", b"4,5,1\n4,4,1", b"4,5,1\n4,99,1"):
+        feedback.upload(bad, BAGS)
+        assert feedback.problem.startswith("Row 2")
+        assert feedback.verdicts == feedback.applied == {(0, 1): True, (2, 3): False}
+    feedback.upload(b"2,3,1", BAGS)
+    assert (feedback.problem, feedback.applied) == ("", {(0, 1): True, (2, 3): True})
