@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from milviz.datasets.options import ROLES
+from milviz.datasets.tables.column import Column
 from milviz.datasets.tables.layout import Layout
 from milviz.datasets.tables.missing import MissingCells
 from milviz.datasets.tables.table import Table
@@ -129,8 +130,11 @@ def _control(
 
 def _first_rows(table: Table, layout: Layout) -> pd.DataFrame:
     """The first rows as the file has them, under what each column was taken for."""
-    uses = dict.fromkeys(layout.candidates, f"{ROLES[layout.undecided or 'bag']}?")
-    uses |= {column: ROLES[role] for role, column in reversed(layout.roles.items())}
+    uses: dict[Column, str] = {}
+    for role, title in {**ROLES, "x": "coordinates", "y": "coordinates"}.items():
+        if role in layout.roles:
+            uses.setdefault(layout.roles[role], title)
+    uses |= dict.fromkeys(layout.candidates, f"{ROLES[layout.undecided or 'bag']}?")
     uses |= dict.fromkeys(layout.left_out, "left out")
     shown = dict(list(uses.items())[:_OTHERS])
     rest = [column for column in table.columns if column not in uses]

@@ -113,6 +113,7 @@ def test_matlab_layouts(tmp_path):
         {"bags": structs},
         {"set": {"X": BAGS.instances.T, "bag_id": BAGS.bag_of_instance, "y": BAGS.labels}},
         {"features": BAGS.instances, "sizes": BAGS.sizes, "labels": BAGS.labels},
+        {"instances": BAGS.instances, "offsets": BAGS.offsets, "labels": BAGS.labels},
     ):
         assert_same(load_mat(tmp_path, **variables), BAGS, ids=False)
     with pytest.raises(DataError, match=r"holds u \(1, 3\) and v .* Save features"):
@@ -141,6 +142,12 @@ def test_one_hdf5_file_with_a_group_a_bag(tmp_path):
     members = {f"{name}/features": bag for name, bag in zip(BAGS.ids, BAGS, strict=True)}
     members |= {f"{name}/label": label for name, label in zip(BAGS.ids, BAGS.labels, strict=True)}
     assert_same(load_text(tmp_path, hdf5(**members), "all.h5"), BAGS)
+
+
+def test_one_slide_is_one_bag(tmp_path):
+    bags = load_text(tmp_path, hdf5(features=BAGS[0], coords=np.eye(3, 2)), "s1.h5")
+    assert (bags.ids.tolist(), bags.sizes.tolist()) == (["s1"], [3])
+    assert bags.coordinates.tolist() == np.eye(3, 2).tolist()
 
 
 def test_a_folder_of_slides(tmp_path):

@@ -93,6 +93,13 @@ def test_hdf5_reads_no_other_file(tmp_path, way):
             load_text(tmp_path, content, name)
 
 
+def test_a_damaged_heap_of_strings_does_not_hang(tmp_path):
+    content = WRITERS["stacked.h5"](BAGS)
+    entry = content.index(b"GCOL") + 16
+    with pytest.raises(DataError, match="heap of strings"):
+        load_text(tmp_path, content[:entry] + bytes(16) + content[entry + 16 :], "bags.h5")
+
+
 def _vast_hdf5(stream):
     with h5py.File(stream, "w") as file:
         file.create_dataset("features", (10**9, 10**3), "f4", chunks=(10, 10))

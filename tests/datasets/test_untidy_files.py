@@ -93,6 +93,17 @@ def test_skipped_rows_are_told(tmp_path, variant, note):
     assert note in " ".join(load_text(tmp_path, VARIANTS[variant]).notes)
 
 
+def test_rows_that_are_commented_out_are_told_and_ids_may_start_with_a_hash(tmp_path):
+    bags = load_text(tmp_path, "# z,1,0.5\n#1,1,1.5\n#1,1,2.5\n# y,0,3.5\n#2,0,4.5\n#2,0,5.5\n")
+    assert bags.ids.tolist() == ["#1", "#2"]
+    assert bags.notes[:2] == ("Skipped 1 title row: # z 1 0.5.", "Skipped as a comment: row 4.")
+
+
+def test_a_feature_that_is_mostly_text_is_still_reported(tmp_path):
+    with pytest.raises(DataError, match="2 missing or non-numeric cells: row 2, column dose"):
+        load_text(tmp_path, "bag,dose,u\na,low,1.5\na,<LOD,2.5\nb,0.25,3\n")
+
+
 def test_a_comma_that_could_be_either_is_asked_about(tmp_path):
     text = "bag;label;size\na;0;1,250\na;0;2,500\nb;1;3,750\n"
     with pytest.raises(DataError, match=r"1,250 in size .* decimal="):

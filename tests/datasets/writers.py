@@ -220,6 +220,9 @@ WRITERS = {
     "each.npz": lambda bags: written(
         np.savez, labels=bags.labels, **dict(zip(bags.ids, bags, strict=True))
     ),
+    "stacked.h5": lambda bags: hdf5(
+        features=bags.instances, sizes=bags.sizes, ids=bags.ids.astype(object), labels=bags.labels
+    ),
     "saved.npz": lambda bags: written(
         np.savez,
         **{"milviz_kind": "bags", "format_version": 1, "instances": bags.instances},

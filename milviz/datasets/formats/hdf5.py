@@ -2,6 +2,7 @@
 
 import io
 import math
+import struct
 from collections.abc import Callable
 from typing import Any
 
@@ -17,6 +18,7 @@ from milviz.errors import DataError
 from milviz.storage import decoding
 
 _DEEPEST = 16
+_HEAP_HEADER = 16
 # What an object costs however small it is, so that many links to one cannot run on for ever.
 _BYTES_AN_OBJECT = 2**14
 
@@ -33,12 +35,30 @@ def read_variables(
     import h5py
 
     with decoding(name, "an HDF5 file"), h5py.File(io.BytesIO(content), "r") as file:
-        return _Reader(file, name, budget).members(file, (), wanted)
+        _check_heaps(content)
+        return _Reader(file, content, name, budget).members(file, (), wanted)
+
+
+def _check_heaps(content: bytes) -> None:
+    """Walk the heaps that hold strings: on a damaged one, the HDF5 library loops for ever."""
+    end = 0
+    while (start := content.find(b"GCOL\x01", end)) >= 0:
+        position = start + _HEAP_HEADER
+        end = start + int.from_bytes(content[start + 8 : position], "little")
+        if not position < end <= len(content):  # a chance match, or one that the library refuses
+            end = start + 1
+            continue
+        while position + _HEAP_HEADER <= end:
+            index, size = struct.unpack_from("<H6xQ", content, position)
+            step = _HEAP_HEADER + size + -size % 8 if index else size
+            if not _HEAP_HEADER <= step <= end - position:
+                raise ValueError("a heap of strings has an entry of an impossible size")
+            position += step
 
 
 class _Reader:
-    def __init__(self, file: Any, name: str, budget: Budget) -> None:
-        self.file, self.name, self.budget = file, name, budget
+    def __init__(self, file: Any, content: bytes, name: str, budget: Budget) -> None:
+        self.file, self.content, self.name, self.budget = file, content, name, budget
 
     def members(
         self, group: Any, parents: tuple[Any, ...], wanted: Callable[[str], bool] = lambda _: True
@@ -99,6 +119,12 @@ class _Reader:
         if dataset.shape is None or "MATLAB_empty" in dataset.attrs:
             return np.empty((0, 0))
         self.budget.spend(math.prod(dataset.shape) * max(8, dataset.dtype.itemsize))
+        if h5py.check_vlen_dtype(dataset.dtype) and (start := dataset.id.get_offset()):
+            # Each entry begins with its length, which the library allocates on trust.
+            lengths = np.frombuffer(self.content, "<u4", 4 * dataset.size, start)[::4]
+            if lengths.max(initial=0) > len(self.content):
+                raise ValueError("a string is longer than the file")
+            self.budget.spend(lengths.sum())
         values = np.asarray(dataset[()])
         if h5py.check_ref_dtype(dataset.dtype):
             cells = np.empty(values.shape, dtype=object)

@@ -18,6 +18,7 @@ _NAMES = {
     "features": "features feats instances instance data x fea embeddings bags bag",
     "bag": "bagids bagid bagidx bagindex bagnames milbag bags bag ids id names name",
     "sizes": "sizes bagsizes lengths counts",
+    "offsets": "offsets bagoffsets indptr",
     "label": "baglabels baglabel labels label y targets target classes class",
     "group": "groups group patients patient patientids patientid caseids caseid",
     "instance_label": "instancelabels instancelabel instlabels instlabel",

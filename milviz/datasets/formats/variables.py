@@ -1,6 +1,7 @@
 """Bags among named arrays, which is what .mat, .npz and .h5 files hold."""
 
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -140,6 +141,11 @@ def stack(arrays: Sequence[AnyArray], titles: Sequence[str], name: str) -> AnyAr
 
 def _from_stack(features: AnyArray, rest: Variables, name: str) -> Table | None:
     ids, sizes = find_vector("bag", rest), find_vector("sizes", rest)
+    if sizes is None and (offsets := find_vector("offsets", rest)) is not None:
+        sizes = np.diff(Column.of("offsets", offsets).numbers)
+    elif sizes is None and ids is None and len(rest) == 1 and find("coordinates", rest) is not None:
+        # One slide, as a pathology tool writes it.
+        ids, sizes = np.array([PurePosixPath(name).stem]), np.array([len(features)])
     if sizes is not None and (ids is None or len(ids) == len(sizes)):
         counts = Column.of("sizes", sizes).numbers
         if not (counts >= 1).all() or (counts % 1).any() or counts.sum() not in features.shape:

@@ -115,6 +115,8 @@ def _data_rows(grid: list[Strings], top: Top, notes: list[str]) -> Ints:
         is_alone[_rows_equal_to([""] * (len(grid) - 1), grid[1:])] = True
         is_spaced = np.asarray(pc.match_substring_regex(first, "^[#%]([ #%]|$)"))
         keep &= ~(is_spaced | (np.asarray(marked) & is_alone))
+        if len(data := np.flatnonzero(is_spaced & ~is_alone)):
+            notes.append(f"Skipped as a comment: row {listed(data + top.start + 1)}.")
     if top.header and len(again := _rows_equal_to(top.header, grid)):
         keep[again] = False
         notes.append(

@@ -7,7 +7,12 @@ from milviz.datasets.options import ROLES, ColumnKey, Options
 from milviz.datasets.tables import names, patterns
 from milviz.datasets.tables.candidates import bag_candidates, label_candidates, named_for
 from milviz.datasets.tables.column import Column
-from milviz.datasets.tables.screening import doubts_about, numbers_the_rows, why_no_feature
+from milviz.datasets.tables.screening import (
+    doubts_about,
+    is_spoilt_feature,
+    numbers_the_rows,
+    why_no_feature,
+)
 from milviz.datasets.tables.table import Table
 from milviz.datasets.wording import listed
 from milviz.errors import DataError
@@ -139,7 +144,8 @@ class _Guesser:
     def _find_instance_columns(self) -> None:
         bag, label = self.roles["bag"], self.roles.get("label")
         self._choose("instance_name", named_for("instance_name", self._free())[:1])
-        varying = (c for c in self._free() if c.kind == "text" and 2 * len(c.distinct) > len(c))
+        words = (c for c in self._free() if c.kind == "text" and not is_spoilt_feature(c))
+        varying = (column for column in words if 2 * len(column.distinct) > len(column))
         distinctive = [column for column in varying if not patterns.determines(bag, column)]
         self._choose("instance_name", distinctive[:1], from_values=True)
         if not self.table.has_header:

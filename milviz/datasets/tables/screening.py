@@ -18,13 +18,14 @@ def why_no_feature(table: Table, column: Column, bag: Column, label: Column | No
     if column.use != "unknown":
         return None if column.use == "feature" else "not a feature"
     if column.kind != "numbers":
-        return column.kind
+        return None if is_spoilt_feature(column) else column.kind
     if not column.is_whole:
         return None
     is_long = len(column) >= _ROWS_TO_BE_SURE
-    if is_long and label and label.is_binary and np.array_equal(column.numbers, label.numbers):
+    is_sure = is_long or (table.has_header and not names.names_a_feature(column.name))
+    if is_sure and label and label.is_binary and np.array_equal(column.numbers, label.numbers):
         return "a copy of the label"
-    if is_long and np.array_equal(column.numbers, bag.numbers):
+    if is_sure and np.array_equal(column.numbers, bag.numbers):
         return "a copy of the bag id"
     if table.has_header:
         if names.names_a_feature(column.name):
@@ -40,6 +41,12 @@ def why_no_feature(table: Table, column: Column, bag: Column, label: Column | No
     if is_long and _describes_bags(column, bag) and patterns.are_equivalent(bag, column):
         return "bag numbers" if np.ptp(column.numbers) + 1 == len(bag.distinct) > 2 else None
     return None
+
+
+def is_spoilt_feature(column: Column) -> bool:
+    """Whether it is a feature, by its name or some measurements, although most cells are text."""
+    numbers = column.numbers[np.isfinite(column.numbers)]
+    return bool(len(numbers) and (names.names_a_feature(column.name) or (numbers % 1).any()))
 
 
 def numbers_the_rows(table: Table, column: Column, bag: Column) -> bool:

@@ -45,7 +45,9 @@ def read_top(head: Sequence[Row], has_header: bool | None) -> Top:
     elif has_header and start in rows:
         best, start, header = start, start + 1, rows[start]
     above = (cells for at, cells in rows.items() if at < start and at != best)
-    titles = [" ".join(filter(None, cells)) for cells in above if not _is_comment(cells)]
+    # A comment goes unmentioned, unless it could be a row of data.
+    told = (cells for cells in above if not _is_comment(cells) or shape.fits(cells))
+    titles = [" ".join(filter(None, cells)) for cells in told]
     return Top(start, header, titles, shape.width)
 
 
@@ -67,6 +69,9 @@ class _Shape:
         )
         filled = min(sum(map(bool, cells)) for cells in sample if len(cells) == width)
         return cls(width, filled, numeric)
+
+    def fits(self, cells: Row) -> bool:
+        return len(cells) == self.width and all(is_number(cells[at]) for at in self.numeric - {0})
 
 
 def _scan(rows: dict[int, list[str]], shape: _Shape) -> tuple[int, dict[int, list[str]]]:

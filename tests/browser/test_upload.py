@@ -1,0 +1,40 @@
+from playwright.sync_api import expect
+
+from tests.browser.driver import chart, select, settle
+
+PICTURE = "![x](http://example.invalid/x.png)"
+TABLE = "patient;slide;label;area;ratio\n" + "".join(
+    f"p{row // 6};s{row // 3};{('ill', PICTURE)[row // 6 % 2]};{row},5;{row * 7 % 5},25\n"
+    for row in range(24)
+)
+
+
+def drop(page, name, content):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    page.locator("input[type=file]").set_input_files(file)
+
+
+def test_upload_then_correct_the_guess_then_fail_to_load_another(page, browser, server):
+    page.goto("/data")
+    settle(page)
+    drop(page, "cells.csv", TABLE.encode("utf-16"))
+    expect(page.get_by_text("Loaded cells.csv: 8 bags, 24 instances, 2 features")).to_be_visible()
+    settle(page)
+
+    select(page, "read_bag", "patient")
+    expect(page.get_by_text("Loaded cells.csv: 4 bags, 24 instances")).to_be_visible()
+    settle(page)
+
+    drop(page, "model.pkl", b"\x80\x04N.")
+    expect(page.get_by_text("model.pkl is a pickle")).to_be_visible()
+    settle(page)
+    page.get_by_role("tab", name="Health").click()
+    expect(page.get_by_text(f"Of 4 bags, class {PICTURE} has 2")).to_be_visible()
+    page.get_by_role("tab", name="Features").click()
+    expect(chart(page, "feature_distributions")).to_contain_text("ratio")
+
+    stranger = browser.new_page()
+    stranger.goto(page.url)
+    expect(stranger.get_by_text("stayed with its owner")).to_be_visible()
+    assert "cells" not in stranger.inner_text("body")
+    stranger.close()

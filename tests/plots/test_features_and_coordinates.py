@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+
+from milviz import Bags, DataError
+from milviz.plots import coordinates_figure, features_figure
+
+BAGS = Bags(
+    [[[0, 1], [1, 1]], [[0, 3], [1, 3], [1, 4], [0, 4]]],
+    labels=["<b>", "well"],
+    feature_names=["noise", "<i>signal"],
+    coordinates=np.arange(12).reshape(6, 2),
+)
+
+
+def test_histograms_are_shares_of_each_class_with_the_most_telling_feature_first():
+    figure = features_figure(BAGS)
+    assert figure.layout.xaxis.title.text == "&lt;i&gt;signal"
+    assert [(trace.name, list(trace.y[1:-1])) for trace in figure.data[:2]] == [
+        ("&lt;b&gt;", [1, 0, 0, 0]),
+        ("well", [0, 0, 0.5, 0.5]),
+    ]
+
+
+def test_scores_at_their_coordinates():
+    for scores in ([2, 3, 4, 5], np.arange(6)):
+        [trace] = coordinates_figure(BAGS, 1, scores=scores).data
+        assert (list(trace.x), list(trace.marker.color)) == ([4, 6, 8, 10], [2, 3, 4, 5])
+    with pytest.raises(DataError, match="3 scores for a bag of 4"):
+        coordinates_figure(BAGS, 1, scores=[1, 2, 3])
+    with pytest.raises(DataError, match="no coordinates"):
+        coordinates_figure(BAGS.replace(coordinates=None), 0)
