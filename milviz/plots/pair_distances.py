@@ -29,13 +29,14 @@ def pair_distances_figure(sets: Sequence[PairDistances], *, height: int = 490) -
             ("Dissimilar", ~pairs.similar, ORANGE, "/"),
         ):
             counts, _ = np.histogram(getattr(pairs, stages[row])[chosen], edges)
+            hatching = {"shape": pattern, "fillmode": "overlay", "solidity": 0.15}
             bars = go.Bar(
                 x=(edges[1:] + edges[:-1]) / 2,
                 y=counts / max(1, counts.sum()),
                 name=name,
                 legendgroup=name,
                 showlegend=row == column == 0,
-                marker={"color": colour, "opacity": 0.65, "pattern_shape": pattern},
+                marker={"color": colour, "opacity": 0.65, "pattern": hatching},
                 hovertemplate="%{y:.1%} near %{x:.2f}",
             )
             figure.add_trace(bars, row + 1, column + 1)

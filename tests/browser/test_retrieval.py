@@ -6,7 +6,8 @@ from tests.browser.driver import chart, settle
 PLACES = """figure => ["Prototype", "Class 0", "Training cost now"].map(name => {
     const drawn = [...figure.querySelectorAll(".scatterlayer .trace")]
         .findLast(node => node.__data__[0].trace.name === name);
-    return drawn.querySelector(".point").getAttribute("transform");
+    const { e: x, f: y } = drawn.querySelector(".point").transform.baseVal[0].matrix;
+    return [x.toFixed(2), y.toFixed(2)];
 })"""
 
 

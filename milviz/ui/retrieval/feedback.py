@@ -105,7 +105,6 @@ def pairs_panel(bags: Bags) -> None:
     key = f"pairs_file_{bags.fingerprint[:12]}_{feedback.clearings}"
 
     def chosen() -> None:
-        feedback.problem = ""
         if (file := st.session_state[key]) is not None:
             feedback.upload(file.getvalue(), bags)
 
@@ -114,8 +113,8 @@ def pairs_panel(bags: Bags) -> None:
         "Training needs no classes, only pairs. Upload a CSV with rows of **bag, bag, similar**, "
         f"such as *{first},{second},0*; a header is optional. It joins your marks."
     )
-    st.file_uploader("Pairs", ["csv", "tsv", "txt"], key=key, on_change=chosen)
-    if feedback.problem:
+    file = st.file_uploader("Pairs", ["csv", "tsv", "txt"], key=key, on_change=chosen)
+    if file is not None and feedback.problem:
         st.error(f"{escape(feedback.problem)} The file was not used. Your pairs are as they were.")
     verdicts = feedback.verdicts
     if not verdicts and not feedback.applied:

@@ -34,6 +34,8 @@ def animation_view(setup: Setup, study: Study) -> None:
         )
     figure = compute(("animation", *setup.key), draw, label="Drawing the run")
     show_figure(figure, key="animation")
+    if study.supervised and len(study.bags.classes) > 1:
+        st.caption("Where the cost falls and held-out MAP does not rise, training only overfits.")
     _footer(
         study,
         setup.script("trace_study") + "trace = trace_study(study)\n"
@@ -100,8 +102,8 @@ def nearest_view(setup: Setup, study: Study) -> None:
     if bags.thumbnails is not None:
         pictures["Picture"] = [thumbnail_strip(bags.thumbnails[[row]]) for row in rows]
     st.markdown(
-        "A prototype is a free point. This is the **training instance nearest to each**, and how "
-        "far it is in standard deviations; instances count from 0 in their bag."
+        "A prototype can be anywhere. Here is the **training instance nearest to each**, with its "
+        "distance in standard deviations."
     )
     formats = {
         "Picture": st.column_config.ImageColumn(),
@@ -125,12 +127,15 @@ def _footer(study: Study, script: str) -> None:
 
 def _account(study: Study) -> str:
     """What the run did, and with which settings."""
-    encoder = study.encoder
+    encoder, instances = study.encoder, study.bags.instances
+    strays = encoder.prototypes_.clip(instances.min(0), instances.max(0)) != encoder.prototypes_
     facts = [
         f"γ = {encoder.gamma_ * study.bags.n_features:.3g} ÷ features",
         f"{len(encoder.costs_) - 1} steps",
         f"relocations: {len(encoder.relocations_)}",
-        "prototypes kept within the data's range" if encoder.confined_ else "prototypes free",
+        "prototypes kept within the data's range"
+        if encoder.confined_
+        else f"{strays.any(axis=1).sum()} of {len(strays)} prototypes left the data's range",
     ]
     if encoder.targets_ != EXACT_TARGETS:
         facts.append("pairs asked for correlations of {} and {}".format(*encoder.targets_))
@@ -140,6 +145,5 @@ def _account(study: Study) -> str:
         origin = "Chosen on validation bags" if encoder.validated_ else "Too few pairs to validate"
     return (
         f"Trained on {len(encoder.pairs_):,} pairs among {len(study.trained):,} bags, with "
-        f"{len(study.held_out):,} held out. {origin}: {'; '.join(facts)}. If held-out MAP falls "
-        "while the cost does, the prototypes are overfitting."
+        f"{len(study.held_out):,} held out. {origin}: {'; '.join(facts)}."
     )
