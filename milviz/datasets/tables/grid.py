@@ -107,17 +107,16 @@ def _data_rows(grid: list[Strings], top: Top, notes: list[str]) -> Ints:
         return [cells[row].as_py().strip() for cells in grid]
 
     keep = np.ones(len(grid[0]), dtype=bool)
-    keep[_rows_equal_to([""] * len(grid), grid)] = False
-    first = pc.utf8_ltrim_whitespace(grid[0])
+    first = pc.utf8_trim_whitespace(grid[0])
+    keep[_rows_equal_to([""] * len(grid), grid, first)] = False
     marked = pc.or_(pc.starts_with(first, "#"), pc.starts_with(first, "%"))
     if pc.any(marked).as_py():
-        is_alone = np.zeros_like(keep)
-        is_alone[_rows_equal_to([""] * (len(grid) - 1), grid[1:])] = True
+        is_alone = np.logical_and.reduce([_equals(cells, "") for cells in grid[1:]], initial=True)
         is_spaced = np.asarray(pc.match_substring_regex(first, "^[#%]([ #%]|$)"))
         keep &= ~(is_spaced | (np.asarray(marked) & is_alone))
         if len(data := np.flatnonzero(is_spaced & ~is_alone)):
             notes.append(f"Skipped as a comment: row {listed(data + top.start + 1)}.")
-    if top.header and len(again := _rows_equal_to(top.header, grid)):
+    if top.header and len(again := _rows_equal_to(top.header, grid, first)):
         keep[again] = False
         notes.append(
             f"Skipped the header where it is repeated: row {listed(again + top.start + 1)}."
@@ -137,10 +136,9 @@ def _data_rows(grid: list[Strings], top: Top, notes: list[str]) -> Ints:
     return rows[:end]
 
 
-def _rows_equal_to(row: Row, grid: list[Strings]) -> Ints:
-    if not grid:
-        return np.arange(0)
-    rows = np.flatnonzero(_equals(grid[0], row[0]))
+def _rows_equal_to(row: Row, grid: list[Strings], first: Strings) -> Ints:
+    """``first`` is the first column, trimmed, which rules out nearly every row."""
+    rows = np.flatnonzero(np.asarray(pc.equal(first, row[0])))
     for text, cells in zip(row[1:], grid[1:], strict=False):
         if len(rows):
             rows = rows[_equals(cells.take(rows), text)]
