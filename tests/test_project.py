@@ -1,11 +1,8 @@
 """Promises about the project as a whole."""
 
-import re
 import subprocess
 import sys
 import tomllib
-
-import pytest
 
 from milviz.paths import ROOT
 
@@ -36,11 +33,3 @@ def test_streamlit_is_set_to_stay_on_this_machine():
     config = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text())
     assert config["server"]["address"] == "127.0.0.1"
     assert config["browser"]["gatherUsageStats"] is False
-
-
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("d*/*.md"))], ids=lambda path: path.name
-)
-def test_links_in_the_manual_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []

@@ -1,5 +1,6 @@
 """Dissimilarities between bags (Tax et al. 2011)."""
 
+from milviz.dissimilarity.block import Measure
 from milviz.dissimilarity.cost import estimate_pairwise
 from milviz.dissimilarity.driver import pairwise
 from milviz.dissimilarity.explanation import explain
@@ -11,6 +12,7 @@ __all__ = [
     "MEASURES",
     "METRICS",
     "OPERATORS",
+    "Measure",
     "MeasureLike",
     "Reduction",
     "estimate_pairwise",

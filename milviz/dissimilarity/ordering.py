@@ -34,4 +34,5 @@ def readable_pair(bags: Bags) -> tuple[int, int]:
     misfit[first] = np.inf
     if bags.labels is not None and len(bags.classes) > 1:
         misfit[bags.labels == bags.labels[first]] = np.inf
-    return first, int(misfit.argmin())
+    second = int(misfit.argmin())
+    return min(first, second), max(first, second)

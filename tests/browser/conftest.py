@@ -1,29 +1,26 @@
 """A real server and Chromium. The server is the wheel, installed and started in another folder."""
 
 import os
-import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from benchmarks.serving import chromium, find_chromium, serve
 from milviz.paths import ROOT
-from tests.browser.driver import serve
-
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 
 expect.set_options(timeout=90_000)
 
 
 @pytest.fixture(scope="session")
 def browser():
-    path = next(filter(None, map(shutil.which, BROWSERS)), None)
-    if path is None:
+    if find_chromium() is None:
         reason = "no Chromium on PATH; install it to run the browser tests"
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture(scope="session")
@@ -42,9 +39,14 @@ def installed(tmp_path_factory):
 def launch(browser, installed):
     """Start the installed ``milviz`` command: ``with launch(*arguments) as address``."""
     command = [sys.executable, installed / "bin" / "milviz", "--no-browser"]
-    return lambda *arguments: serve(
-        [*command, *arguments], "--port", cwd=installed.parent, PYTHONPATH=str(installed)
-    )
+
+    @contextmanager
+    def start(*arguments):
+        words = [*command, *arguments, "--port"]
+        with serve(words, installed.parent, PYTHONPATH=str(installed)) as (address, _):
+            yield address
+
+    return start
 
 
 @pytest.fixture(scope="session")
@@ -63,3 +65,11 @@ def page(browser, server):
     yield context.new_page()
     context.close()
     assert not [url for url in requests if url.startswith("http") and "//127.0.0.1:" not in url]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes all browser tests, so the wheel is built and its kernels compiled once."""
+    for item in items:
+        if "installed" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("browser"))

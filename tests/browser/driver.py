@@ -1,37 +1,6 @@
-"""Start a server, and use the app as a person would."""
-
-import os
-import socket
-import subprocess
-import time
-from contextlib import contextmanager
+"""Use the app as a person would."""
 
 from playwright.sync_api import expect
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-@contextmanager
-def serve(command, port_flag, cwd, **environment):
-    port = free_port()
-    process = subprocess.Popen(
-        [*command, port_flag, str(port)], cwd=cwd, env={**os.environ, **environment}
-    )
-    try:
-        for _ in range(3000):
-            assert process.poll() is None, "the server stopped"
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.02)
-        yield f"http://127.0.0.1:{port}"
-    finally:
-        process.kill()
-        process.wait()
 
 
 def settle(page):

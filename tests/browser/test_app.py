@@ -10,10 +10,11 @@ import pytest
 from playwright.sync_api import expect
 
 import milviz
+from benchmarks.serving import serve
 from milviz.paths import ROOT
 from milviz.plots.working import short
 from milviz.ui.navigation import PAGE_TITLES
-from tests.browser.driver import chart, select, serve, settle
+from tests.browser.driver import chart, select, settle
 
 
 def first_chart(page):
@@ -60,14 +61,11 @@ def test_a_page_opens_by_a_deep_link_on_a_cold_server(launch, page, name):
 
 def test_streamlit_run_works_in_the_clone_and_listens_only_on_loopback(page):
     command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true"]
-    with serve(command, "--server.port", cwd=ROOT) as address:
+    with serve([*command, "--server.port"], ROOT) as (address, process_id):
         page.goto(f"{address}/data")
         first_chart(page)
-        port = int(address.rsplit(":", 1)[1])
-        sockets = [
-            each for child in psutil.Process().children() for each in child.net_connections()
-        ]
-        assert {each.laddr.ip for each in sockets if each.laddr.port == port} == {"127.0.0.1"}
+        sockets = psutil.Process(process_id).net_connections()
+        assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
 
 
 @pytest.mark.parametrize(("data", "row", "column"), [("musk1", 20, 70), ("corel10", 333, 666)])
@@ -175,8 +173,7 @@ def test_the_report_opens_offline_and_plays(page, browser, tmp_path):
         expect(report.get_by_label("Download as SVG")).to_have_count(6)
         expect(report.get_by_text("True positive rate")).to_be_visible()
         report.get_by_text("▶ Play").click()
-        report.wait_for_function(
-            "[...document.querySelectorAll('.js-plotly-plot')].at(-1)._fullLayout._currentFrame == 1"
-        )
+        animation = report.locator(".js-plotly-plot").last.element_handle()
+        report.wait_for_function("chart => chart._fullLayout._currentFrame > 0", arg=animation)
     assert not faults
     assert not [url for url in requests if url.startswith("http")]
