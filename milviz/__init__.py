@@ -1,10 +1,10 @@
 """See and understand multiple-instance data, in which each object is a bag of feature vectors."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from milviz.bags import Bags
 from milviz.errors import DataError
+from milviz.lazy import lazy_attributes
 from milviz.scaling import standardize
 from milviz.version import __version__
 
@@ -51,15 +51,4 @@ __all__ = [
     "pairwise",
     "standardize",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(f"milviz.{_HOMES[name]}"), name)
-    if name in _SUBPACKAGES:
-        return import_module(f"milviz.{name}")
-    raise AttributeError(f"module 'milviz' has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return [*__all__, *_SUBPACKAGES]
+__getattr__, __dir__ = lazy_attributes(__name__, _HOMES | {name: name for name in _SUBPACKAGES})

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from milviz.arrays import AnyArray, Bools, Floats, Ints
+from milviz.bag_checks import check_sizes, checked_column, checked_numbers, read_only, stack
 from milviz.errors import DataError
 from milviz.storage import write_arrays
 
@@ -20,9 +21,8 @@ FORMAT_VERSION = 1
 
 _PER_BAG = ("labels", "ids", "groups")
 _PER_INSTANCE = ("instance_labels", "instance_names", "coordinates", "thumbnails")
-_TEXT = ("ids", "instance_names", "feature_names")
-# Squares of values, and sums of those, must stay finite.
-_LARGEST_VALUE = 1e150
+# Distances are squared, and then squared again in dissimilarity space. That must stay finite.
+_LARGEST_VALUE = 1e60
 
 
 class Bags:
@@ -64,7 +64,7 @@ class Bags:
         name: str = "",
         notes: Iterable[str] = (),
     ) -> None:
-        instances, sizes = _stack(arrays, ids)
+        instances, sizes = stack(arrays, ids)
         self._fill(
             instances,
             sizes,
@@ -87,7 +87,7 @@ class Bags:
         A C-ordered float64 array is shared, not copied: do not write to it afterwards.
         """
         bags = cls.__new__(cls)
-        bags._fill(_numbers(instances, "The instance array"), np.asarray(sizes), **details)
+        bags._fill(checked_numbers(instances, "The instance array"), np.asarray(sizes), **details)
         return bags
 
     def _fill(
@@ -99,7 +99,7 @@ class Bags:
         notes: Iterable[str] = (),
         **columns: ArrayLike | None,
     ) -> None:
-        _check_sizes(instances, sizes)
+        check_sizes(instances, sizes)
         n_instances, n_features = instances.shape
         lengths = {
             **dict.fromkeys(_PER_BAG, (len(sizes), "bags")),
@@ -113,9 +113,9 @@ class Bags:
         if columns.get("feature_names") is None:
             columns["feature_names"] = [f"f{number + 1}" for number in range(n_features)]
         vars(self).update(
-            {key: _column(key, columns.get(key), *lengths[key]) for key in lengths},
-            instances=_read_only(instances),
-            offsets=_read_only(np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)),
+            {key: checked_column(key, columns.get(key), *lengths[key]) for key in lengths},
+            instances=read_only(instances),
+            offsets=read_only(np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)),
             name=str(name),
             notes=tuple(map(str, notes)),
         )
@@ -184,17 +184,17 @@ class Bags:
     @cached_property
     def sizes(self) -> Ints:
         """The number of instances in each bag."""
-        return _read_only(np.diff(self.offsets))
+        return read_only(np.diff(self.offsets))
 
     @cached_property
     def bag_of_instance(self) -> Ints:
         """The position of each instance's bag."""
-        return _read_only(np.repeat(np.arange(len(self)), self.sizes))
+        return read_only(np.repeat(np.arange(len(self)), self.sizes))
 
     @cached_property
     def classes(self) -> AnyArray:
         """The distinct labels, sorted. Empty for unlabelled bags."""
-        return _read_only(np.unique([] if self.labels is None else self.labels))
+        return read_only(np.unique([] if self.labels is None else self.labels))
 
     @cached_property
     def fingerprint(self) -> str:
@@ -210,7 +210,11 @@ class Bags:
     def replace(self, *, instances: ArrayLike | None = None, **details: Any) -> Bags:
         """A copy with other instances (as many rows), labels, or any other detail."""
         kept = self._details()
-        values = self.instances if instances is None else _numbers(instances, "The instance array")
+        values = (
+            self.instances
+            if instances is None
+            else checked_numbers(instances, "The instance array")
+        )
         if values.shape[1] != self.n_features:
             del kept["feature_names"]
         return Bags.from_instances(values, self.sizes, **{**kept, **details})
@@ -249,89 +253,3 @@ def as_bags(bags: BagsLike) -> Bags:
 
 def _restore(instances: Floats, sizes: Ints, details: dict[str, Any]) -> Bags:
     return Bags.from_instances(instances, sizes, **details)
-
-
-def _read_only(array: AnyArray) -> AnyArray:
-    view = array.view()
-    view.flags.writeable = False
-    return view
-
-
-def _numbers(values: ArrayLike, place: str) -> Floats:
-    try:
-        if np.iscomplexobj(values):
-            raise TypeError("it holds complex numbers")
-        array = np.asarray(values, dtype=np.float64, order="C")
-    except (TypeError, ValueError) as error:
-        raise DataError(f"{place} is not a rectangle of real numbers: {error}.") from None
-    if array.shape[:1] == (0,):
-        raise DataError(f"{place} is empty. Every bag needs at least one instance.")
-    if array.ndim != 2:
-        raise DataError(f"{place} has shape {array.shape}. It must be 2-D, with an instance a row.")
-    if array.shape[1] == 0:
-        raise DataError(f"{place} has no features.")
-    return array
-
-
-def _stack(arrays: Iterable[ArrayLike], ids: ArrayLike | None) -> tuple[Floats, Ints]:
-    if isinstance(arrays, str | os.PathLike) or not isinstance(arrays, Iterable):
-        raise DataError(
-            f"Expected a list of 2-D arrays, not {type(arrays).__name__}. "
-            "To open a file or a named data set, use milviz.load."
-        )
-    listed = list(arrays)
-    if not listed:
-        raise DataError("There are no bags.")
-    names = _column("ids", range(len(listed)) if ids is None else ids, len(listed), "bags")
-    assert names is not None
-    bags = [_numbers(array, f"Bag {name}") for name, array in zip(names, listed, strict=True)]
-    for name, bag in zip(names, bags, strict=True):
-        if bag.shape[1] != bags[0].shape[1]:
-            raise DataError(
-                f"Bag {name} has {bag.shape[1]} features, but bag {names[0]} has "
-                f"{bags[0].shape[1]}. All bags need the same features."
-            )
-    return np.concatenate(bags), np.array([len(bag) for bag in bags])
-
-
-def _check_sizes(instances: Floats, sizes: AnyArray) -> None:
-    if sizes.ndim != 1 or sizes.dtype.kind not in "iu":
-        raise DataError("Bag sizes must be a list of whole numbers.")
-    if (sizes < 1).any():
-        raise DataError(
-            f"The bag at position {np.argmax(sizes < 1)} is empty. "
-            "Every bag needs at least one instance."
-        )
-    if (total := sum(sizes.tolist())) != len(instances):
-        raise DataError(f"Bag sizes add up to {total}, but there are {len(instances)} instances.")
-
-
-def _column(key: str, values: ArrayLike | None, length: int, unit: str) -> AnyArray | None:
-    """A private, read-only copy of one entry a ``unit``, which can be saved without pickle."""
-    if values is None:
-        return None
-    try:
-        column = np.array(values)
-    except ValueError:
-        raise DataError(f"{key} must be one array, with an entry for each of the {unit}.") from None
-    dimensions = {"coordinates": 2, "thumbnails": 3}.get(key, 1)
-    if column.ndim != dimensions:
-        raise DataError(f"{key} has shape {column.shape}, but must be {dimensions}-D.")
-    if len(column) != length:
-        raise DataError(f"There are {len(column)} {key} for {length} {unit}.")
-    if key == "coordinates" and column.shape[1] != 2:
-        raise DataError(f"coordinates has {column.shape[1]} columns, but needs two: x and y.")
-    if dimensions == 1 and column.dtype.kind in "Of":
-        missing = [
-            value is None or str(value) in ("<NA>", "NaT") or value != value for value in column
-        ]
-        if any(missing):
-            raise DataError(f"{key} has no value at position {missing.index(True)}.")
-    if column.dtype.kind in "OT":
-        column = np.array(column.tolist())
-    if key in _TEXT or column.dtype.kind in "OS":
-        column = column.astype(str)
-    if column.dtype.kind == "U":
-        # The narrowest type, so that equal text has an equal fingerprint.
-        column = column.astype(f"U{max(1, np.strings.str_len(column).max())}")
-    return _read_only(column)

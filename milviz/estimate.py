@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 
 from milviz.errors import DataError
-from milviz.units import byte_size
+from milviz.units import size_in_words
 
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 # Asking the system costs more than small work does, and small work always fits.
@@ -41,9 +41,9 @@ def fits(n_bytes: float) -> bool:
 def check_fits(n_bytes: float, what: str) -> None:
     if not fits(n_bytes):
         raise DataError(
-            f"{what} needs about {byte_size(n_bytes)} of memory, and {byte_size(free_memory())} "
-            "is free. Take a seeded subsample of the bags or of their instances, or k-means "
-            "summaries of each bag: milviz.datasets.shrink does all three."
+            f"{what} needs about {size_in_words(n_bytes)} of memory, and "
+            f"{size_in_words(free_memory())} is free. Take a seeded subsample of the bags or of "
+            "their instances, or k-means summaries of each bag, with milviz.datasets.shrink."
         )
 
 

@@ -13,12 +13,12 @@ import numpy as np
 
 from milviz.arrays import AnyArray
 from milviz.errors import DataError
+from milviz.units import MEGABYTE, size_in_words
 
 KIND_KEY = "milviz_kind"
 VERSION_KEY = "format_version"
 DECODED_VARIABLE = "MILVIZ_MAX_DECODED_MB"
 DEFAULT_DECODED_MB = 4096
-MEGABYTE = 2**20
 
 
 @contextmanager
@@ -139,11 +139,6 @@ def check_decoded(size: int, name: str) -> None:
             f"{name} would take at least {size_in_words(size)} once decoded, and the limit is "
             f"{size_in_words(limit)}. If that size is right, raise {DECODED_VARIABLE}."
         )
-
-
-def size_in_words(size: int) -> str:
-    megabytes = min(size, 10**30) / MEGABYTE
-    return f"{megabytes:.4g} MB" if megabytes < 1024 else f"{megabytes / 1024:.4g} GB"
 
 
 @contextmanager

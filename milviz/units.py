@@ -1,4 +1,7 @@
-"""Times and sizes in words, rounded as far as an estimate deserves."""
+"""Times and sizes in words."""
+
+# As Streamlit counts its upload limit.
+MEGABYTE = 2**20
 
 
 def duration(seconds: float) -> str:
@@ -8,5 +11,6 @@ def duration(seconds: float) -> str:
     return f"{seconds:.0f} seconds" if seconds >= 1.5 else "a second"
 
 
-def byte_size(n_bytes: float) -> str:
-    return f"{n_bytes / 1e9:,.1f} GB" if n_bytes >= 1e9 else f"{max(1, n_bytes / 1e6):.0f} MB"
+def size_in_words(size: float) -> str:
+    megabytes = min(size, 10**30) / MEGABYTE
+    return f"{megabytes:.4g} MB" if megabytes < 1024 else f"{megabytes / 1024:.4g} GB"

@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,3 +16,9 @@ def samples():
     if not folder or not Path(folder).is_dir():
         pytest.skip("set MILVIZ_SAMPLES to the folder of real sample files")
     return Path(folder)
+
+
+@pytest.fixture(autouse=True)
+def own_main_module(monkeypatch):
+    """Streamlit's AppTest leaves its script as __main__, which new processes would then run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])

@@ -63,6 +63,7 @@ def test_the_fingerprint_sees_one_value_among_a_million_and_every_detail():
         (([[[1, 2]], [[1, 2, 3]]],), "Bag 1 has 3 features, but bag 0 has 2"),
         (([[[1, 2]], [[1, 2], [3, np.nan]]],), "Bag 1 has NaN in instance 1, feature f2"),
         (([[[np.inf]]],), "Bag 0 has inf"),
+        (([[[1e140]]],), "Bag 0 has 1e\\+140, too large"),
         (([[1, 2]],), r"Bag 0 has shape \(2,\)"),
         (([[["x"]]],), "Bag 0 is not a rectangle of real numbers"),
         (([[[1], [2, 3]]],), "Bag 0 is not a rectangle"),

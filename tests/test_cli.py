@@ -49,9 +49,9 @@ def test_a_port_in_use_is_named(capsys):
 
 
 def test_a_matrix_that_cannot_fit_is_refused_with_ways_out(monkeypatch):
-    monkeypatch.setattr(estimate, "free_memory", lambda: 8e9)
+    monkeypatch.setattr(estimate, "free_memory", lambda: 8 * 2**30)
     bags = milviz.Bags.from_instances(np.zeros((200_000, 1)), np.ones(200_000, dtype=int))
-    with pytest.raises(milviz.DataError, match=r"320\.\d GB of memory, and 8\.0 GB.*k-means"):
+    with pytest.raises(milviz.DataError, match=r"298\.\d GB of memory, and 8 GB.*k-means"):
         milviz.pairwise(bags)
 
 

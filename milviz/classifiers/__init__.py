@@ -1,7 +1,6 @@
 """scikit-learn estimators whose samples are bags."""
 
-from importlib import import_module
-from typing import Any
+from milviz.lazy import lazy_attributes
 
 # Name → module. Loaded on first use, so that one estimator does not wait for all the others.
 _HOMES = {
@@ -27,13 +26,4 @@ _HOMES = {
 }
 
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'milviz.classifiers' has no attribute {name!r}")
-    return getattr(import_module(f"milviz.classifiers.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__ = lazy_attributes(__name__, _HOMES)

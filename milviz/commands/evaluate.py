@@ -9,13 +9,14 @@ from typing import Any
 from milviz.classifiers.methods import METHODS, ON_DISSIMILARITIES
 from milviz.commands.computing import add_computing_arguments, cluster_client, terminal_progress
 from milviz.commands.loading import add_data_arguments, load_data
+from milviz.commands.output import check_output
 from milviz.dissimilarity import MEASURES, METRICS
-from milviz.errors import DataError
 from milviz.evaluation.classification import compare
 from milviz.evaluation.ranking import auc_text, choices_text, protocol_text, ranked
 from milviz.evaluation.result import Evaluation, score_columns
 from milviz.evaluation.verdict import concept_or_distribution
 from milviz.spreadsheet import csv_bytes
+from milviz.storage import atomic_write
 from milviz.version import __version__
 
 _SCALINGS = {"fold": True, "once": "once", "none": False}
@@ -60,7 +61,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    _check_output(arguments)
+    if arguments.output:
+        check_output(arguments.output, (".csv",), arguments.data)
     bags = load_data(arguments)
     with cluster_client(arguments) as client:
         compared = compare(
@@ -81,17 +83,8 @@ def run(arguments: argparse.Namespace) -> None:
     grouped = bags.groups is not None
     print(_as_json(results, grouped, arguments) if arguments.json else _as_text(results, grouped))
     if arguments.output:
-        arguments.output.write_bytes(csv_bytes(score_columns(results).items()))
-
-
-def _check_output(arguments: argparse.Namespace) -> None:
-    """Before the work, which may be long."""
-    if (output := arguments.output) is None:
-        return
-    if output.is_dir() or not output.parent.is_dir():
-        raise DataError(f"Cannot write {output}. Name a file in a folder that exists.")
-    if output.exists() and Path(arguments.data).exists() and output.samefile(arguments.data):
-        raise DataError(f"{output} is the data itself. Choose another name for the scores.")
+        with atomic_write(arguments.output) as file:
+            file.write(csv_bytes(score_columns(results).items()))
 
 
 def _as_text(results: list[Evaluation], grouped: bool) -> str:

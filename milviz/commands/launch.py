@@ -18,6 +18,7 @@ from milviz.paths import APP
 from milviz.storage import DECODED_VARIABLE, DEFAULT_DECODED_MB
 from milviz.ui.cache import CACHE_VARIABLE, DEFAULT_CACHE_MB
 from milviz.ui.state import FILE_VARIABLE
+from milviz.units import MEGABYTE
 
 _HOST = "127.0.0.1"
 _USUAL_PORTS = range(8501, 8601)
@@ -62,7 +63,7 @@ def run(arguments: argparse.Namespace) -> None:
         "server.address": _HOST,
         "server.port": port,
         "server.headless": True,
-        "server.maxUploadSize": math.ceil(upload_limit() / 1e6),
+        "server.maxUploadSize": math.ceil(upload_limit() / MEGABYTE),
         "browser.gatherUsageStats": False,
     }
     flags = [f"--{name}={value}" for name, value in options.items()]

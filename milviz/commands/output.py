@@ -10,7 +10,7 @@ def check_output(path: Path, suffixes: Sequence[str], data: str) -> None:
     if path.suffix.lower() not in suffixes:
         raise DataError(f"{path} must end in {' or '.join(suffixes)}.")
     if not path.parent.is_dir():
-        raise DataError(f"The folder {path.parent} does not exist.")
+        raise DataError(f"Cannot write {path}. Name a file in a folder that exists.")
     if path.is_dir():
         raise DataError(f"{path} is a folder.")
     if path.exists() and Path(data).exists() and path.samefile(data):

@@ -6,8 +6,8 @@ from milviz.storage import (
     DEFAULT_DECODED_MB,
     check_decoded,
     limit_in_bytes,
-    size_in_words,
 )
+from milviz.units import size_in_words
 
 __all__ = [
     "DECODED_VARIABLE",

@@ -22,7 +22,7 @@ class Mahalanobis(Measure):
 
     def pair_seconds(self, n: Floats, m: Floats, n_features: int) -> Floats:
         rows = np.minimum(n, n_features) + np.minimum(m, n_features)
-        return 4e-10 * rows * np.minimum(rows, n_features) * (n_features + 20)
+        return np.asarray(4e-10 * rows * np.minimum(rows, n_features) * (n_features + 20))
 
     def prepare(self, bags: Block) -> Block:
         gaussians = [_gaussian_rows(bag) for bag in np.split(bags.rows, bags.offsets[1:-1])]

@@ -27,7 +27,7 @@ class Matching(Measure):
 
     def pair_seconds(self, n: Floats, m: Floats, n_features: int) -> Floats:
         solving = (5e-8 if self.equal_mass else 1e-8) * n * m * np.log10(10 + np.minimum(n, m))
-        return super().pair_seconds(n, m, n_features) + solving
+        return np.asarray(super().pair_seconds(n, m, n_features) + solving)
 
     def pair_bytes(self, n: int, m: int) -> int:
         # The solvers need the pair's whole matrix, and the network simplex several arrays like it.

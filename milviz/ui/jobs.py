@@ -62,7 +62,7 @@ def compute(
     if place in stopped:
         with area.container(horizontal=True, vertical_alignment="center"):
             st.info(f"{label}: stopped.")
-            st.button("Start again", key=f"restart_{place}", on_click=lambda: stopped.pop(place))
+            st.button("Start again", key=f"restart_{place}", on_click=stopped.clear)
         raise Halt
     if estimate is not None and not may_start(key, estimate(), label, area):
         _RUNNER.release(watcher)

@@ -13,6 +13,7 @@ from milviz.ui.export import download_file
 from milviz.ui.jobs import compute
 from milviz.ui.measure import measure_picker
 from milviz.ui.state import current_caveat
+from milviz.units import MEGABYTE
 
 
 def report_panel(bags: Bags) -> None:
@@ -40,4 +41,6 @@ def report_panel(bags: Bags) -> None:
         label="Making the report",
         estimate=estimate,
     )
-    download_file(f"Download the report ({len(page) / 1e6:.0f} MB)", "report.html", lambda: page)
+    download_file(
+        f"Download the report ({len(page) / MEGABYTE:.0f} MB)", "report.html", lambda: page
+    )

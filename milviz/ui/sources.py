@@ -33,7 +33,9 @@ _DRAWN, _DRAWN_TITLE = "drawn", "Two bags from a lesson"
 
 def choose_data() -> None:
     """Draw the choice, and make it the current data. Halts while the data is not at hand."""
-    titles = {name: entry.title for name, entry in {**BUNDLED, **GENERATORS, **DOWNLOADS}.items()}
+    titles = {name: entry.title for name, entry in BUNDLED.items()}
+    titles |= {name: entry.title for name, entry in GENERATORS.items()}
+    titles |= {name: entry.title for name, entry in DOWNLOADS.items()}
     launched = FILE_VARIABLE in os.environ
     own = state.uploaded() or (_launched_file(os.environ[FILE_VARIABLE]) if launched else None)
     wanted = address.asked_for("data"), address.remembered("data", "app")

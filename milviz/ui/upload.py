@@ -11,10 +11,10 @@ from milviz.datasets.limits import check_upload, decoded_limit, upload_limit
 from milviz.datasets.options import Options
 from milviz.datasets.wording import counted
 from milviz.errors import DataError
-from milviz.storage import MEGABYTE, size_in_words
 from milviz.ui import address, state
 from milviz.ui.opening import Opening
 from milviz.ui.text import escape
+from milviz.units import MEGABYTE, size_in_words
 
 VIEW = "file"
 """The Data page's name for the view that shows ``upload_panel``."""

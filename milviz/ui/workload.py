@@ -8,7 +8,7 @@ import streamlit as st
 from milviz.estimate import Estimate, fits, free_memory
 from milviz.ui import address
 from milviz.ui.state import current_data
-from milviz.units import byte_size, duration
+from milviz.units import duration, size_in_words
 
 _LONG_SECONDS = 20
 _LARGE_BYTES = 2e9
@@ -22,13 +22,13 @@ def may_start(key: tuple[Hashable, ...], estimate: Estimate, label: str, area: A
     possible = fits(estimate.n_bytes)
     if possible and estimate.seconds < _LONG_SECONDS and estimate.n_bytes < _LARGE_BYTES:
         return True
-    memory = f"{byte_size(estimate.n_bytes)} of memory"
+    memory = f"{size_in_words(estimate.n_bytes)} of memory"
     with area.container():
         if possible:
             cost = duration(estimate.seconds) + (f" and {memory}" if estimate.n_bytes else "")
             st.info(f"{label} will take roughly {cost}. Run it, or shrink the data first.")
         else:
-            free = byte_size(free_memory())
+            free = size_in_words(free_memory())
             st.warning(f"{label} needs about {memory}, and {free} is free. Shrink the data first.")
         with st.container(horizontal=True):
             if possible:

@@ -234,3 +234,11 @@ def test_frames_with_an_index_categories_and_vectors(table):
 def test_load_raises_the_notes_as_warnings(table):
     with pytest.warns(milviz.datasets.DataNote, match="Left out row_id"):
         milviz.load(table.assign(row_id=SHUFFLED))
+
+
+def test_a_copy_of_the_label_is_not_also_said_to_be_kept():
+    bag = np.repeat(np.arange(8), 3)
+    values = np.random.default_rng(0).normal(size=24)
+    table = pd.DataFrame({"bag": bag, "label": bag % 2, "is_neg": 1 - bag % 2, "size": values})
+    with pytest.warns(milviz.datasets.DataNote):
+        assert milviz.load(table).notes == ("Left out is_neg: a copy of the label.",)

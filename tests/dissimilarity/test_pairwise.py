@@ -126,6 +126,12 @@ def test_mahalanobis_tells_mirrored_bags_apart():
     assert pairwise(bags, measure="mahalanobis")[0, 1] == pytest.approx(4**2 / 8)
 
 
+@every_measure
+def test_the_largest_values_that_bags_take_stay_finite(measure):
+    bags = [bag * 1e59 for bag in random_bags([1, 2, 3, 9], 5)]
+    assert_close(pairwise(bags, measure=measure), reference.matrix(bags, None, measure))
+
+
 def test_tight_clusters_far_apart_keep_their_small_distances():
     near = [bag / 1000 + 1e6 for bag in random_bags([3, 4], 6)]
     matrix = pairwise([*near, -near[0]], metric="euclidean")

@@ -14,7 +14,7 @@ from milviz.datasets.tables.column import Column, as_text
 from milviz.datasets.tables.labelling import classes_of, range_in_bags
 from milviz.datasets.tables.layout import Layout
 from milviz.datasets.tables.missing import BadCell, first_cells, mend, report
-from milviz.datasets.tables.screening import recoded_labels
+from milviz.datasets.tables.screening import doubts_about, recoded_labels
 from milviz.datasets.tables.table import Table
 from milviz.datasets.wording import counted, listed
 from milviz.errors import DataError
@@ -70,7 +70,7 @@ class _Assembly:
             ids=ids[sizes > 0],
             feature_names=names,
             name=PurePosixPath(self.table.name).stem,
-            notes=[*self.notes, *self._notes_on_columns()],
+            notes=[*self.notes, *self._doubts(), *self._notes_on_columns()],
             **details,
         )
 
@@ -214,6 +214,11 @@ class _Assembly:
             str(key) if key in table.names_in_matrix else table.names[table.find(key)]
             for key in self.options.keep
         ]
+
+    def _doubts(self) -> list[str]:
+        settled = {*self.left_out, *self._kept_names()}
+        unsure = [c for c in self.layout.features if c.use == "unknown" and c.name not in settled]
+        return doubts_about(unsure, self.bag)
 
     def _notes_on_columns(self) -> list[str]:
         by_reason = defaultdict(list)

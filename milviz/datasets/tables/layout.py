@@ -8,7 +8,6 @@ from milviz.datasets.tables import names, patterns
 from milviz.datasets.tables.candidates import bag_candidates, label_candidates, named_for
 from milviz.datasets.tables.column import Column
 from milviz.datasets.tables.screening import (
-    doubts_about,
     is_spoilt_feature,
     numbers_the_rows,
     why_no_feature,
@@ -181,8 +180,6 @@ class _Guesser:
                 layout.left_out[column] = why
             else:
                 layout.features.append(column)
-        unsure = [c for c in layout.features if c.use == "unknown" and c not in self.kept]
-        layout.notes += doubts_about(unsure, bag)
 
 
 def _without_copies(columns: list[Column]) -> list[Column]:

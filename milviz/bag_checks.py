@@ -1,0 +1,100 @@
+"""The checks at the door of ``Bags``: users' input becomes an array, or an error."""
+
+import os
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from milviz.arrays import AnyArray, Floats, Ints
+from milviz.errors import DataError
+
+_TEXT = ("ids", "instance_names", "feature_names")
+
+
+def read_only(array: AnyArray) -> AnyArray:
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def checked_numbers(values: ArrayLike, place: str) -> Floats:
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("it holds complex numbers")
+        array = np.asarray(values, dtype=np.float64, order="C")
+    except (TypeError, ValueError) as error:
+        raise DataError(f"{place} is not a rectangle of real numbers: {error}.") from None
+    if array.shape[:1] == (0,):
+        raise DataError(f"{place} is empty. Every bag needs at least one instance.")
+    if array.ndim != 2:
+        raise DataError(f"{place} has shape {array.shape}. It must be 2-D, with an instance a row.")
+    if array.shape[1] == 0:
+        raise DataError(f"{place} has no features.")
+    return array
+
+
+def stack(arrays: Iterable[ArrayLike], ids: ArrayLike | None) -> tuple[Floats, Ints]:
+    if isinstance(arrays, str | os.PathLike) or not isinstance(arrays, Iterable):
+        raise DataError(
+            f"Expected a list of 2-D arrays, not {type(arrays).__name__}. "
+            "To open a file or a named data set, use milviz.load."
+        )
+    listed = list(arrays)
+    if not listed:
+        raise DataError("There are no bags.")
+    names = checked_column("ids", range(len(listed)) if ids is None else ids, len(listed), "bags")
+    assert names is not None
+    bags = [
+        checked_numbers(array, f"Bag {name}") for name, array in zip(names, listed, strict=True)
+    ]
+    for name, bag in zip(names, bags, strict=True):
+        if bag.shape[1] != bags[0].shape[1]:
+            raise DataError(
+                f"Bag {name} has {bag.shape[1]} features, but bag {names[0]} has "
+                f"{bags[0].shape[1]}. All bags need the same features."
+            )
+    return np.concatenate(bags), np.array([len(bag) for bag in bags])
+
+
+def check_sizes(instances: Floats, sizes: AnyArray) -> None:
+    if sizes.ndim != 1 or sizes.dtype.kind not in "iu":
+        raise DataError("Bag sizes must be a list of whole numbers.")
+    if (sizes < 1).any():
+        raise DataError(
+            f"The bag at position {np.argmax(sizes < 1)} is empty. "
+            "Every bag needs at least one instance."
+        )
+    if (total := sum(sizes.tolist())) != len(instances):
+        raise DataError(f"Bag sizes add up to {total}, but there are {len(instances)} instances.")
+
+
+def checked_column(key: str, values: ArrayLike | None, length: int, unit: str) -> AnyArray | None:
+    """A private, read-only copy of one entry a ``unit``, which can be saved without pickle."""
+    if values is None:
+        return None
+    try:
+        column = np.array(values)
+    except ValueError:
+        raise DataError(f"{key} must be one array, with an entry for each of the {unit}.") from None
+    dimensions = {"coordinates": 2, "thumbnails": 3}.get(key, 1)
+    if column.ndim != dimensions:
+        raise DataError(f"{key} has shape {column.shape}, but must be {dimensions}-D.")
+    if len(column) != length:
+        raise DataError(f"There are {len(column)} {key} for {length} {unit}.")
+    if key == "coordinates" and column.shape[1] != 2:
+        raise DataError(f"coordinates has {column.shape[1]} columns, but needs two: x and y.")
+    if dimensions == 1 and column.dtype.kind in "Of":
+        missing = [
+            value is None or str(value) in ("<NA>", "NaT") or value != value for value in column
+        ]
+        if any(missing):
+            raise DataError(f"{key} has no value at position {missing.index(True)}.")
+    if column.dtype.kind in "OT":
+        column = np.array(column.tolist())
+    if key in _TEXT or column.dtype.kind in "OS":
+        column = column.astype(str)
+    if column.dtype.kind == "U":
+        # The narrowest type, so that equal text has an equal fingerprint.
+        column = column.astype(f"U{max(1, np.strings.str_len(column).max())}")
+    return read_only(column)
