@@ -79,8 +79,10 @@ def marks_panel(bags: Bags, results: Results) -> None:
     with st.container(gap=None, key="marks"):
         for rank, position in enumerate(results.positions.tolist(), start=1):
             pair = _pair(results.query, position)
-            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                name = escape(f"{rank}. Bag {bags.ids[position]}")
+            with st.container(
+                horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False
+            ):
+                name = f":gray[{rank} ·] **{escape(bags.ids[position])}**"
                 st.markdown(name, width="stretch", wrap=False)
                 _mark_buttons(bags, pair, verdicts.get(pair), f"Result {rank}")
 

@@ -35,7 +35,7 @@ def animation_view(setup: Setup, study: Study) -> None:
     figure = compute(("animation", *setup.key), draw, label="Drawing the run")
     show_figure(figure, key="animation")
     if study.supervised and len(study.bags.classes) > 1:
-        st.caption("Where the cost falls and held-out MAP does not rise, training only overfits.")
+        st.caption("If held-out MAP drops while the training cost falls, the run is overfitting.")
     _footer(
         study,
         setup.script("trace_study") + "trace = trace_study(study)\n"

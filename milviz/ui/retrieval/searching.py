@@ -9,6 +9,7 @@ from milviz.evaluation.retrieval import METHODS
 from milviz.plots.match import match_figure
 from milviz.plots.rankings import rankings_figure
 from milviz.ui import controls
+from milviz.ui.cache import remember
 from milviz.ui.export import download_table, show_python
 from milviz.ui.figures import show_figure
 from milviz.ui.jobs import compute
@@ -41,7 +42,7 @@ def search_view(setup: Setup) -> None:
     picker, words = st.columns([1, 2.4], vertical_alignment="center")
     with picker:
         query = _query_picker(study)
-    words.markdown(_how_to_read(study, query))
+    words.markdown(_how_to_read(setup, study, query))
     after = search(study, query, k)
     left = compute(
         ("rival", *setup.key, query, k, rival, metric),
@@ -82,16 +83,20 @@ def _query_picker(study: Study) -> int:
     return controls.choice("Query", "query", options, usual, scope="data", label_visibility=hidden)
 
 
-def _how_to_read(study: Study, query: int) -> str:
+def _how_to_read(setup: Setup, study: Study, query: int) -> str:
     if not study.supervised:
-        return "With no classes to learn from, these are k-means prototypes. **Mark some results.**"
+        return "With no classes to learn from, nothing is trained yet. **Mark some results.**"
     if query not in study.held_out:
         return ":orange-badge[Not held out] Training has seen this bag, which flatters its results."
-    if (score := study.held_out_map(study.after)) is None:
+    before, after = remember(
+        ("held_out_map", *setup.key),
+        lambda: [study.held_out_map(each) for each in (study.before, study.after)],
+    )
+    if after is None:
         return "The bags nearest to a query that training has not seen."
     return (
         f"✓ marks the query's class. Over all {len(study.held_out)} held-out queries, MAP goes "
-        f"from {study.held_out_map(study.before):.2f} to **{score:.2f}**."
+        f"from {before:.2f} to **{after:.2f}**."
     )
 
 
