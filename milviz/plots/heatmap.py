@@ -25,6 +25,8 @@ from milviz.plots.theme import (
 MOST_BAGS_AS_NUMBERS = 500
 MOST_BAGS_AS_PIXELS = 2000
 _STRIP = 0.025
+# With fewer, every cell matters, and the scale runs from zero to the largest.
+_FEW_BAGS = 8
 
 
 def heatmap_figure(
@@ -80,7 +82,7 @@ def colour_range(matrix: Floats) -> tuple[float, float]:
     lower, upper = np.percentile(cells, [25, 75])
     usual = cells[cells <= upper + 6 * (upper - lower)] if upper > lower else cells
     low, high = np.percentile(usual, [2, 98])
-    if high <= low:
+    if high <= low or len(matrix) < _FEW_BAGS:
         low, high = 0, cells.max() or 1
     return float(low), float(high)
 

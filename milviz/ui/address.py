@@ -33,9 +33,13 @@ class _Settings:
     in_view: dict[str, str] = field(default_factory=dict)
     """What this run's controls hold."""
     published: dict[str, str] = field(default_factory=dict)
+    on_screen: dict[str, object] = field(default_factory=dict)
+    """The widgets that the browser is known to have: those of this page's last whole run."""
+    drawn: dict[str, object] = field(default_factory=dict)
     page: str | None = None
     data: str = ""
     edited: bool = False
+    finished: bool = False
     notices: Any = None
 
 
@@ -53,6 +57,8 @@ def begin(page: str) -> None:
         dropped = dict.fromkeys(settings.published.keys() - arrived.keys(), _DEFAULT)
         settings.unread, settings.published = {**dropped, **arrived}, dict(arrived)
     settings.unread.update(settings.requested)
+    settings.on_screen = settings.drawn if settings.finished and page == settings.page else {}
+    settings.drawn, settings.finished = {}, False
     settings.page, settings.edited = page, False
     settings.requested, settings.in_view = {}, {}
     settings.notices = st.container()
@@ -66,6 +72,7 @@ def enter_data(fingerprint: str) -> None:
 def publish(*, final: bool) -> None:
     """Write the address. Until the page is ``final``, settings it has yet to read stay in it."""
     settings = _settings()
+    settings.finished = final
     view = {**({} if final else settings.published), **settings.unread, **settings.in_view}
     settings.published = {name: text for name, text in view.items() if text != _DEFAULT}
     if settings.published != st.query_params.to_dict():
@@ -117,6 +124,13 @@ def read(name: str, default: Value, parse: Callable[[str], Value], scope: Scope 
                 settings.notices.warning(escape(notice))
     settings.in_view[name] = _DEFAULT if value == default else text
     return value
+
+
+def is_new_widget(name: str, limits: object) -> bool:
+    """Note that a widget is being drawn, and say whether the browser may not have it yet."""
+    settings = _settings()
+    settings.drawn[name] = limits
+    return name not in settings.on_screen or settings.on_screen[name] != limits
 
 
 def write(name: str, text: str, scope: Scope = "page") -> None:

@@ -163,7 +163,8 @@ def _bind(
 ) -> dict[str, Any]:
     """Make the widget show ``value``, and return the keywords that make it report changes."""
     state = st.session_state
-    # Setting it needlessly would snatch a slider from under the user's hand.
-    if state.get(name) != value or state.get(f"_{name}_limits") != hash(limits):
-        state[name], state[f"_{name}_limits"] = value, hash(limits)
+    # A new widget starts on its first option unless it is told. Telling one that is already right
+    # would snatch a slider from under the user's hand.
+    if address.is_new_widget(name, limits) or state.get(name) != value:
+        state[name] = value
     return {"key": name, "on_change": lambda: address.write(name, to_text(state[name]), scope)}

@@ -49,27 +49,25 @@ def compute(
     With an ``estimate``, long work waits for the user's consent, and offers to shrink the data.
     """
     context = get_script_run_ctx()
-    place = str(key[0])
-    watcher = (context.session_id if context else "", place)
-    stopped: dict[str, Hashable] = st.session_state.setdefault("_stopped", {})
+    watcher = (context.session_id if context else "", str(key[0]))
+    stopped: set[Hashable] = st.session_state.setdefault("_stopped", set())
     area = st.empty()
     result: Value = RESULTS.get(key)
-    if stopped.get(place) != key:
-        stopped.pop(place, None)
     if result is not MISSING:
         _RUNNER.release(watcher)
         return result
-    if place in stopped:
+    if key in stopped:
+        _RUNNER.release(watcher)
         with area.container(horizontal=True, vertical_alignment="center"):
             st.info(f"{label}: stopped.")
-            st.button("Start again", key=f"restart_{place}", on_click=stopped.clear)
+            st.button("Start again", on_click=stopped.clear)
         raise Halt
     if estimate is not None and not may_start(key, estimate(), label, area):
         _RUNNER.release(watcher)
         raise Halt
 
     def stop() -> None:
-        stopped[place] = key
+        stopped.add(key)
         _RUNNER.release(watcher)
 
     job = _RUNNER.watch(watcher, key, work)
@@ -77,7 +75,7 @@ def compute(
         with area.container():
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 bar = st.progress(0.0, label)
-                st.button("Stop", key=f"stop_{place}", on_click=stop)
+                st.button("Stop", key=f"stop_{hash(key)}", on_click=stop)
             _follow(job, bar, label, show_partial)
         area.empty()
     if job.error is not None:

@@ -75,7 +75,7 @@ def _launched_file(path: str) -> Dataset | None:
     except DataError:
         # The upload panel reads it again, and shows the fault with the ways to mend it.
         return None
-    return Dataset(bags, bags.name, f"milviz.load({Path(path).name!r})")
+    return Dataset(bags, bags.name, f"milviz.load({Path(path).name!r})", state.OWN_DESCRIPTION)
 
 
 def _own(dataset: Dataset | None) -> Dataset:

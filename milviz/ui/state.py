@@ -8,6 +8,7 @@ from milviz.bags import Bags
 from milviz.ui import address
 
 UPLOAD = "upload"
+OWN_DESCRIPTION = "Your own data. Check how it was read under Your file, and then its Health."
 FILE_VARIABLE = "MILVIZ_FILE"
 """The file that the launcher was given. A visitor has no way to name one."""
 
@@ -51,5 +52,5 @@ def uploaded() -> Dataset | None:
 
 def use_upload(bags: Bags, *, code: str) -> None:
     """Make the visitor's bags the current data from the next run on."""
-    st.session_state["_upload"] = Dataset(bags, bags.name or "My data", code)
+    st.session_state["_upload"] = Dataset(bags, bags.name or "My data", code, OWN_DESCRIPTION)
     address.request(data=UPLOAD)

@@ -107,6 +107,15 @@ def test_a_shared_link_gives_the_same_numbers_in_a_new_browser(page, browser):
     expect(page.get_by_text(re.compile("Mean of minima, bag"))).to_be_visible()
 
 
+def test_controls_show_their_values_after_a_page_switch(page):
+    page.goto("/dissimilarity?data=concept&bag_size=3&measure=hausdorff")
+    settle(page)
+    page.get_by_role("link", name="Classify").click()
+    expect(page.get_by_text("True positive rate")).to_be_visible()
+    expect(page.locator(".st-key-data input")).to_have_value("Concept (synthetic)")
+    expect(page.locator(".st-key-measure input")).to_have_value("Hausdorff")
+
+
 def test_a_matrix_and_a_figure_download(page):
     page.goto("/dissimilarity")
     settle(page)

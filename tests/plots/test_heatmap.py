@@ -45,3 +45,12 @@ def test_users_text_is_not_rendered_as_tags():
     bags = points(2, labels=[nasty, "b"], ids=[nasty, "b"], feature_names=[nasty])
     for figure in (heatmap_figure(np.eye(2), bags), instances_figure(bags, highlight=0)):
         assert "<a href" not in str(figure.to_dict())
+
+
+def test_the_instance_map_opens_on_the_crowd_and_says_what_lies_outside():
+    values = np.random.default_rng(0).normal(size=(1000, 1, 2))
+    values[7] = 500
+    layout = instances_figure(Bags(values)).layout
+    assert layout.xaxis.range[1] < 6
+    assert layout.annotations[0].text.startswith("1 more")
+    assert instances_figure(Bags(values), highlight=7).layout.xaxis.range is None

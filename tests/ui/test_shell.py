@@ -7,7 +7,7 @@ import milviz
 from milviz import estimate
 from milviz.datasets.generators import GENERATORS
 from milviz.paths import PAGES
-from milviz.ui import workload
+from milviz.ui import jobs, workload
 from milviz.ui.text import escape
 from tests.ui.app import assert_healthy, figures, open_page, run_shown_python
 
@@ -76,6 +76,13 @@ def test_each_generator_shows_and_its_script_gives_the_same_bags(name):
     shown = app.session_state["_dataset"].bags
     assert set(shown.sizes) == {4}
     assert run_shown_python(app)["bags"].fingerprint == shown.fingerprint
+
+
+def test_several_slow_jobs_can_follow_each_other_in_one_place(monkeypatch):
+    monkeypatch.setattr(jobs, "_QUIET_SECONDS", 0)
+    app = open_page("dissimilarity", data="three_class", data_seed=83, view="space")
+    assert_healthy(app)
+    assert len(app.metric) == 4
 
 
 def test_long_work_waits_for_consent(monkeypatch):
