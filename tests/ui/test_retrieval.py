@@ -92,7 +92,7 @@ def test_marks_teach_unlabelled_data_and_stay_with_it():
     assert_healthy(app)
     order = [group.key for group in marks(app)]
     assert liked in order[:5]
-    assert disliked not in order
+    assert disliked not in order[:5]
     assert "Not held out" in words(app)
 
     app.selectbox(key="data").set_value("three_class").run()

@@ -78,7 +78,7 @@ def _query_picker(study: Study) -> int:
     }
     if len(study.database) > 1:
         options |= {at: f"Training bag {titles[at]}" for at in study.database.tolist()}
-    usual = int(study.queries[len(study.queries) // 3])
+    usual = int(study.queries[0])
     hidden = "collapsed"
     return controls.choice("Query", "query", options, usual, scope="data", label_visibility=hidden)
 
