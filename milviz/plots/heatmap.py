@@ -1,7 +1,5 @@
 """The matrix of bag dissimilarities, with class strips, at any number of bags."""
 
-import base64
-import io
 from typing import Any
 
 import numpy as np
@@ -19,6 +17,7 @@ from milviz.plots.theme import (
     literal,
     new_figure,
 )
+from milviz.plots.thumbnails import data_address
 
 # Beyond the first, cells travel as one palette image, which is a ninth of the size. Beyond the
 # second, which is more than a screen has pixels, they are averaged in blocks.
@@ -114,12 +113,10 @@ def _pixels(matrix: Floats, order: Ints, low: float, high: float) -> list[Any]:
     image = Image.fromarray(shades.round().astype(np.uint8))
     palette = sample_colorscale(SEQUENTIAL, 256)
     image.putpalette([round(part) for colour in palette for part in unlabel_rgb(colour)])
-    file = io.BytesIO()
-    image.save(file, "png", compress_level=1)
     centre = (size - 1) // 2
     return [
         go.Image(
-            source="data:image/png;base64," + base64.b64encode(file.getvalue()).decode(),
+            source=data_address(image),
             **{"x0": centre, "y0": centre, "dx": size, "dy": size},
             hovertemplate="%{y} to %{x}<extra>Click for the value</extra>",
         ),

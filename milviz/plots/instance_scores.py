@@ -1,21 +1,16 @@
 """Which of a bag's instances mattered to a classifier."""
 
-import base64
-import io
-
 import numpy as np
 import plotly.graph_objects as go
-from PIL import Image
 
-from milviz.arrays import AnyArray
 from milviz.bags import Bags
 from milviz.errors import DataError
 from milviz.evaluation.inspection import positive_instances
 from milviz.evaluation.result import Evaluation
 from milviz.plots.theme import GREEN, GREY, LEGEND_ABOVE, SKY, literal, new_figure
+from milviz.plots.thumbnails import thumbnail_strip
 
 MOST_BARS = 15
-_THUMBNAIL_PIXELS = 64
 
 
 def instance_scores_figure(
@@ -68,7 +63,7 @@ def instance_scores_figure(
             yaxis_domain=[0, 0.8],
             images=[
                 {
-                    "source": _data_address(thumbnail),
+                    "source": thumbnail_strip(thumbnail[None]),
                     **{"xref": "x", "x": place, "sizex": 0.85, "xanchor": "center"},
                     **{"yref": "paper", "y": 0.9, "sizey": 0.18, "yanchor": "middle"},
                 }
@@ -76,15 +71,3 @@ def instance_scores_figure(
             ],
         )
     return figure
-
-
-def _data_address(thumbnail: AnyArray) -> str:
-    grey = thumbnail.astype(float) - thumbnail.min()
-    image = Image.fromarray((255 * grey / (grey.max() or 1)).astype(np.uint8))
-    # Enlarged here, since a browser would blur the pixels.
-    zoom = max(1, _THUMBNAIL_PIXELS // max(image.size))
-    file = io.BytesIO()
-    image.resize((image.width * zoom, image.height * zoom), Image.Resampling.NEAREST).save(
-        file, "PNG"
-    )
-    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"

@@ -19,6 +19,10 @@ def thumbnail_strip(thumbnails: AnyArray) -> str:
     zoom = max(1, _PIXELS // max(ink.shape[1:]))
     large = ink.repeat(zoom, axis=1).repeat(zoom, axis=2)
     framed = np.pad(large, ((0, 0), (2, 2), (2, 2)), constant_values=160)
+    return data_address(Image.fromarray(np.hstack(list(framed))))
+
+
+def data_address(image: Image.Image) -> str:
     file = io.BytesIO()
-    Image.fromarray(np.hstack(list(framed))).save(file, "PNG")
+    image.save(file, "PNG", compress_level=1)
     return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"

@@ -1,10 +1,7 @@
 """The Data page's closer looks: the health report, the features, and one bag's instances."""
 
-import io
-from base64 import b64encode
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from milviz.arrays import AnyArray
@@ -13,6 +10,7 @@ from milviz.datasets.health import check_health
 from milviz.datasets.wording import counted
 from milviz.plots.coordinates import coordinates_figure
 from milviz.plots.features import features_figure, telling_features
+from milviz.plots.thumbnails import thumbnail_strip
 from milviz.ui import controls
 from milviz.ui.cache import remember
 from milviz.ui.export import download_table
@@ -105,7 +103,10 @@ def _instance_table(bags: Bags, rows: slice) -> None:
     }
     settings = {}
     if bags.thumbnails is not None:
-        shown = {" ": [_data_url(image) for image in bags.thumbnails[rows][:_MOST_ROWS]], **shown}
+        shown = {
+            " ": [thumbnail_strip(image[None]) for image in bags.thumbnails[rows][:_MOST_ROWS]],
+            **shown,
+        }
         settings[" "] = st.column_config.ImageColumn(width=50)
     height = min(_HEIGHT, 35 * (size + 1) + 3)
     st.dataframe(shown, column_config=settings, height=height, hide_index=False)
@@ -130,12 +131,3 @@ def _columns(bags: Bags, rows: slice) -> dict[str, AnyArray]:
         unique = title if title not in columns else f"{title} (feature {number + 1})"
         columns[unique] = bags.instances[rows, number]
     return columns
-
-
-def _data_url(thumbnail: AnyArray) -> str:
-    from PIL import Image
-
-    file = io.BytesIO()
-    image = Image.fromarray(255 - thumbnail.astype(np.uint8))
-    image.resize((64, 64), Image.Resampling.NEAREST).save(file, "PNG")
-    return f"data:image/png;base64,{b64encode(file.getvalue()).decode()}"
