@@ -3,29 +3,36 @@
 import statistics
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
-from playwright.sync_api import Browser
+from playwright.sync_api import Browser, Locator, Page
 
 from benchmarks.measuring import print_table, seconds, verdict
 from benchmarks.serving import BARE, MILVIZ, chromium, serve
 
-_LAUNCHES, _CHANGES = 5, 15
+_LAUNCHES = 5
 _FIGURE = ".js-plotly-plot .main-svg"
-# From a click on the switch until the script has finished and the last chart has been drawn.
-_TIME_A_CHANGE = """async () => {
-    const charts = () => [...document.querySelectorAll(".js-plotly-plot")];
-    const before = charts().map(chart => chart._fullData), start = performance.now();
-    document.querySelector("[data-testid=stCheckbox] input").click();
+# From a click until the script has finished and that many charts have been drawn anew.
+_TIME_A_CLICK = """async (target, redrawn) => {
+    const charts = () => [...document.querySelectorAll(".js-plotly-plot")].map(c => c._fullData);
+    const before = charts(), start = performance.now();
+    target.click();
     const frame = () => new Promise(requestAnimationFrame);
     const done = () =>
         document.querySelector("[data-test-script-state=notRunning]") &&
-        charts().length === before.length &&
-        charts().every(chart => chart._fullData && !before.includes(chart._fullData));
+        charts().filter(data => data && !before.includes(data)).length >= redrawn;
     while (!done()) await frame();
     await frame();
     return (performance.now() - start) / 1000;
 }"""
+# Page, control's key, charts that follow it, and the options that it goes through, each once.
+_CONTROLS = {
+    "Data: highlight a bag": ("/data", "highlight", 1, range(1, 9)),
+    "Dissimilarity: choose a bag": ("/dissimilarity", "first", 2, range(4, 9)),
+    "Dissimilarity: change the measure": ("/dissimilarity", "measure", 3, (0, *range(2, 9))),
+    "Classify: change the measure": ("/classify", "measure", 1, (0, 2, 3, 4, 5)),
+}
 
 
 def main() -> None:
@@ -49,16 +56,14 @@ def _rows(browser: Browser) -> Iterator[tuple[str, ...]]:
             f"{taken / bare:.1f}×",
             "",
         )
-    bare = _change(browser, BARE, "/")
-    yield _row(
-        "a switch on Dissimilarity, seen before",
-        bare,
-        _change(browser, MILVIZ, "/dissimilarity"),
-        2.5,
-    )
-    # With room for one result only, everything is computed and drawn anew.
-    anew = _change(browser, MILVIZ, "/dissimilarity", MILVIZ_CACHE_MB="0.001")
-    yield _row("the same, with nothing cached", bare, anew, 2.5)
+    with _visit(browser, BARE, "/") as page:
+        bare = _median_click(
+            page, (page.locator("[data-testid=stCheckbox] input") for _ in range(15)), 1
+        )
+    for title, (path, key, redrawn, options) in _CONTROLS.items():
+        with _visit(browser, MILVIZ, path) as page:
+            taken = _median_click(page, (_option(page, key, place) for place in options), redrawn)
+        yield _row(title, bare, taken, 2.5)
 
 
 def _row(work: str, bare: float, ours: float, target: float) -> tuple[str, ...]:
@@ -80,14 +85,25 @@ def _launch(browser: Browser, command: list[str], path: str, **variables: str) -
             return time.perf_counter() - start
 
 
-def _change(browser: Browser, command: list[str], path: str, **variables: str) -> float:
-    with serve(command, None, **variables) as (address, _), browser.new_context() as context:
+@contextmanager
+def _visit(browser: Browser, command: list[str], path: str) -> Iterator[Page]:
+    with serve(command) as (address, _), browser.new_context() as context:
         page = context.new_page()
         page.goto(address + path)
         page.wait_for_selector(_FIGURE, timeout=120_000)
         page.wait_for_timeout(5000)
-        times = []
-        for _ in range(_CHANGES):
-            times.append(float(page.evaluate(_TIME_A_CHANGE)))
-            page.wait_for_timeout(500)
+        yield page
+
+
+def _option(page: Page, key: str, place: int) -> Locator:
+    page.locator(f".st-key-{key}").get_by_role("combobox").click()
+    return page.get_by_role("option").nth(place)
+
+
+def _median_click(page: Page, targets: Iterable[Locator], redrawn: int) -> float:
+    times = []
+    for target in targets:
+        page.wait_for_timeout(400)
+        times.append(float(target.evaluate(_TIME_A_CLICK, redrawn)))
+        page.wait_for_timeout(400)
     return statistics.median(times)

@@ -15,7 +15,12 @@ from playwright.sync_api import Browser, sync_playwright
 MILVIZ = [sys.executable, "-m", "milviz", "--no-browser", "--port"]
 BARE = [
     *(sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))),
-    *("--server.address=127.0.0.1", "--server.headless=true", "--server.port"),
+    *(
+        "--server.address=127.0.0.1",
+        "--server.headless=true",
+        "--logger.level=error",
+        "--server.port",
+    ),
 ]
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 

@@ -21,7 +21,9 @@ def run(recipe: str = "paper", seed: int = 1, progress: Progress | None = None) 
     at_start, at_end = (_classes_served(study.encoder.trajectory_[step]) for step in (0, -1))
     score, jumps = study.held_out_map(study.after) or 0.0, len(study.encoder.relocations_)
     means = (
-        "Gradient steps alone end" if recipe == "paper" else f"With relocation ({jumps}×) it ends"
+        "Gradient steps alone end"
+        if recipe == "paper"
+        else f"Kept in range, with {jumps} jump{'s' * (jumps != 1)}, it ends"
     )
     return Outcome(
         (animation_figure(trace_study(study), height=FIGURE_HEIGHT + 20),),
@@ -42,8 +44,8 @@ def _classes_served(prototypes: Floats) -> int:
 
 LESSON = Lesson(
     "k-means follows the crowd, and most instances lie in the cloud that all classes share. A "
-    "prototype there often has no downhill path to a class. **Relocating** lets it jump to an "
-    "instance, if that lowers the cost. Press Play, and try other seeds.",
+    "prototype that starts there often sticks, or slides out of the data. **Relocating** keeps it "
+    "in range, and lets it jump to an instance if that lowers the cost. Press Play.",
     (Choice("recipe", "Algorithm", _RECIPES), Knob("seed", "Seed", 0, 19)),
     run,
 )

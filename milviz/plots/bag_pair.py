@@ -67,7 +67,9 @@ def bag_pair_figure(
         )
     x, y = (literal(title).replace(" of variance", "") for title in plane.titles)
     # One scale on both axes, or lengths would mislead.
-    return new_figure(traces, x=x, y=y, height=height, margin_t=10, yaxis_scaleanchor="x")
+    return new_figure(
+        traces, x=x, y=y, height=height, margin={"t": 10, "r": 125}, yaxis_scaleanchor="x"
+    )
 
 
 def _links(explanation: Explanation, first: Floats, second: Floats, steps: int) -> Iterator[Any]:

@@ -54,6 +54,7 @@ def heatmap_figure(
         height=height,
         coloraxis=colours,
         legend=LEGEND_ABOVE,
+        margin={"l": 40, "t": 44, "b": 112},
     )
     # Positions are the coordinates, because ids may look like numbers or repeat.
     axis = {
@@ -78,8 +79,9 @@ def colour_range(matrix: Floats) -> tuple[float, float]:
     part = matrix[::step, ::step]
     cells = part[~np.eye(len(part), dtype=bool)] if len(part) > 1 else part.ravel()
     # One stray bag fills a row and a column, which in a small set is more than 2% of the cells.
+    # So Tukey's fence comes first.
     lower, upper = np.percentile(cells, [25, 75])
-    usual = cells[cells <= upper + 6 * (upper - lower)] if upper > lower else cells
+    usual = cells[cells <= upper + 1.5 * (upper - lower)] if upper > lower else cells
     low, high = np.percentile(usual, [2, 98])
     if high <= low or len(matrix) < _FEW_BAGS:
         low, high = 0, cells.max() or 1

@@ -36,6 +36,8 @@ _AXIS = {
     "automargin": True,
     "title": {"standoff": 8},
 }
+# Room for ordinary ticks and titles. Margins still grow if they must, at the cost of a redraw.
+_MARGIN = {"l": 72, "r": 10, "t": 36, "b": 60}
 TEMPLATE = {
     "layout": {
         "colorway": PALETTE,
@@ -103,7 +105,7 @@ def new_figure(
 def themed(figure: go.Figure, *, height: int = 440, **layout: Any) -> go.Figure:
     """Give the theme to a figure made elsewhere, such as by ``make_subplots``."""
     figure.layout.template = TEMPLATE
-    figure.update_layout(height=height, margin={"l": 10, "r": 10, "t": 36, "b": 10})
+    figure.update_layout(height=height, margin=_MARGIN)
     return figure.update_layout(**layout)
 
 

@@ -51,12 +51,12 @@ def working_figure(
         _draw_matching(drawing, explanation)
     first, second = map(literal, names)
     drawing.text(0.5, -0.07, f"Instances of {second}")
-    drawing.text(-0.07, 0.5, f"Instances of {first}", textangle=-90)
+    upright = {"textangle": -90, "showarrow": False, "font": {"size": 12}}
     bottom = 1.42 if isinstance(explanation, ReductionExplanation) else 1.05
     return new_figure(
-        drawing.traces,
+        drawing.finished(),
         height=height,
-        annotations=drawing.notes,
+        annotations=[{"x": -0.07, "y": 0.5, "text": f"Instances of {first}", **upright}],
         shapes=drawing.boxes,
         showlegend=False,
         margin={"l": 0, "r": 0, "t": 4, "b": 0},
@@ -72,8 +72,9 @@ def short(value: float, digits: int = 3) -> str:
 
 class _Drawing:
     def __init__(self, distances: Floats) -> None:
-        self.traces: list[Any] = []
-        self.notes: list[dict[str, Any]] = []
+        self._traces: list[Any] = []
+        self._arrows: list[tuple[float, float, int]] = []
+        self._texts: list[tuple[float, float, str, str, int]] = []
         self.boxes: list[dict[str, Any]] = []
         self._range = float(distances.min()), float(distances.max()) or 1.0
 
@@ -83,7 +84,7 @@ class _Drawing:
         shown = block_means(values, size)
         rows, columns = shown.shape
         roomy = rows <= 12 and columns <= 8
-        self.traces.append(
+        self._traces.append(
             go.Heatmap(
                 z=shown,
                 x=np.linspace(*x, columns + 1),
@@ -106,31 +107,40 @@ class _Drawing:
         xs = x[0] + (columns + _OUTLINE_X) * (x[1] - x[0]) / marked.shape[1]
         ys = y[0] + (rows + _OUTLINE_Y) * (y[1] - y[0]) / marked.shape[0]
         line = {"color": colour, "width": width if max(marked.shape) <= 20 else width / 2}
-        self.traces.append(
+        self._traces.append(
             go.Scatter(x=xs.ravel(), y=ys.ravel(), mode="lines", line=line, hoverinfo="skip")
         )
 
     def number(self, text: str, x: Span, y: Span, *, deciding: bool, size: int = 14) -> None:
         self._box(x, y, *((ACCENT, 2.5) if deciding else (GREY, 1)))
-        self.text(
-            sum(x) / 2, sum(y) / 2, text, font={"size": size, "color": ACCENT if deciding else None}
-        )
+        self.text(sum(x) / 2, sum(y) / 2, text, size=size)
 
     def arrow(self, start: tuple[float, float], end: tuple[float, float], label: str = "") -> None:
-        tail = {"ax": start[0], "ay": start[1], "axref": "x", "ayref": "y"}
-        head = {"arrowhead": 2, "arrowcolor": GREY, "arrowwidth": 1.5, "standoff": 3}
-        self.notes.append(
-            {"x": end[0], "y": end[1], "text": "", "startstandoff": 3, **tail, **head}
-        )
-        x, y = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
-        if start[1] == end[1]:
-            self.text(x, y, label.replace(" ", "<br>"), yanchor="bottom", yshift=3)
-        else:
-            self.text(x, y, label, xanchor="right", xshift=-5)
+        (x0, y0), (x1, y1) = start, end
+        across, gap = y0 == y1, 0.02
+        dx, dy = (gap, 0) if across else (0, gap)
+        self._arrows += [(x0 + dx, y0 + dy, 0), (x1 - dx, y1 - dy, 8), (np.nan, np.nan, 0)]
+        if label and across:
+            self.text((x0 + x1) / 2, y0 - gap, label.replace(" ", "<br>"), "top center")
+        elif label:
+            self.text(x0 - gap, (y0 + y1) / 2, label, "middle left")
 
-    def text(self, x: float, y: float, text: str, **look: Any) -> None:
-        note = {"x": x, "y": y, "text": text, "showarrow": False, "font": {"size": 12}}
-        self.notes.append({**note, **look})
+    def text(
+        self, x: float, y: float, text: str, place: str = "middle center", size: int = 12
+    ) -> None:
+        self._texts.append((x, y, text, place, size))
+
+    def finished(self) -> list[Any]:
+        """Arrows and words are two traces, which a browser draws far faster than annotations."""
+        traces = list(self._traces)
+        if self._arrows:
+            x, y, heads = np.transpose(self._arrows)
+            head = {"symbol": "arrow", "angleref": "previous", "size": heads, "opacity": 1}
+            look = {"marker": {**head, "line": {"width": 0}}, "line": {"color": GREY, "width": 1.5}}
+            traces.append(go.Scatter(x=x, y=y, mode="lines+markers", hoverinfo="skip", **look))
+        x, y, texts, places, sizes = zip(*self._texts, strict=True)
+        words = {"text": texts, "textposition": places, "textfont": {"size": sizes}}
+        return [*traces, go.Scatter(x=x, y=y, mode="text", hoverinfo="skip", **words)]
 
     def _box(self, x: Span, y: Span, colour: str, width: float) -> None:
         corners = {"x0": x[0], "x1": x[1], "y0": y[0], "y1": y[1]}
@@ -180,7 +190,7 @@ def _draw_matching(drawing: _Drawing, working: MatrixExplanation) -> None:
     heading = "matched distances" if whole else "flow × distance"
     listing = f"<b>{heading}</b><br>" + "<br>+ ".join(terms)
     drawing.arrow((1, 0.4), (1.2, 0.4))
-    drawing.text(1.85, 0.8, listing, align="right", xanchor="right", yanchor="bottom")
+    drawing.text(1.85, 0.8, listing, "top left")
     total = f"= <b>{short(working.value, 5)}</b>"
     drawing.number(total, (1.4, 1.88), (0.85, 1), deciding=True, size=16)
 

@@ -49,7 +49,7 @@ def test_hausdorff_is_decided_by_the_outliers_nearest_link():
 def test_the_drawing_shows_the_value(measure, sizes):
     random = np.random.default_rng(0)
     why = explain(*(random.normal(size=(size, 4)) for size in sizes), measure)
-    layout = working_figure(why).layout
-    texts = [layout.title.text or "", *(note.text for note in layout.annotations)]
+    figure = working_figure(why)
+    texts = figure.data[-1].text or [figure.layout.title.text]
     assert any(short(why.value, 5) in text for text in texts)
     assert [len(t.x) for t in bag_pair_figure(why).data if t.mode == "markers"] == list(sizes)

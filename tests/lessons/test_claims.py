@@ -25,7 +25,7 @@ def test_the_operators_give_what_a_student_gets_by_hand():
     # Squared distances: (0,0) to (1,0) is 1 and to (0,3) is 9.
     by_hand = {"after_o3": 5, "after_o4": 1, "value": 3}
     assert facts("operators", reduction="mean_min", points="0,0;1,0 0,3") == pytest.approx(by_hand)
-    drawn = [len(lesson("operators").run(step).figures[1].layout.annotations) for step in range(6)]
+    drawn = [len(lesson("operators").run(step).figures[1].data[-1].text) for step in range(6)]
     assert drawn == sorted(set(drawn))
 
 
