@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from milviz.arrays import Floats, Ints
+from milviz.arrays import Bools, Floats, Ints
 from milviz.bags import Bags
 from milviz.errors import DataError
 
@@ -28,11 +28,22 @@ def order_bags(matrix: Floats, bags: Bags, by: str) -> Ints:
 
 
 def readable_pair(bags: Bags) -> tuple[int, int]:
-    """Two bags of about four and five instances, from different classes if there are any."""
-    first = int(np.abs(bags.sizes - 4).argmin())
-    misfit = np.abs(bags.sizes - 5).astype(float)
-    misfit[first] = np.inf
+    """Two small bags whose instances lie apart, from different classes if there are any."""
+    others = np.ones(len(bags), dtype=bool)
+    first = _most_readable(bags, others, size=4)
+    others[first] = len(bags) == 1
     if bags.labels is not None and len(bags.classes) > 1:
-        misfit[bags.labels == bags.labels[first]] = np.inf
-    second = int(misfit.argmin())
+        others &= bags.labels != bags.labels[first]
+    second = _most_readable(bags, others, size=5)
     return min(first, second), max(first, second)
+
+
+def _most_readable(bags: Bags, allowed: Bools, size: int) -> int:
+    def closest_instances(position: int) -> float:
+        bag = bags[position][:size]
+        gaps = np.square(bag[:, None] - bag).sum(axis=2)
+        return float(gaps[np.triu_indices(len(bag), 1)].min(initial=np.inf))
+
+    misfit = np.where(allowed, np.abs(bags.sizes - size), np.inf)
+    candidates: list[int] = np.flatnonzero(misfit == misfit.min())[:20].tolist()
+    return max(candidates, key=closest_instances)
