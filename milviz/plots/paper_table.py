@@ -29,6 +29,7 @@ def paper_table_figure(
         colorscale=_SCALE,
         zmin=-_FULL_COLOUR,
         zmax=_FULL_COLOUR,
+        showscale=any(at in printed_cells() for row in places for at in row),
         xgap=2,
         ygap=2,
         colorbar={"title": {"text": "milviz − paper", "side": "right"}, "thickness": 10},
