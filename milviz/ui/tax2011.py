@@ -83,7 +83,7 @@ def _cell_panel(stored: Measurement | None, dataset: str, method: str, protocol:
     if action.button(
         "Download and rerun" if fetches else "Rerun this cell",
         key="rerun",
-        help=stored and f"The stored run took {duration(stored.seconds)} on one core.",
+        help=f"The stored run took {duration(stored.seconds)} on one core." if stored else None,
         type="primary",
         disabled=column.source is None,
         width="stretch",
