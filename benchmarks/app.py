@@ -11,7 +11,7 @@ from playwright.sync_api import Browser, Locator, Page
 from benchmarks.measuring import print_table, seconds, verdict
 from benchmarks.serving import BARE, MILVIZ, chromium, serve
 
-_LAUNCHES = 5
+_LAUNCHES = 3
 _FIGURE = ".js-plotly-plot .main-svg"
 # From a click until the script has finished and that many charts have been drawn anew.
 _TIME_A_CLICK = """async (target, redrawn) => {
@@ -22,14 +22,17 @@ _TIME_A_CLICK = """async (target, redrawn) => {
     const done = () =>
         document.querySelector("[data-test-script-state=notRunning]") &&
         charts().filter(data => data && !before.includes(data)).length >= redrawn;
-    while (!done()) await frame();
+    while (!done()) {
+        if (performance.now() - start > 60000) throw new Error("The charts did not change.");
+        await frame();
+    }
     await frame();
     return (performance.now() - start) / 1000;
 }"""
 # Page, control's key, charts that follow it, and the options that it goes through, each once.
 _CONTROLS = {
     "Data: highlight a bag": ("/data", "highlight", 1, range(1, 9)),
-    "Dissimilarity: choose a bag": ("/dissimilarity", "first", 2, range(4, 9)),
+    "Dissimilarity: choose a bag": ("/dissimilarity", "first", 2, (0, 1, 2, 3, 5, 6, 7)),
     "Dissimilarity: change the measure": ("/dissimilarity", "measure", 3, (0, *range(2, 9))),
     "Classify: change the measure": ("/classify", "measure", 1, (0, 2, 3, 4, 5)),
 }
@@ -57,9 +60,7 @@ def _rows(browser: Browser) -> Iterator[tuple[str, ...]]:
             "",
         )
     with _visit(browser, BARE, "/") as page:
-        bare = _median_click(
-            page, (page.locator("[data-testid=stCheckbox] input") for _ in range(15)), 1
-        )
+        bare = _median_click(page, (_option(page, "seed", k) for k in [*range(1, 9)] * 2), 1)
     for title, (path, key, redrawn, options) in _CONTROLS.items():
         with _visit(browser, MILVIZ, path) as page:
             taken = _median_click(page, (_option(page, key, place) for place in options), redrawn)

@@ -4,6 +4,6 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-on = st.toggle("Standardise features", True)
-x, y = np.random.default_rng(int(on)).normal(size=(2, 100))
+seed = st.selectbox("Seed", range(9), key="seed")
+x, y = np.random.default_rng(seed).normal(size=(2, 100))
 st.plotly_chart(go.Figure(go.Scatter(x=x, y=y, mode="markers")))

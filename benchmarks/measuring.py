@@ -3,6 +3,7 @@
 import time
 import tracemalloc
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 Value = TypeVar("Value")
@@ -21,8 +22,11 @@ def best_time(work: Callable[[], Value], budget: float = 3.0) -> tuple[float, Va
 
 def peak_megabytes(work: Callable[[], object]) -> float:
     """The most that Python and NumPy held during a run. Tracing is slow, so it is not timed."""
+    work()  # So that imports and compiling do not count.
     tracemalloc.start()
-    work()
+    # On a new thread, which has no scratch memory from earlier runs.
+    with ThreadPoolExecutor(1) as fresh:
+        fresh.submit(work).result()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 1e6

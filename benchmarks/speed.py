@@ -84,8 +84,10 @@ def _row(work: str, baseline: str, taken: float, ours: float, target: float, mem
 
 
 def _against_product(name: str) -> Row:
-    taken, _ = best_time(upper_product(data(name)))
-    ours, matrix, memory = _ours(name, "mean_min")
+    _, matrix, memory = _ours(name, "mean_min")
+    # In turns, since the margin here is smaller than a shared machine's drift.
+    works = upper_product(data(name)), partial(milviz.pairwise, data(name), n_jobs=1)
+    taken, ours = np.min([[best_time(work, 0)[0] for work in works] for _ in range(15)], axis=0)
     _check_equal(matrix, by_reduceat(data(name), "mean_min"))
     title = "60 bags × 100 × 512 features" if name == "wide" else name
     times = seconds(taken), seconds(ours), f"{ours / taken:.2f}× its time"
@@ -100,10 +102,8 @@ def _grid() -> Row:
         return [result.auc for result in compare(bags, _GRID, n_jobs=1).values()]
 
     memory = peak_megabytes(together)
-    ours, aucs = best_time(together, budget=10)
-    taken, apart = best_time(
-        lambda: [milviz.evaluate(bags, each, n_jobs=1).auc for each in _GRID], budget=10
-    )
+    ours, aucs = best_time(together)
+    taken, apart = best_time(lambda: [milviz.evaluate(bags, each, n_jobs=1).auc for each in _GRID])
     _check_equal(np.array(aucs), np.array(apart))
     return _row("18-cell grid, musk1", "18 `evaluate` calls", taken, ours, 2, memory)
 

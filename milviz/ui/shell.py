@@ -14,8 +14,8 @@ from milviz.ui.text import escape
 
 # These bring their own data, so they open whatever state the current data is in.
 _WITHOUT_DATA = ("", "learn", "papers")
-# These open on NumPy and Plotly alone.
-_LIGHT = ("", "data")
+# With their defaults, these open without scikit-learn, pandas or POT.
+_LIGHT = ("", "data", "dissimilarity")
 _STATIC = Path(__file__).parent / "static"
 _log = logging.getLogger("milviz")
 
@@ -27,7 +27,7 @@ def main() -> None:
     st.html(_STATIC / "style.css")
     add_download_buttons()
     address.begin(page.url_path)
-    warmup.wait(needed=page.url_path not in _LIGHT)
+    warmup.wait(needed=page.url_path not in _LIGHT or bool(st.query_params))
     try:
         state.set_current(None)
         if page.url_path not in _WITHOUT_DATA:

@@ -18,7 +18,11 @@ _LIBRARIES = (
     "ot",
 )
 
+# Importing holds the GIL, which would slow the server while it sends the first page's scripts.
+_PAUSE_SECONDS = 3
+
 _once = threading.Lock()
+_loading = threading.Event()
 _loaded = threading.Event()
 
 
@@ -31,14 +35,17 @@ def start() -> None:
 def wait(*, needed: bool) -> None:
     """Wait for the libraries if they are ``needed``, or are on their way already."""
     if needed:
+        _loading.set()
         start()
     with st.empty():
-        if _once.locked() and not _loaded.is_set():
+        if _loading.is_set() and not _loaded.is_set():
             with st.spinner("Loading the numerical libraries"):
                 _loaded.wait()
 
 
 def _warm_up() -> None:
+    _loading.wait(_PAUSE_SECONDS)
+    _loading.set()
     try:
         for library in _LIBRARIES:
             import_module(library)
