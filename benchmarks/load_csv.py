@@ -1,15 +1,7 @@
-"""Time ``milviz.load`` against ``pandas.read_csv`` on a million rows, both on one thread.
+"""``milviz.load`` against ``pandas.read_csv`` on a million rows, both on one thread."""
 
-    python -m benchmarks.load_csv [--rows N]
-
-The exit status is 1 if milviz takes more than twice as long on any of the files.
-"""
-
-import argparse
 import tempfile
-import time
 import warnings
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 import milviz
+from benchmarks.measuring import in_turns, print_table, seconds, verdict
 from milviz.datasets import DataNote
 
-FEATURES, BAG_SIZE, REPEATS, TARGET = 10, 100, 5, 2
+ROWS, FEATURES, BAG_SIZE, TARGET = 1_000_000, 10, 100, 2
 
 
 def make_table(rows: int) -> pd.DataFrame:
@@ -30,17 +23,8 @@ def make_table(rows: int) -> pd.DataFrame:
     return pd.DataFrame({"bag": [f"bag{bag}" for bag in bags], "label": bags % 2, **features})
 
 
-def seconds(work: Callable[[], object]) -> float:
-    """Processor time, which other work on the machine disturbs less than it does the clock."""
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=1_000_000)
-    table = make_table(parser.parse_args().rows)
+def main() -> None:
+    table = make_table(ROWS)
     # pandas is told each file's dialect, and milviz has to find it.
     files: dict[str, tuple[pd.DataFrame, dict[str, Any]]] = {
         "Plain": (table, {}),
@@ -49,21 +33,15 @@ def main() -> int:
         "Semicolons and decimal commas": (table, {"sep": ";", "decimal": ","}),
     }
     warnings.simplefilter("ignore", DataNote)
-    print("| File | `pandas.read_csv` | `milviz.load` | Ratio |\n|---|---|---|---|")
-    ratios = []
+    rows = []
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
-        for name, (rows, dialect) in files.items():
-            rows.to_csv(path, index=False, **dialect)
-            assert milviz.load(path).instances.shape == (len(table), FEATURES)
-            readers = partial(pd.read_csv, path, **dialect), partial(milviz.load, path)
-            # In turns, so that a change in the machine's load meets both.
-            times = [[seconds(reader) for reader in readers] for _ in range(REPEATS)]
-            theirs, ours = np.median(times, axis=0)
-            ratios.append(ours / theirs)
-            print(f"| {name} | {theirs:.2f} s | {ours:.2f} s | {ratios[-1]:.2f} |", flush=True)
-    return int(max(ratios) > TARGET)
-
-
-if __name__ == "__main__":
-    raise SystemExit(main())
+        for name, (contents, dialect) in files.items():
+            contents.to_csv(path, index=False, **dialect)
+            (theirs, _), (ours, bags) = in_turns(
+                partial(pd.read_csv, path, **dialect), partial(milviz.load, path)
+            )
+            assert bags.instances.shape == (len(table), FEATURES)
+            held = verdict(f"≤ {TARGET}×", ours <= TARGET * theirs)
+            rows.append((name, seconds(theirs), seconds(ours), f"{ours / theirs:.2f}×", held))
+    print_table(("file", "`pandas.read_csv`", "`milviz.load`", "ratio", "target"), rows)

@@ -4,25 +4,26 @@ import time
 import tracemalloc
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from itertools import pairwise
+from typing import Any
 
-Value = TypeVar("Value")
+_BUDGET_SECONDS = 5
 
 
-def best_time(work: Callable[[], Value], budget: float = 3.0) -> tuple[float, Value]:
-    """The shortest wall time of as many runs as fit in ``budget`` seconds, and the result."""
-    times: list[float] = []
-    while True:
-        start = time.perf_counter()
-        result = work()
-        times.append(time.perf_counter() - start)
-        if sum(times) >= budget or len(times) >= 15:
-            return min(times), result
+def in_turns(*works: Callable[[], Any]) -> list[tuple[float, Any]]:
+    """Each work's shortest wall time, and its result. Taking turns evens out a machine's drift."""
+    times: list[list[float]] = []
+    while len(times) < 3 or (len(times) < 15 and sum(map(sum, times)) < _BUDGET_SECONDS):
+        results, marks = [], [time.perf_counter()]
+        for work in works:
+            results.append(work())
+            marks.append(time.perf_counter())
+        times.append([stop - start for start, stop in pairwise(marks)])
+    return list(zip(map(min, zip(*times, strict=True)), results, strict=True))
 
 
 def peak_megabytes(work: Callable[[], object]) -> float:
     """The most that Python and NumPy held during a run. Tracing is slow, so it is not timed."""
-    work()  # So that imports and compiling do not count.
     tracemalloc.start()
     # On a new thread, which has no scratch memory from earlier runs.
     with ThreadPoolExecutor(1) as fresh:

@@ -1,6 +1,6 @@
 """milviz beside the best plain way to do the same work, on one thread, with equal results."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 import numpy as np
@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 import milviz
 from benchmarks.baselines import ONE_PAIR, by_reduceat, upper_product
-from benchmarks.measuring import best_time, peak_megabytes, print_table, seconds, verdict
+from benchmarks.measuring import in_turns, peak_megabytes, print_table, seconds, verdict
 from milviz.arrays import Floats
 from milviz.datasets import is_at_hand
 from milviz.evaluation.classification import compare
@@ -29,9 +29,7 @@ def main() -> None:
 def _rows() -> Iterator[Row]:
     for measure in ("mean_min", "hausdorff"):
         yield _against_pairs("corel20", measure, "`cdist` for each pair", 200, 100_000)
-        taken, matrix = best_time(partial(by_reduceat, data("corel20"), measure))
-        _check_equal(_ours("corel20", measure)[1], matrix)
-        yield _faster("corel20", measure, "product and `reduceat`", taken, 3)
+        yield _against_reduceat("corel20", measure)
     for name in ("musk2", "wide"):
         yield _against_product(name)
     yield _against_pairs("corel20", "emd", "`ot.emd2` for each pair", 80, 20_000)
@@ -52,60 +50,58 @@ def data(name: str) -> milviz.Bags:
     return milviz.standardize(milviz.load(name))
 
 
-@cache
-def _ours(name: str, measure: str) -> tuple[float, Floats, float]:
-    work = partial(milviz.pairwise, data(name), measure=measure, n_jobs=1)
-    memory = peak_megabytes(work)
-    return *best_time(work), memory
+def _ours(name: str, measure: str) -> Callable[[], Floats]:
+    return partial(milviz.pairwise, data(name), measure=measure, n_jobs=1)
 
 
 def _against_pairs(name: str, measure: str, baseline: str, target: float, most: int) -> Row:
     """The baseline runs on at most ``most`` random pairs of the upper triangle, and is scaled."""
-    bags, one_pair = list(data(name)), ONE_PAIR[measure]
+    bags, one_pair, work = list(data(name)), ONE_PAIR[measure], _ours(name, measure)
     upper = np.column_stack(np.triu_indices(len(bags), 1))
     chosen = np.random.default_rng(0).permutation(upper)[:most]
     pairs = [(bags[i], bags[j]) for i, j in chosen]
-    taken, values = best_time(lambda: [one_pair(a, b) for a, b in pairs])
+    (taken, values), (ours, matrix) = in_turns(lambda: [one_pair(a, b) for a, b in pairs], work)
     # A pseudo-inverse loses as many digits as its matrix's condition number has.
     tolerance = 1e-6 if measure == "mahalanobis" else 1e-9
-    _check_equal(_ours(name, measure)[1][*chosen.T], np.array(values), tolerance)
-    return _faster(name, measure, baseline, taken * len(upper) / len(chosen), target)
+    _check_equal(matrix[*chosen.T], np.array(values), tolerance)
+    return _row(
+        f"{measure}, {name}", baseline, taken * len(upper) / len(chosen), ours, target, work
+    )
 
 
-def _faster(name: str, measure: str, baseline: str, taken: float, target: float) -> Row:
-    ours, _, memory = _ours(name, measure)
-    return _row(f"{measure}, {name}", baseline, taken, ours, target, memory)
-
-
-def _row(work: str, baseline: str, taken: float, ours: float, target: float, memory: float) -> Row:
-    ratio = f"{taken / ours:.{0 if taken / ours > 20 else 1}f}× faster"
-    held = verdict(f"≥ {target}×", taken / ours >= target)
-    return work, baseline, seconds(taken), seconds(ours), ratio, held, f"{memory:.0f} MB"
+def _against_reduceat(name: str, measure: str) -> Row:
+    work = _ours(name, measure)
+    (taken, theirs), (ours, matrix) = in_turns(partial(by_reduceat, data(name), measure), work)
+    _check_equal(matrix, theirs)
+    return _row(f"{measure}, {name}", "product and `reduceat`", taken, ours, 3, work)
 
 
 def _against_product(name: str) -> Row:
-    _, matrix, memory = _ours(name, "mean_min")
-    # In turns, since the margin here is smaller than a shared machine's drift.
-    works = upper_product(data(name)), partial(milviz.pairwise, data(name), n_jobs=1)
-    taken, ours = np.min([[best_time(work, 0)[0] for work in works] for _ in range(15)], axis=0)
+    work = _ours(name, "mean_min")
+    (taken, _), (ours, matrix) = in_turns(upper_product(data(name)), work)
     _check_equal(matrix, by_reduceat(data(name), "mean_min"))
     title = "60 bags × 100 × 512 features" if name == "wide" else name
     times = seconds(taken), seconds(ours), f"{ours / taken:.2f}× its time"
-    held = verdict("≤ 1.5×", ours <= 1.5 * taken)
-    return f"mean_min, {title}", "the upper product alone", *times, held, f"{memory:.0f} MB"
+    held, memory = verdict("≤ 1.5×", ours <= 1.5 * taken), f"{peak_megabytes(work):.0f} MB"
+    return f"mean_min, {title}", "the upper product alone", *times, held, memory
 
 
 def _grid() -> Row:
     bags = milviz.load("musk1")
+    together = partial(compare, bags, _GRID, n_jobs=1)
+    (taken, apart), (ours, results) = in_turns(
+        lambda: [milviz.evaluate(bags, each, n_jobs=1).auc for each in _GRID], together
+    )
+    _check_equal(np.array([result.auc for result in results.values()]), np.array(apart))
+    return _row("18-cell grid, musk1", "18 `evaluate` calls", taken, ours, 2, together)
 
-    def together() -> list[float]:
-        return [result.auc for result in compare(bags, _GRID, n_jobs=1).values()]
 
-    memory = peak_megabytes(together)
-    ours, aucs = best_time(together)
-    taken, apart = best_time(lambda: [milviz.evaluate(bags, each, n_jobs=1).auc for each in _GRID])
-    _check_equal(np.array(aucs), np.array(apart))
-    return _row("18-cell grid, musk1", "18 `evaluate` calls", taken, ours, 2, memory)
+def _row(
+    title: str, baseline: str, taken: float, ours: float, target: float, work: Callable[[], object]
+) -> Row:
+    ratio = f"{taken / ours:.{0 if taken / ours > 20 else 1}f}× faster"
+    held, memory = verdict(f"≥ {target}×", taken / ours >= target), f"{peak_megabytes(work):.0f} MB"
+    return title, baseline, seconds(taken), seconds(ours), ratio, held, memory
 
 
 def _check_equal(ours: Floats, theirs: Floats, tolerance: float = 1e-9) -> None:

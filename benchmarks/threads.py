@@ -7,7 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import milviz
-from benchmarks.measuring import best_time, print_table, seconds
+from benchmarks.measuring import in_turns, print_table, seconds
 from benchmarks.speed import data
 
 _WORK = (("mean_min", "corel20"), ("mean_min", "musk2"), ("emd", "corel20"), ("emd", "musk2"))
@@ -30,5 +30,5 @@ def _rows() -> Iterator[tuple[str, ...]]:
 
 
 def _row(title: str, work: Callable[[int], object]) -> tuple[str, ...]:
-    one, two = (best_time(partial(work, threads), budget=5)[0] for threads in (1, 2))
+    (one, _), (two, _) = in_turns(partial(work, 1), partial(work, 2))
     return title, seconds(one), seconds(two), f"{one / two:.2f}×"

@@ -1,11 +1,12 @@
 """Measures that match instances under constraints: earth mover's (eq. 5) and assignment (eq. 9)."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
 
-from milviz.arrays import Floats
+from milviz.arrays import Floats, Ints
 from milviz.dissimilarity.block import Block, Measure, Metric
 from milviz.dissimilarity.instances import instance_distances
 from milviz.dissimilarity.matching_kernels import LEFT_TO_LIBRARY, match_tile
@@ -38,10 +39,16 @@ class Matching(Measure):
         out = match_tile(
             distances, left.offsets, right.offsets, self.equal_mass, upper, self.most_compiled_work
         )
-        for i, j in np.argwhere(out == LEFT_TO_LIBRARY):
-            pair = distances[slice(*left.offsets[i : i + 2]), slice(*right.offsets[j : j + 2])]
-            out[i, j] = np.einsum("ij,ij->", self.plan(pair), pair)
+        if len(pairs := np.argwhere(out == LEFT_TO_LIBRARY)):
+            out[*pairs.T] = self._by_library(distances, left, right, pairs)
         return out
+
+    def _by_library(self, distances: Floats, left: Block, right: Block, pairs: Ints) -> list[float]:
+        parts = (
+            distances[slice(*left.offsets[i : i + 2]), slice(*right.offsets[j : j + 2])]
+            for i, j in pairs
+        )
+        return [np.einsum("ij,ij->", self.plan(part), part) for part in parts]
 
 
 @dataclass(frozen=True)
@@ -50,22 +57,53 @@ class EarthMovers(Matching):
     most_compiled_work = 30_000
 
     def plan(self, distances: Floats) -> Floats:
-        import ot
-
         n, m = distances.shape
-        # The solver's tolerance is absolute, and at its default cap it stops short with a warning.
-        plan, log = ot.emd(
-            np.full(n, 1 / n),
-            np.full(m, 1 / m),
-            distances / (distances.max() or 1.0),
-            numItermax=2**31 - 1,
-            log=True,
-            center_dual=False,
-            check_marginals=False,
-        )
-        if log["result_code"] != _POT_OPTIMAL:
-            raise RuntimeError(f"POT found no optimal plan for {n} × {m}: {log['warning']}")
-        return np.asarray(plan)
+        return _transport(np.full(n, 1 / n), np.full(m, 1 / m), distances)
+
+    def _by_library(self, distances: Floats, left: Block, right: Block, pairs: Ints) -> list[float]:
+        sources, sinks = _piles(left), _piles(right)
+        totals = []
+        for i, j in pairs:
+            (rows, supply), (columns, demand) = sources[i], sinks[j]
+            part = distances[rows][:, columns]
+            totals.append(np.einsum("ij,ij->", _transport(supply, demand, part), part))
+        return totals
+
+
+def _piles(block: Block) -> list[tuple[slice | Ints, Floats]]:
+    """Each bag's rows and their masses. Equal instances make one pile, and a smaller problem."""
+    piles: list[tuple[slice | Ints, Floats]] = []
+    for start, stop in pairwise(block.offsets):
+        twins, size = block.twins[start:stop], stop - start
+        if twins.max() < 0:
+            piles.append((slice(start, stop), np.full(size, 1 / size)))
+            continue
+        names = np.where(twins < 0, -1 - np.arange(size), twins)
+        _, first, counts = np.unique(names, return_index=True, return_counts=True)
+        piles.append((start + first, counts / size))
+    return piles
+
+
+def _transport(supply: Floats, demand: Floats, distances: Floats) -> Floats:
+    """The cheapest plan, by POT's network simplex."""
+    import ot
+
+    if len(supply) < len(demand):
+        # The solver is about a tenth faster with the longer side first.
+        return _transport(demand, supply, distances.T).T
+    # Its tolerance is absolute, and at its default cap it stops short with only a warning.
+    plan, log = ot.emd(
+        supply,
+        demand,
+        np.divide(distances, distances.max() or 1.0, order="C"),
+        numItermax=2**31 - 1,
+        log=True,
+        center_dual=False,
+        check_marginals=False,
+    )
+    if log["result_code"] != _POT_OPTIMAL:
+        raise RuntimeError(f"POT found no optimal plan for {distances.shape}: {log['warning']}")
+    return np.asarray(plan)
 
 
 @dataclass(frozen=True)

@@ -77,6 +77,14 @@ def test_compiled_solver_on_ties_and_every_size_that_it_takes(measure):
     assert_close(pairwise(bags, measure=measure), reference.matrix(bags, None, measure))
 
 
+def test_large_bags_with_repeated_instances_move_as_piles():
+    random = np.random.default_rng(2)
+    pool = random.normal(size=(60, 3))
+    bags = [pool[random.integers(count, size=70)] for count in (1, 5, 60, 60)]
+    bags += [np.vstack([pool[:9], pool[:9], *random_bags([30], 3)]), *random_bags([45], 3, seed=9)]
+    assert_close(pairwise(bags, measure="emd"), reference.matrix(bags, None, "emd"))
+
+
 def test_mahalanobis_on_elephant_where_covariances_are_singular():
     bags = list(milviz.standardize(milviz.load("elephant")))[::40]
     assert_close(pairwise(bags, measure="mahalanobis"), reference.matrix(bags, None, "mahalanobis"))
