@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Iterator
 
 import psutil
 
@@ -13,14 +14,19 @@ from milviz.evaluation.ranking import auc_text
 from milviz.lessons import lesson
 from milviz.plots.working import short
 
-_ROUNDS = 3
+_ROUNDS = 2
 _PATIENCE_MS = 300_000
 
 
 def main() -> None:
+    headings = ("round", "right answers", "errors", "until the last", "server's CPU time")
+    print_table((*headings, "server's peak memory"), _rows())
+
+
+def _rows() -> Iterator[tuple[object, ...]]:
     rounds = [_visits(seed) for seed in range(_ROUNDS)]
     with serve(MILVIZ) as (address, process_id), chromium() as browser:
-        server, rows = psutil.Process(process_id), []
+        server = psutil.Process(process_id)
         pages = [browser.new_context().new_page() for _ in rounds[0]]
         for number, visits in enumerate(rounds, start=1):
             memory, over = [0], threading.Event()
@@ -34,9 +40,7 @@ def main() -> None:
             over.set()
             errors = sum(page.get_by_test_id("stAlertContentError").count() for page in pages)
             peak = f"{max(memory) / 1e6:.0f} MB"
-            rows.append((number, len(visits), errors, seconds(taken), seconds(busy), peak))
-    headings = ("round", "right answers", "errors", "until the last", "server's CPU time")
-    print_table((*headings, "server's peak memory"), rows)
+            yield number, len(visits), errors, seconds(taken), seconds(busy), peak
 
 
 def _watch(server: psutil.Process, memory: list[int], over: threading.Event) -> None:

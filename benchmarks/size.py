@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import numpy as np
 
@@ -52,11 +53,17 @@ def _measure(n_bags: int, size: int, n_features: int) -> tuple[float, float, flo
     start = time.perf_counter()
     matrix = milviz.pairwise(bags)
     taken = time.perf_counter() - start
-    # macOS counts in bytes, and Linux in kibibytes.
-    unit = 1 if sys.platform == "darwin" else 1024
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+    peak = _peak_megabytes()
     # Only now, so that the baseline's libraries do not count towards the peak.
     from benchmarks.baselines import ONE_PAIR
 
     np.testing.assert_allclose(matrix[0, -1], ONE_PAIR["mean_min"](bags[0], bags[-1]), rtol=1e-9)
     return taken, estimate_pairwise(bags).seconds, peak
+
+
+def _peak_megabytes() -> float:
+    """On Linux, ``ru_maxrss`` starts from the parent's peak, so the kernel's own mark is read."""
+    if sys.platform == "darwin":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    status = Path("/proc/self/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6

@@ -10,6 +10,7 @@ from milviz.estimate import Estimate
 from milviz.parallel import thread_count
 
 _SAMPLED_SIZES = 200
+_SECONDS_TO_STORE_A_CELL = 1e-8
 # Manhattan distances have no matrix product behind them.
 _SLOWDOWN = {"manhattan": 4.0}
 
@@ -27,6 +28,7 @@ def estimate_pairwise(
     a_pair = chosen.pair_seconds(sizes[:, None], sizes[None, :], bags.n_features).mean()
     pairs = len(bags) ** 2 / (2 if chosen.symmetric else 1)
     seconds = a_pair * pairs * _SLOWDOWN.get(metric, 1) / thread_count(n_jobs)
+    seconds += _SECONDS_TO_STORE_A_CELL * len(bags) ** 2
     return Estimate(float(seconds), pairwise_bytes(bags, bags, chosen, n_jobs))
 
 
