@@ -22,8 +22,10 @@ def single_threaded_blas() -> Iterator[None]:
     """
     global _blas_users, _blas_limit
     with _blas_lock:
+        # Set on every entry: scikit-learn, in another thread, may have put back an older value.
+        limit = _blas_libraries(len(sys.modules)).limit(limits=1)
         if _blas_users == 0:
-            _blas_limit = _blas_libraries(len(sys.modules)).limit(limits=1)
+            _blas_limit = limit
         _blas_users += 1
     try:
         yield
