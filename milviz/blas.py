@@ -1,4 +1,8 @@
-"""One BLAS thread under each of ours."""
+"""One BLAS thread under each of ours.
+
+That is faster, and it keeps results repeatable: a product's rounding depends on how many threads
+share it, and a long descent magnifies rounding.
+"""
 
 import sys
 import threading
@@ -9,34 +13,33 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-_blas_lock = threading.Lock()
-_blas_users = 0
-_blas_limit: Any = None
+_lock = threading.Lock()
+_users = 0
+_threads_before: dict[str, int] = {}
 
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
-    """Keep BLAS from starting threads of its own under ours.
-
-    The limit is process-wide, so it is counted: the last user to leave lifts it.
-    """
-    global _blas_users, _blas_limit
-    with _blas_lock:
-        # Set on every entry: scikit-learn, in another thread, may have put back an older value.
-        limit = _blas_libraries(len(sys.modules)).limit(limits=1)
-        if _blas_users == 0:
-            _blas_limit = limit
-        _blas_users += 1
+    """The limit is process-wide, so it is counted: the last user to leave lifts it."""
+    global _users
+    with _lock:
+        # On every entry, because an import can bring another BLAS and other code can lift a limit.
+        for library in _libraries(len(sys.modules)):
+            _threads_before.setdefault(library.filepath, library.num_threads)
+            library.set_num_threads(1)
+        _users += 1
     try:
         yield
     finally:
-        with _blas_lock:
-            _blas_users -= 1
-            if _blas_users == 0:
-                _blas_limit.restore_original_limits()
+        with _lock:
+            _users -= 1
+            if _users == 0:
+                for library in _libraries(len(sys.modules)):
+                    if library.filepath in _threads_before:
+                        library.set_num_threads(_threads_before.pop(library.filepath))
 
 
 @lru_cache(maxsize=1)
-def _blas_libraries(modules_loaded: int) -> Any:
+def _libraries(modules_loaded: int) -> list[Any]:
     """Finding them takes milliseconds, and only an import can add one."""
-    return ThreadpoolController().select(user_api="blas")
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)

@@ -1,18 +1,15 @@
 """Bag of words: a histogram over k-means clusters, and a linear SVM."""
 
 import numpy as np
-from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.svm import LinearSVC
-from threadpoolctl import ThreadpoolController
 
 from milviz.arrays import Bools, Floats, Ints
 from milviz.bags import Bags
 from milviz.classifiers.base import InstanceClassifier
 from milviz.classifiers.geometry import distinct_rows, project
 from milviz.classifiers.settings import check_count, check_positive, check_seed
-
-_THREAD_POOLS = ThreadpoolController()
+from milviz.kmeans import fit_kmeans
 
 
 class BagOfWords(InstanceClassifier):
@@ -32,12 +29,9 @@ class BagOfWords(InstanceClassifier):
         check_positive("C", self.C)
         check_seed(self.random_state)
         points, which = distinct_rows(bags.instances)
-        kmeans = KMeans(min(self.n_words, len(points)), n_init=1, random_state=self.random_state)
-        # On several threads, k-means adds up in an order that changes from run to run.
-        with _THREAD_POOLS.select(user_api="openmp").limit(limits=1):
-            self.words_: Floats = kmeans.fit(
-                points, sample_weight=np.bincount(which)
-            ).cluster_centers_
+        count = min(self.n_words, len(points))
+        clusters = fit_kmeans(points, count, np.bincount(which), random_state=self.random_state)
+        self.words_: Floats = clusters.cluster_centers_
         svm = LinearSVC(C=self.C, class_weight="balanced", dual=False, max_iter=100_000)
         svm.fit(self._histograms(bags), positive)
         self.coef_: Floats = svm.coef_[0]

@@ -77,13 +77,14 @@ def _summarize(bags: Bags, most: int, random_state: int, progress: Progress | No
 
 
 def _centres(bag: Floats, count: int, random_state: int) -> Floats:
-    from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
+
+    from milviz.kmeans import fit_kmeans
 
     # Scaled on this bag alone, so that a test bag can have no say in a training bag's summary.
     scaling = Scaling.fit([bag])
     with warnings.catch_warnings():
         # It warns when a bag has fewer distinct instances than centres; the spare ones are dropped.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        clusters = KMeans(count, n_init=1, random_state=random_state).fit(scaling.to_standard(bag))
+        clusters = fit_kmeans(scaling.to_standard(bag), count, random_state=random_state)
     return scaling.to_original(clusters.cluster_centers_[np.unique(clusters.labels_)])

@@ -1,7 +1,6 @@
 """Each lesson's claim, on several seeds, and the same numbers behind its button."""
 
 import json
-import re
 
 import pytest
 
@@ -83,14 +82,7 @@ def test_a_lesson_draws_concludes_and_opens_in_a_full_page(name):
     assert_healthy(app)
     outcome = run_shown_python(app)["outcome"]
     assert len(figures(app)) == len(outcome.figures)
-    if name == "leakage":
-        # A hundred steps of descent magnify rounding, which can move the second decimal.
-        shown = [float(each) for each in re.findall(r"\d\.\d\d", app.success[0].value)]
-        assert shown == pytest.approx(
-            [outcome.facts["leaked"], outcome.facts["held_out"]], abs=0.02
-        )
-    else:
-        assert app.success[0].value == outcome.conclusion
+    assert app.success[0].value == outcome.conclusion
     app.button(key="open_lesson").click().run()
     assert_healthy(app)
     assert not [each.value for each in app.warning if "link" in each.value]
