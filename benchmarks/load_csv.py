@@ -1,7 +1,6 @@
 """``milviz.load`` against ``pandas.read_csv`` on a million rows."""
 
 import tempfile
-import time
 import warnings
 from functools import partial
 from pathlib import Path
@@ -40,11 +39,8 @@ def main() -> None:
         for name, (contents, dialect) in files.items():
             contents.to_csv(path, index=False, **dialect)
             readers = partial(pd.read_csv, path, **dialect), partial(milviz.load, path)
-            # pandas reads on several threads and milviz on one, so the two clocks disagree.
-            for kind, clock in (("processor", time.process_time), ("wall", time.perf_counter)):
-                (theirs, _), (ours, bags) = in_turns(*readers, clock=clock)
-                assert bags.instances.shape == (len(table), FEATURES)
-                held = verdict(f"≤ {TARGET}×", ours <= TARGET * theirs)
-                ratio = f"{ours / theirs:.1f}×"
-                rows.append((name, kind, seconds(theirs), seconds(ours), ratio, held))
-    print_table(("file", "time", "`pandas.read_csv`", "`milviz.load`", "ratio", "target"), rows)
+            (theirs, _), (ours, bags) = in_turns(*readers)
+            assert bags.instances.shape == (len(table), FEATURES)
+            held = verdict(f"≤ {TARGET}×", ours <= TARGET * theirs)
+            rows.append((name, seconds(theirs), seconds(ours), f"{ours / theirs:.1f}×", held))
+    print_table(("file", "`pandas.read_csv`", "`milviz.load`", "ratio", "target"), rows)

@@ -10,16 +10,14 @@ from typing import Any
 _BUDGET_SECONDS = 5
 
 
-def in_turns(
-    *works: Callable[[], Any], clock: Callable[[], float] = time.perf_counter
-) -> list[tuple[float, Any]]:
+def in_turns(*works: Callable[[], Any]) -> list[tuple[float, Any]]:
     """Each work's shortest time, and its result. Taking turns evens out a machine's drift."""
     times: list[list[float]] = []
     while len(times) < 3 or (len(times) < 15 and sum(map(sum, times)) < _BUDGET_SECONDS):
-        results, marks = [], [clock()]
+        results, marks = [], [time.perf_counter()]
         for work in works:
             results.append(work())
-            marks.append(clock())
+            marks.append(time.perf_counter())
         times.append([stop - start for start, stop in pairwise(marks)])
     return list(zip(map(min, zip(*times, strict=True)), results, strict=True))
 

@@ -7,6 +7,8 @@ import openpyxl
 import pytest
 
 from milviz import DataError
+from milviz.datasets.formats import delimited
+from milviz.datasets.tables import gathering
 from tests.datasets.writers import load, load_text
 
 CLEAN = """\
@@ -204,3 +206,14 @@ def test_a_workbook_with_a_cover_sheet_titles_and_numbers_as_text(tmp_path):
     assert bags.notes[0] == "Read the sheet Cells, and not Sheet."
     with pytest.raises(DataError, match=r"has no sheet 'x'\. It has: Sheet and Cells"):
         load(tmp_path / "study.xlsx", sheet="x")
+
+
+@pytest.mark.parametrize("block_bytes", [0, 30])
+def test_a_file_read_in_many_blocks_gives_the_same_bags(block_bytes, tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr(gathering, "_BLOCK_CELLS", 0)
+    monkeypatch.setattr(gathering, "_FEWEST_ROWS", 2)
+    for content in (CLEAN, *VARIANTS.values()):
+        assert_clean(load_text(tmp_path, content))
+    remarks = 'bag,label,remark,x\na,0,"two\nlines",1.5\nb,1,,2.5\na,0,"p,q",3.5\n'
+    assert [bag.tolist() for bag in load_text(tmp_path, remarks)] == [[[1.5], [3.5]], [[2.5]]]

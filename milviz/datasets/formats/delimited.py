@@ -4,7 +4,8 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from functools import partial
+from itertools import islice, pairwise
 
 import pyarrow as pa
 import pyarrow.csv
@@ -16,6 +17,7 @@ from milviz.datasets.tables.numbers import Strings, is_number
 from milviz.datasets.tables.table import Table
 from milviz.datasets.tables.top import HEAD_ROWS, read_top
 from milviz.errors import DataError
+from milviz.parallel import run_tasks
 
 _DELIMITERS = "\t;,| "
 _SNIFFED_LINES, _SNIFFED_BYTES = 25, 2000
@@ -125,27 +127,45 @@ def _swallows_rows(row: list[str], delimiter: str) -> bool:
 
 def _read_regular(text: bytes, start: int, delimiter: str, width: int) -> list[Strings] | None:
     """The columns, by Arrow's fast parser, or None if the text needs the lenient one."""
-    has_quotes = b'"' in text
+    if not width or start == len(text):
+        return None
     # Arrow fills an empty line with a whole row of cells, however wide.
     if width > _WIDE and text.count(b"\n", start) > len(text) // width + HEAD_ROWS:
         return None
-    if not width or (has_quotes and (delimiter == " " or b' "' in text or text.count(b'"') % 2)):
-        return None
-    names = [str(position) for position in range(width)]
+    cuts = [start]
+    while cuts[-1] < len(text):
+        cuts.append(text.find(b"\n", cuts[-1] + _BLOCK_BYTES) + 1 or len(text))
+    blocks, parse = list(pairwise(cuts)), partial(_parse_block, delimiter=delimiter, width=width)
     try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(text)[start:]),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES, use_threads=False),
-            pyarrow.csv.ParseOptions(
-                delimiter=delimiter, ignore_empty_lines=False, newlines_in_values=has_quotes
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
-            ),
-        )
-    except pa.ArrowInvalid:
+        tables = dict(run_tasks(parse, text, blocks))
+    except (pa.ArrowInvalid, _Irregular):
         return None
+    return list(pa.concat_tables(tables[block] for block in blocks).columns)
+
+
+class _Irregular(Exception):
+    """Quotation marks that Arrow would misread, or would not report."""
+
+
+def _parse_block(text: bytes, block: tuple[int, int], delimiter: str, width: int) -> pa.Table:
+    start, stop = block
+    has_quotes = text.find(b'"', start, stop) >= 0
+    if has_quotes and (
+        delimiter == " " or text.find(b' "', start, stop) >= 0 or text.count(b'"', start, stop) % 2
+    ):
+        raise _Irregular
+    names = [str(position) for position in range(width)]
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(pa.py_buffer(text)[start:stop]),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=stop - start, use_threads=False),
+        pyarrow.csv.ParseOptions(
+            delimiter=delimiter, ignore_empty_lines=False, newlines_in_values=has_quotes
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+        ),
+    )
     # Cells of several lines may come from stray quotation marks, which the other parser reports.
-    if has_quotes and len(table) < text.count(b"\n", start, len(text) - 1) + 1:
-        return None
-    return list(table.columns)
+    if has_quotes and len(table) < text.count(b"\n", start, stop - 1) + 1:
+        raise _Irregular
+    return table

@@ -10,16 +10,17 @@ from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags import Bags
 from milviz.datasets.limits import check_cells
 from milviz.datasets.options import ROLES, Options
-from milviz.datasets.tables.column import Column, as_text
+from milviz.datasets.tables.column import as_text
+from milviz.datasets.tables.gathering import gather
 from milviz.datasets.tables.labelling import classes_of, range_in_bags
 from milviz.datasets.tables.layout import Layout
 from milviz.datasets.tables.missing import BadCell, first_cells, mend, report
-from milviz.datasets.tables.screening import doubts_about, recoded_labels
+from milviz.datasets.tables.screening import doubts_about, has_few_values, recoded_labels
 from milviz.datasets.tables.table import Table
 from milviz.datasets.wording import counted, listed
 from milviz.errors import DataError
 
-_BLOCK = 8192
+_PROBE = 200
 
 
 def assemble(table: Table, layout: Layout, options: Options) -> Bags:
@@ -172,7 +173,7 @@ class _Assembly:
                 " ".join([f"{table.name} has no numeric features.", *self._notes_on_columns()])
             )
         check_cells(table.n_rows, len(names), table.name)
-        values = _in_order(columns, table.matrix, self.order)
+        values = gather(columns, table.matrix, self.order)
         chosen &= ~self._label_copies(values, shown, chosen)
         positions = np.flatnonzero(chosen)
 
@@ -200,6 +201,9 @@ class _Assembly:
         classes, of_bag = np.unique(self.per_bag.get("labels", []), return_inverse=True)
         if not 1 < len(classes) <= len(of_bag) // 2 or not self.rows.any():
             return nothing
+        first_rows = values[:_PROBE][self.rows[self.order[:_PROBE]]]
+        if not has_few_values(first_rows, len(classes)).any():
+            return nothing
         rows, owners = np.flatnonzero(self.rows[self.order]), self.bag.codes[self.order]
         copies = chosen & recoded_labels(values, rows, of_bag[owners])
         copies &= ~np.isin(names, self._kept_names())
@@ -225,22 +229,3 @@ class _Assembly:
         for name, reason in self.left_out.items():
             by_reason[reason].append(name)
         return [f"Left out {listed(names, 20)}: {reason}." for reason, names in by_reason.items()]
-
-
-def _in_order(columns: list[Column], matrix: Floats | None, order: Ints) -> Floats:
-    """The columns and the matrix side by side, with their rows in ``order``."""
-    is_sorted = bool((order[1:] > order[:-1]).all())
-    if matrix is not None and not columns:
-        return matrix if is_sorted else matrix[order]
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order))
-    values = np.empty((len(order), len(columns)))
-    # A block of rows at a time and straight to their places, so that nothing is held twice.
-    for start in range(0, len(values), _BLOCK):
-        block = slice(start, start + _BLOCK)
-        rows = np.array([column.numbers_in(block) for column in columns]).T
-        if is_sorted:
-            values[block] = rows
-        else:
-            values[places[block]] = np.ascontiguousarray(rows)
-    return values if matrix is None else np.hstack([values, matrix[order]])

@@ -146,6 +146,8 @@ def _looks_like_ids(column: Column) -> bool:
 
 def _first_of_equivalents(columns: list[Column]) -> list[Column]:
     """One of each set that makes the same bags, such as a name and a number; text if possible."""
+    if len(columns) == 1:
+        return columns
     chosen: list[Column] = []
     for column in sorted(columns, key=lambda column: (column.kind != "text", column.is_binary)):
         if not any(patterns.are_equivalent(column, other) for other in chosen):

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from milviz.arrays import AnyArray, Floats, Ints
 from milviz.datasets.limits import check_decoded
-from milviz.datasets.tables.numbers import BLANKS, parse_numbers, plain_numbers
+from milviz.datasets.tables.numbers import BLANKS, dictionary_encoded, parse_numbers, plain_numbers
 from milviz.errors import DataError
 
 _WHOLE_AS_FLOAT = re.compile(r"-?(0|[1-9][0-9]{0,14})[.,]0*|-?[0-9][.,][0-9]{6,}[eE]\+[01][0-9]")
@@ -93,8 +93,7 @@ class Column:
         if isinstance(cells, np.ndarray):
             cells = self.numbers if cells.dtype.kind == "f" else cells
             cells = pa.array(cells.astype(cells.dtype.newbyteorder("="), copy=False))
-        encoded = pc.dictionary_encode(cells)
-        encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
+        encoded = dictionary_encoded(cells)
         texts = [tidy(as_text(value)) for value in encoded.dictionary.to_pylist()]
         # A matrix of floats that was saved as text has ids such as 1.000000e+00.
         if all(not text or _WHOLE_AS_FLOAT.fullmatch(text) for text in texts):

@@ -21,7 +21,7 @@ _COMMA = rf"[+-]?([0-9]+(,[0-9]+)?|,[0-9]+|[1-9][0-9]{{0,2}}(\.[0-9]{{3}})+(,[0-
 _SPACED = "^[+-]?[0-9]{1,3}([ \u00a0\u202f\u2009'’][0-9]{3})+([.,][0-9]+)?$"
 _ACCOUNTING = r"^(?:\(([0-9][0-9.,]*)\)|([0-9][0-9.,]*)-)$"
 _NUMBER = re.compile(f"({_POINT}|{_COMMA}) ?%?")
-_SWAP_MARKS = bytes.maketrans(b",.", b".,")
+_COMMA_TO_POINT = np.uint8(ord(",") ^ ord("."))
 _PROBE = 64
 
 
@@ -45,11 +45,16 @@ def parse_numbers(cells: Strings, decimal: str | None, firm: bool) -> tuple[Floa
     """
     if (plain := plain_numbers(cells, decimal)) is not None:
         return plain, None
-    encoded = pc.dictionary_encode(cells)
-    encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
+    encoded = dictionary_encoded(cells)
     codes = np.asarray(encoded.indices)
     values, doubtful = _parse_distinct(encoded.dictionary, decimal, firm)
     return values[codes], int(doubtful[codes].argmax()) if doubtful.any() else None
+
+
+def dictionary_encoded(cells: Any) -> pa.DictionaryArray:
+    """The distinct cells in the order in which they first occur, and each cell's index in them."""
+    encoded = pc.dictionary_encode(cells)
+    return encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
 
 
 def plain_numbers(cells: Strings, decimal: str | None) -> Floats | None:
@@ -66,8 +71,11 @@ def plain_numbers(cells: Strings, decimal: str | None) -> Floats | None:
 def _with_points(cells: Strings) -> Strings:
     # On the bytes of all the cells at once, which is several times faster than cell by cell.
     joined = pa.concat_arrays(cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells])
-    validity, offsets, letters = joined.buffers()
-    swapped = pa.py_buffer(letters.to_pybytes().translate(_SWAP_MARKS))
+    validity, offsets, buffer = joined.buffers()
+    letters = np.frombuffer(buffer, np.uint8)
+    # The two marks differ in one bit. Points become commas, so that a cast rejects them.
+    is_mark = letters | _COMMA_TO_POINT == ord(".")
+    swapped = pa.py_buffer(letters ^ is_mark.view(np.uint8) * _COMMA_TO_POINT)
     return pa.Array.from_buffers(joined.type, len(joined), [validity, offsets, swapped])
 
 

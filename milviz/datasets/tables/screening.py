@@ -78,6 +78,12 @@ def _describes_bags(column: Column, bag: Column) -> bool:
     )
 
 
+def has_few_values(values: Floats, most: int) -> Bools:
+    """The features that take at most ``most`` values, which rules most out as labels at once."""
+    ordered = np.sort(values, axis=0)
+    return np.asarray((ordered[1:] != ordered[:-1]).sum(axis=0) < most)
+
+
 def recoded_labels(values: Floats, rows: Ints, classes: Ints) -> Bools:
     """The features that have one value for each class and no other. ``classes`` is by row."""
     examples = np.full(classes.max() + 1, rows[0])
