@@ -2,7 +2,8 @@
 
 import streamlit as st
 
+from milviz.ui.figures import plotly_route
 from milviz.ui.shell import main
 
 # A plain script would be skipped on a cold deep link, because a pages/ folder stands beside it.
-app = st.App(main)
+app = st.App(main, routes=[plotly_route()])

@@ -2,10 +2,6 @@
 
 from milviz.evaluation.tax2011 import BLOCKS
 from milviz.ui import controls, fu2015, tax2011
-from milviz.ui.state import set_current
-
-# The tables have their own data, so the sidebar's must not label these figures as shrunk.
-set_current(None)
 
 blocks = dict(zip(("standard", "nearest", "space", "beyond"), BLOCKS, strict=True))
 view = controls.view_tabs({**blocks, "agreement": "All 2011 cells", "retrieval": "2015 retrieval"})

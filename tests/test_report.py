@@ -18,7 +18,7 @@ def test_the_report_has_the_librarys_numbers(tmp_path):
     assert "Left out" not in text
     assert "36 bags, 180 instances" in text
     assert f"{100 * milviz.evaluate(bags, 'mean_min+knn', repeats=2).auc:.1f}" in text
-    assert "addFrames" in text
+    assert '"frames":[{' in text
 
 
 def test_what_unlabelled_bags_do_not_allow_is_explained_and_text_stays_text():

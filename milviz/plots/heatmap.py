@@ -46,31 +46,33 @@ def heatmap_figure(
         "cmax": high,
         "colorbar": {**scale, "title": {"text": literal(title), "side": "bottom"}},
     }
-    cells = _numbers(matrix, order) if len(bags) <= MOST_BAGS_AS_NUMBERS else None
-    figure = new_figure(
-        cells or _pixels(matrix, order, low, high),
+    few = len(bags) <= MOST_BAGS_AS_NUMBERS
+    traces = _numbers(matrix, order) if few else _pixels(matrix, order, low, high)
+    # Positions are the coordinates, because ids may look like numbers or repeat.
+    axis = {
+        "showticklabels": False,
+        "showgrid": False,
+        "ticks": "",
+        "hoverformat": "d",
+        "labelalias": {str(place): literal(name) for place, name in enumerate(bags.ids[order])},
+        "scaleanchor": False,
+    }
+    axes: dict[str, Any] = {
+        "xaxis": {**axis, "range": [-0.5, len(bags) - 0.5]},
+        "yaxis": {**axis, "range": [len(bags) - 0.5, -0.5]},
+    }
+    if bags.labels is not None:
+        _add_class_strips(traces, axes, bags, order)
+    return new_figure(
+        traces,
         x="Second bag",
         y="First bag",
         height=height,
         coloraxis=colours,
         legend=LEGEND_ABOVE,
         margin={"l": 40, "t": 44, "b": 112},
+        **axes,
     )
-    # Positions are the coordinates, because ids may look like numbers or repeat.
-    axis = {
-        "showticklabels": False,
-        "showgrid": False,
-        "ticks": "",
-        "title": {"standoff": 6},
-        "hoverformat": "d",
-        "labelalias": {str(place): literal(name) for place, name in enumerate(bags.ids[order])},
-        "scaleanchor": False,
-    }
-    figure.update_xaxes(axis, range=[-0.5, len(bags) - 0.5])
-    figure.update_yaxes(axis, range=[len(bags) - 0.5, -0.5])
-    if bags.labels is not None:
-        _add_class_strips(figure, bags, order)
-    return figure
 
 
 def colour_range(matrix: Floats) -> tuple[float, float]:
@@ -131,7 +133,7 @@ def _unseen_point(**look: Any) -> go.Scatter:
     return go.Scatter(x=[None], y=[None], mode="markers", hoverinfo="skip", **look)
 
 
-def _add_class_strips(figure: go.Figure, bags: Bags, order: Ints) -> None:
+def _add_class_strips(traces: list[Any], axes: dict[str, Any], bags: Bags, order: Ints) -> None:
     styles = class_styles(bags)
     codes = np.searchsorted(bags.classes, np.asarray(bags.labels))[order]
     names = np.array([style.name for style in styles])[codes]
@@ -142,20 +144,18 @@ def _add_class_strips(figure: go.Figure, bags: Bags, order: Ints) -> None:
     ]
     look = {"colorscale": bands, "zmin": -0.5, "zmax": len(styles) - 0.5, "showscale": False}
     look["hovertemplate"] = "%{text}<extra></extra>"
-    figure.add_heatmap(z=codes[None, :], text=names[None, :], yaxis="y2", **look)
-    figure.add_heatmap(z=codes[:, None], text=names[:, None], xaxis="x2", **look)
+    traces.append(go.Heatmap(z=codes[None, :], text=names[None, :], yaxis="y2", **look))
+    traces.append(go.Heatmap(z=codes[:, None], text=names[:, None], xaxis="x2", **look))
     hidden = {"visible": False, "fixedrange": True}
-    figure.update_layout(
-        xaxis={"domain": [1.3 * _STRIP, 1]},
-        yaxis={"domain": [0, 1 - 1.3 * _STRIP], "anchor": "x2"},
-        xaxis2={"domain": [0, _STRIP], **hidden},
-        yaxis2={"domain": [1 - _STRIP, 1], **hidden},
-    )
+    axes["xaxis"] |= {"domain": [1.3 * _STRIP, 1]}
+    axes["yaxis"] |= {"domain": [0, 1 - 1.3 * _STRIP], "anchor": "x2"}
+    axes["xaxis2"] = {"domain": [0, _STRIP], **hidden}
+    axes["yaxis2"] = {"domain": [1 - _STRIP, 1], **hidden}
     if len(styles) <= FEW_CLASSES:
         for style in styles:
             marker = {"color": style.colour, "symbol": "square", "size": 12}
-            figure.add_trace(_unseen_point(name=style.name, marker=marker, showlegend=True))
+            traces.append(_unseen_point(name=style.name, marker=marker, showlegend=True))
     elif (np.diff(codes) >= 0).all() and len(styles) <= 30:
         middles = [np.flatnonzero(codes == code).mean() for code in range(len(styles))]
         ticks = {"tickvals": middles, "ticktext": [style.name for style in styles]}
-        figure.update_layout(yaxis={**ticks, "showticklabels": True, "tickfont": {"size": 11}})
+        axes["yaxis"] |= {**ticks, "showticklabels": True, "tickfont": {"size": 11}}

@@ -20,24 +20,20 @@ _AXIS = {"range": [-0.01, 1.01], "dtick": 0.2}
 
 def roc_figure(results: Results, *, height: int = 440) -> go.Figure:
     """Mean ROC curves, with a band of the spread that stands after each AUC in the legend."""
-    listed = _listed(results)
-    figure = _curves(listed, roc_curve, auc_text, "AUC × 100", height, from_origin=True)
-    return figure.update_layout(
-        xaxis_title_text="False positive rate", yaxis_title_text="True positive rate"
-    )
+    titles = "False positive rate", "True positive rate", "AUC × 100"
+    return _curves(_listed(results), roc_curve, auc_text, titles, height, from_origin=True)
 
 
 def precision_recall_figure(results: Results, *, height: int = 440) -> go.Figure:
     """Mean precision at each recall, with the average precision in the legend."""
-    figure = _curves(
+    return _curves(
         _listed(results),
         precision_curve,
         lambda result: f"{100 * result.average_precision:.1f}",
-        "Average precision × 100",
+        ("Recall", "Precision", "Average precision × 100"),
         height,
         from_origin=False,
     )
-    return figure.update_layout(xaxis_title_text="Recall", yaxis_title_text="Precision")
 
 
 def _listed(results: Results) -> list[Evaluation]:
@@ -50,11 +46,12 @@ def _curves(
     results: list[Evaluation],
     curve: Callable[[Floats, Bools], Floats],
     summary: Callable[[Evaluation], str],
-    summary_title: str,
+    titles: tuple[str, str, str],
     height: int,
     *,
     from_origin: bool,
 ) -> go.Figure:
+    x_title, y_title, summary_title = titles
     styles = cycle([(colour, dash) for dash in ("solid", "dashdot") for colour in PALETTE])
     baseline_styles = cycle([(GREY, "dash"), (GREY, "dot")])
     bands, lines = [], []
@@ -96,6 +93,8 @@ def _curves(
     }
     return new_figure(
         bands + lines,
+        x=x_title,
+        y=y_title,
         height=max(height, _LEGEND_ROW * len(results) + 90),
         title=heading(results[0]),
         xaxis=_AXIS,

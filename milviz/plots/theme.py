@@ -33,21 +33,25 @@ FEW_CLASSES = 5
 _AXIS = {
     "gridcolor": GRID,
     "zeroline": False,
+    "tickfont": {"size": 13},
     "automargin": True,
-    "title": {"standoff": 8},
+    "title": {"standoff": 8, "font": {"size": 14}},
+    "ticklabelstandoff": 3,
 }
 # Room for ordinary ticks and titles. Margins still grow if they must, at the cost of a redraw.
 _MARGIN = {"l": 72, "r": 10, "t": 36, "b": 60}
 TEMPLATE = {
     "layout": {
         "colorway": PALETTE,
-        "font": {"size": 14},
+        "title": {"x": 0, "xref": "paper", "font": {"size": 15, "weight": 600}},
+        "legend": {"font": {"size": 13}},
         "xaxis": _AXIS,
         "yaxis": _AXIS,
+        "coloraxis": {"colorbar": {"outlinewidth": 0}},
         "hovermode": "closest",
     }
 }
-DOWNLOADS_SCRIPT = Path(__file__).with_name("downloads.js")
+TOOLBAR_SCRIPT = Path(__file__).with_name("toolbar.js")
 LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom"}
 
 
@@ -98,8 +102,10 @@ def new_figure(
     traces: Any = None, *, x: str = "", y: str = "", height: int = 440, **layout: Any
 ) -> go.Figure:
     """A figure in the theme, with its axis titles. Other keywords go to its layout."""
-    figure = go.Figure(traces, layout={"template": TEMPLATE})
-    return themed(figure, height=height, xaxis_title_text=x, yaxis_title_text=y, **layout)
+    # All at once, because ``update_layout`` takes several times as long.
+    layout = {"template": TEMPLATE, "height": height, **layout}
+    layout["margin"] = _MARGIN | layout.get("margin", {})
+    return go.Figure(traces, {"xaxis_title_text": x, "yaxis_title_text": y, **layout})
 
 
 def themed(figure: go.Figure, *, height: int = 440, **layout: Any) -> go.Figure:
@@ -112,16 +118,6 @@ def themed(figure: go.Figure, *, height: int = 440, **layout: Any) -> go.Figure:
 def class_legend(bags: Bags) -> dict[str, Any]:
     """Above the figure for a few classes, and beside it for many."""
     return LEGEND_ABOVE if len(bags.classes) <= FEW_CLASSES else {"font": {"size": 11}}
-
-
-def chart_config(file_name: str) -> dict[str, Any]:
-    """Plotly's settings for a chart. ``DOWNLOADS_SCRIPT`` replaces its download button."""
-    return {
-        "displaylogo": False,
-        "showSendToCloud": False,
-        "modeBarButtonsToRemove": ["toImage", "select2d", "lasso2d", "autoScale2d"],
-        "toImageButtonOptions": {"filename": file_name, "scale": 2},
-    }
 
 
 def with_caveat(figure: go.Figure, caveat: str) -> go.Figure:

@@ -15,7 +15,7 @@ from milviz.dissimilarity import resolve_measure
 from milviz.errors import DataError
 from milviz.labels import positive_class
 from milviz.parallel import Progress, part_of
-from milviz.plots.theme import DOWNLOADS_SCRIPT, chart_config, with_caveat
+from milviz.plots.theme import TOOLBAR_SCRIPT, with_caveat
 from milviz.report.sections import SECTIONS, Part, Request, paragraph
 from milviz.version import __version__
 
@@ -60,7 +60,7 @@ def report_html(
         made=escape(f"{made} {caveat}"),
         body="\n".join(body),
         plotly=get_plotlyjs(),
-        downloads=DOWNLOADS_SCRIPT.read_text(encoding="utf-8"),
+        toolbar=TOOLBAR_SCRIPT.read_text(encoding="utf-8"),
     )
 
 
@@ -72,5 +72,6 @@ def _html(part: Part, section: str, caveat: str) -> str:
 
 
 def _chart(figure: go.Figure, name: str) -> str:
-    config = {**chart_config(name), "responsive": True}
-    return str(figure.to_html(config, auto_play=False, include_plotlyjs=False, full_html=False))
+    # Plotly's JSON escapes every "<", so no text in it can end the script element.
+    contents = f'<script type="application/json">{figure.to_json()}</script>'
+    return f'<div class="chart" data-name="{name}">{contents}</div>'

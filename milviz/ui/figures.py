@@ -1,59 +1,75 @@
-"""Put a figure on a page."""
+"""Put a figure on a page.
 
+``st.plotly_chart`` builds a changed chart anew, several times over, and reports no clicks on
+heatmaps. The component in ``static/chart.js`` updates the chart in place, and reports them.
+"""
+
+import json
 from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
+import plotly
 import plotly.graph_objects as go
 import streamlit as st
+from starlette.requests import Request
+from starlette.responses import FileResponse
+from starlette.routing import Route
 
-from milviz.plots.theme import DOWNLOADS_SCRIPT, chart_config, with_caveat
+from milviz.plots.theme import TOOLBAR_SCRIPT, with_caveat
 from milviz.ui.state import current_caveat
 
-_EVENTS_SCRIPT = Path(__file__).parent / "static" / "chart_events.js"
+_PLOTLY_ADDRESS = f"plotly-{plotly.__version__}.js"
 
 
-def show_figure(figure: go.Figure, *, key: str | None = None, draggable: bool = False) -> None:
+def show_figure(
+    figure: go.Figure,
+    *,
+    key: str | None = None,
+    grows: bool = True,
+    on_click: Callable[[float, float], None] | None = None,
+    on_drag: Callable[[int, float, float], None] | None = None,
+) -> None:
     """Draw a figure, with SVG and PNG buttons in its toolbar. ``key`` names the downloads.
 
-    Leave ``key`` out for a figure that is drawn more than once in a run.
+    Leave ``key`` out for a figure that is drawn more than once in a run. One that ``grows`` is
+    taller in a larger window. Before the next run, ``on_click`` gets the x and y of a clicked
+    point, and ``on_drag`` the number and the new place of a dragged annotation.
     """
-    config = {**chart_config(key or "milviz"), "edits": {"annotationPosition": draggable}}
-    st.plotly_chart(with_caveat(figure, current_caveat()), key=key, config=config)
+
+    def clicked() -> None:
+        if on_click and (at := st.session_state[str(key)].get("clicked")):
+            on_click(float(at["x"]), float(at["y"]))
+
+    def dragged() -> None:
+        if on_drag and (at := st.session_state[str(key)].get("dragged")):
+            on_drag(int(at["index"]), float(at["x"]), float(at["y"]))
+
+    data = {
+        "figure": with_caveat(figure, current_caveat()).to_json(validate=False),
+        "name": key or "milviz",
+        "height": figure.layout.height,
+        "grows": grows,
+        "clickable": on_click is not None,
+        "draggable": on_drag is not None,
+    }
+    chart = st.components.v2.component("milviz_chart", js=_script(), isolate_styles=False)
+    chart(key=key, data=data, on_clicked_change=clicked, on_dragged_change=dragged)
 
 
-def add_download_buttons() -> None:
-    """Once a run: a script that gives every chart's toolbar its SVG and PNG buttons."""
-    _script(DOWNLOADS_SCRIPT)(key="figure_downloads")
+def plotly_route() -> Route:
+    """Serves the plotly.js that comes with the Python package, under any base path."""
+
+    def send(request: Request) -> FileResponse:
+        script = files("plotly") / "package_data" / "plotly.min.js"
+        return FileResponse(str(script), headers={"Cache-Control": "max-age=31536000, immutable"})
+
+    return Route(f"/{{base:path}}{_PLOTLY_ADDRESS}", send)
 
 
-def on_cell_click(chart_key: str, respond: Callable[[float, float], None]) -> None:
-    """Call ``respond(x, y)`` before the next run when the user clicks in a chart.
-
-    Streamlit's own selection reports no clicks on heatmaps and images.
-    """
-    _listen(chart_key, "plotly_click", lambda at: respond(float(at["x"]), float(at["y"])))
-
-
-def on_drag(chart_key: str, respond: Callable[[int, float, float], None]) -> None:
-    """Call ``respond(index, x, y)`` when the user drops an annotation of a draggable figure."""
-    _listen(
-        chart_key,
-        "plotly_relayout",
-        lambda at: respond(int(at["index"]), float(at["x"]), float(at["y"])),
-    )
-
-
-def _listen(chart_key: str, event: str, respond: Callable[[dict[str, Any]], None]) -> None:
-    key = f"{chart_key}_click"
-
-    def happened() -> None:
-        if point := st.session_state[key].get("point"):
-            respond(point)
-
-    data = {"chart": chart_key, "event": event}
-    _script(_EVENTS_SCRIPT)(key=key, data=data, on_point_change=happened)
-
-
-def _script(path: Path) -> Callable[..., object]:
-    return st.components.v2.component(f"milviz_{path.stem}", js=path.read_text(encoding="utf-8"))
+@cache
+def _script() -> str:
+    parts = TOOLBAR_SCRIPT, Path(__file__).parent / "static" / "chart.js"
+    address = f"const PLOTLY_ADDRESS = {json.dumps(_PLOTLY_ADDRESS)};"
+    return "\n".join([address, *(part.read_text(encoding="utf-8") for part in parts)])

@@ -10,7 +10,7 @@ from milviz.plots.retrieval_table import retrieval_table_figure
 from milviz.ui import address, controls
 from milviz.ui.cluster import app_client
 from milviz.ui.export import download_table, show_python
-from milviz.ui.figures import on_cell_click, show_figure
+from milviz.ui.figures import show_figure
 from milviz.ui.jobs import compute
 from milviz.ui.text import escape
 from milviz.units import duration
@@ -36,10 +36,10 @@ def table_panel() -> None:
         "Retrieval on held-out queries: **ours**, then that of Fu et al. 2015; blue where ours is "
         "higher. Click a cell to rerun it."
     )
-    show_figure(retrieval_table_figure(cells, selected=cell), key="retrieval_table")
-    on_cell_click(
-        "retrieval_table",
-        lambda x, y: address.request(
+    show_figure(
+        retrieval_table_figure(cells, selected=cell),
+        key="retrieval_table",
+        on_click=lambda x, y: address.request(
             set=list(DATASETS)[round(x) % len(DATASETS)], ranker=list(_ROWS)[round(y)]
         ),
     )

@@ -16,7 +16,8 @@ from milviz.units import duration
 
 Value = TypeVar("Value")
 
-_QUIET_SECONDS = 0.4
+# Work that ends sooner shows no progress bar, which would only flicker.
+_QUIET_SECONDS = 0.7
 _POLL_SECONDS = 0.2
 
 

@@ -1,5 +1,6 @@
 """Any lesson on the screen: its controls, figures, conclusion and the way on to the full pages."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -10,7 +11,7 @@ from milviz.lessons import TITLES, lesson
 from milviz.lessons.parts import Choice, Control, Lesson, Outcome, Points
 from milviz.ui import address, controls
 from milviz.ui.export import show_python
-from milviz.ui.figures import on_drag, show_figure
+from milviz.ui.figures import show_figure
 from milviz.ui.jobs import compute
 from milviz.ui.navigation import PAGE_TITLES, open_page
 from milviz.ui.sources import settings_for
@@ -30,12 +31,11 @@ def lesson_panel(name: str) -> None:
         label="Computing the lesson",
     )
     points = next((each.name for each in taught.controls if isinstance(each, Points)), None)
+    move = partial(_move, points, values[points]) if points else None
     for place, column in enumerate(st.columns(len(outcome.figures))):
         with column:
-            draggable = points is not None and place == 0
-            show_figure(outcome.figures[place], key=f"lesson_{place}", draggable=draggable)
-    if points is not None:
-        on_drag("lesson_0", lambda *move: _move(points, values[points], *move))
+            figure = outcome.figures[place]
+            show_figure(figure, key=f"{name}_{place + 1}", on_drag=None if place else move)
     st.success(outcome.conclusion, icon=":material/lightbulb:")
     _ways_on(name, outcome)
     arguments = ", ".join(f"{key}={value!r}" for key, value in values.items())

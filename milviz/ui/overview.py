@@ -8,7 +8,7 @@ from milviz.plots.bag_sizes import bag_sizes_figure
 from milviz.plots.instances import MOST_POINTS, instances_figure
 from milviz.ui import address, controls
 from milviz.ui.cache import remember
-from milviz.ui.figures import on_cell_click, show_figure
+from milviz.ui.figures import show_figure
 
 _NO_BAG = -1
 _HEIGHT = 400
@@ -26,11 +26,11 @@ def overview_panel(bags: Bags) -> None:
     with left:
         chosen = None if highlight == _NO_BAG else highlight
         show_figure(
-            instances_figure(bags, plane, highlight=chosen, height=_HEIGHT), key="instances"
-        )
-        on_cell_click(
-            "instances",
-            lambda x, y: address.request(highlight=bags.bag_of_instance[plane.nearest(x, y)]),
+            instances_figure(bags, plane, highlight=chosen, height=_HEIGHT),
+            key="instances",
+            on_click=lambda x, y: address.request(
+                highlight=bags.bag_of_instance[plane.nearest(x, y)]
+            ),
         )
     with right:
         sizes = remember(

@@ -7,7 +7,6 @@ import streamlit as st
 
 from milviz.errors import DataError
 from milviz.ui import address, navigation, state, warmup
-from milviz.ui.figures import add_download_buttons
 from milviz.ui.jobs import Halt
 from milviz.ui.sources import choose_data
 from milviz.ui.text import escape
@@ -25,7 +24,6 @@ def main() -> None:
     st.set_page_config(layout="wide", page_icon="🫧", initial_sidebar_state=270)
     page = st.navigation(list(map(navigation.page, navigation.PAGE_TITLES)), position="top")
     st.html(_STATIC / "style.css")
-    add_download_buttons()
     address.begin(page.url_path)
     warmup.wait(needed=page.url_path not in _LIGHT or bool(st.query_params))
     try:

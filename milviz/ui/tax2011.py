@@ -15,7 +15,7 @@ from milviz.plots.paper_table import paper_table_figure
 from milviz.ui import address, controls
 from milviz.ui.cluster import app_client
 from milviz.ui.export import download_table, show_python
-from milviz.ui.figures import on_cell_click, show_figure
+from milviz.ui.figures import show_figure
 from milviz.ui.jobs import compute
 from milviz.ui.text import escape
 from milviz.units import duration
@@ -51,10 +51,12 @@ def block_panel(cells: Cells, block: str) -> None:
         "Click a cell to rerun it."
     )
     figure = paper_table_figure(cells, methods=methods, selected=(dataset, method))
-    show_figure(figure, key="paper_table")
-    on_cell_click(
-        "paper_table",
-        lambda x, y: address.request(column=list(COLUMNS)[round(x)], row=methods[round(y)]),
+    show_figure(
+        figure,
+        key="paper_table",
+        on_click=lambda x, y: address.request(
+            column=list(COLUMNS)[round(x)], row=methods[round(y)]
+        ),
     )
     _cell_panel(cells.get((dataset, method)), dataset, method, protocol)
     st.caption(

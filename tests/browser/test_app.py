@@ -35,7 +35,6 @@ def pixel_of(figure, x, y):
 
 def click_at(page, key, x, y):
     figure = chart(page, key)
-    expect(figure).to_have_attribute("data-clickable", "true")
     page.mouse.move(*pixel_of(figure, x, y))
     page.wait_for_timeout(200)
     page.mouse.click(*pixel_of(figure, x, y))
@@ -138,8 +137,7 @@ def test_a_student_drags_a_point_and_takes_the_bags_to_the_full_page(page):
     page.get_by_text("O5", exact=True).click()
     expect(page.get_by_text("Hausdorff is 17.")).to_be_visible()
     settle(page)
-    board = chart(page, "lesson_0")
-    expect(board).to_have_attribute("data-clickable", "true")
+    board = chart(page, "operators_1")
     page.mouse.move(*pixel_of(board, 5, 5))
     page.mouse.down()
     page.mouse.move(*pixel_of(board, 6, 6), steps=5)

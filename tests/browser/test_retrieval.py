@@ -44,7 +44,6 @@ def test_dragging_a_start_refits_and_goes_into_the_address(page):
     page.goto("/prototypes?data=three_class&view=starts")
     settle(page)
     figure = chart(page, "start_map")
-    expect(figure).to_have_attribute("data-clickable", "true")
     handle = figure.locator(".annotation-text").first.bounding_box()
     page.mouse.move(handle["x"] + 4, handle["y"] + 6)
     page.mouse.down()

@@ -87,6 +87,6 @@ def test_a_lesson_draws_concludes_and_opens_in_a_full_page(name):
     assert_healthy(app)
     assert not [each.value for each in app.warning if "link" in each.value]
     assert app.selectbox(key="data").value == outcome.settings["data"]
-    drawn = json.dumps([json.loads(each.proto.spec) for each in figures(app)])
+    drawn = json.dumps([json.loads(each) for each in figures(app)])
     for fact in {"concept", "distribution", "on_distances", "in_space"} & set(outcome.facts):
         assert f"{100 * outcome.facts[fact]:.1f}" in drawn

@@ -1,5 +1,7 @@
 """Run the app without a browser."""
 
+import json
+
 from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
@@ -25,7 +27,8 @@ def assert_healthy(app):
 
 
 def figures(app):
-    return app.get("plotly_chart")
+    """Each chart's figure, as JSON text."""
+    return [json.loads(chart.proto.json)["figure"] for chart in app.get("bidi_component")]
 
 
 def run_shown_python(app):

@@ -22,7 +22,7 @@ def classify(**address):
 
 
 def drawn(app, place=0):
-    return json.loads(figures(app)[place].proto.spec)
+    return json.loads(figures(app)[place])
 
 
 def text_of(app):

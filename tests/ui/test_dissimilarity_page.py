@@ -22,7 +22,7 @@ def test_the_heading_the_working_and_the_script_agree_on_a_cell(settings):
     assert_healthy(app)
     cell = short(run_shown_python(app)["D"][3, 60], 5)
     assert any(f"bag 4 to bag 61: **{escape(cell)}**" in each.value for each in app.markdown)
-    assert cell in figures(app)[1].proto.spec
+    assert cell in figures(app)[1]
 
 
 def test_the_builder_names_a_preset():

@@ -54,4 +54,4 @@ def test_sival_asks_for_the_users_copy_and_shows_their_results():
     own = replace(CELLS["musk1", "miles"], dataset=tax2011.SIVAL, repeat_aucs=(12.3,) * 5)
     own.save(tax2011.user_results())
     [figure] = figures(open_page("papers"))
-    assert "<b>12.3*</b><br>–" in json.loads(figure.proto.spec)["data"][1]["text"]
+    assert "<b>12.3*</b><br>–" in json.loads(figure)["data"][1]["text"]

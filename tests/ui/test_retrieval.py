@@ -61,7 +61,7 @@ def test_the_shown_python_draws_the_same_figure(page, settings):
     app = open_page(page, **SMALL, **settings)
     assert_healthy(app)
     assert not app.warning
-    on_page = json.loads(figures(app)[0].proto.spec)
+    on_page = json.loads(figures(app)[0])
     assert on_page["data"] == json.loads(run_shown_python(app)["figure"].to_json())["data"]
 
 

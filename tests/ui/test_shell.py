@@ -29,9 +29,7 @@ def test_choices_enter_the_address_by_name_and_defaults_stay_out():
     app.slider(key="spread").set_value(2.0).run()
     assert address(app) == {"measure": "emd", "data": "three_class", "spread": "2.0"}
     again = open_page("dissimilarity", **address(app))
-    assert [each.proto.spec for each in figures(again)] == [
-        each.proto.spec for each in figures(app)
-    ]
+    assert figures(again) == figures(app)
 
 
 def test_the_data_and_measure_follow_the_user():
@@ -104,4 +102,4 @@ def test_work_that_cannot_fit_offers_shrinking_and_every_figure_then_says_so(mon
     app.button(key="shrink_kmeans").click().run()
     assert_healthy(app)
     assert len(figures(app)) == 3
-    assert all("at most 50 k-means centres a bag" in each.proto.spec for each in figures(app))
+    assert all("at most 50 k-means centres a bag" in each for each in figures(app))

@@ -18,7 +18,7 @@ from milviz.plots.working import short, working_figure
 from milviz.ui import address, controls
 from milviz.ui.cache import remember
 from milviz.ui.dissimilarity.matrix import Matrix
-from milviz.ui.figures import on_cell_click, show_figure
+from milviz.ui.figures import show_figure
 from milviz.ui.text import escape
 
 Pair = tuple[int, int]
@@ -75,8 +75,7 @@ def _heatmap(matrix: Matrix, order: Ints, height: int) -> None:
         second, first = order[np.clip([round(x), round(y)], 0, len(order) - 1)]
         address.request(first=first, second=second)
 
-    show_figure(figure, key=f"heatmap{matrix.slot}")
-    on_cell_click(f"heatmap{matrix.slot}", select)
+    show_figure(figure, key=f"heatmap{matrix.slot}", on_click=select)
     if len(order) > MOST_BAGS_AS_PIXELS:
         st.caption("Each pixel is the mean of a block of cells. A click opens one pair from it.")
 

@@ -15,7 +15,7 @@ from milviz.retrieval.objective import EXACT_TARGETS
 from milviz.ui import address
 from milviz.ui.cache import remember
 from milviz.ui.export import download_table, show_python
-from milviz.ui.figures import on_drag, show_figure
+from milviz.ui.figures import show_figure
 from milviz.ui.jobs import compute
 from milviz.ui.retrieval.setup import Setup
 from milviz.ui.retrieval.take_away import study_downloads
@@ -77,8 +77,7 @@ def starts_view(setup: Setup, study: Study) -> None:
             on_click=address.request,
             kwargs={"starts": None},
         )
-    show_figure(starts_figure(study), key="start_map", draggable=True)
-    on_drag("start_map", moved)
+    show_figure(starts_figure(study), key="start_map", on_drag=moved)
     _footer(study, setup.script() + "figure = milviz.plots.starts_figure(study)")
 
 

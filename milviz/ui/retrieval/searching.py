@@ -52,7 +52,7 @@ def search_view(setup: Setup) -> None:
     lists, marks = st.columns([3.2, 1])
     with lists:
         shown = [left, after] if study.supervised or rival != "before" else [left]
-        show_figure(rankings_figure(bags, shown), key="rankings")
+        show_figure(rankings_figure(bags, shown), key="rankings", grows=False)
     with marks:
         marks_panel(bags, after)
     result = _explanation(study, after)

@@ -1,0 +1,125 @@
+// One Plotly chart. Streamlit calls the default export again when the figure or the theme changes.
+// figures.py puts PLOTLY_ADDRESS and chartConfig before this text.
+
+// Figures' heights are chosen for a 1280 × 720 window, less what a page needs around them.
+const SMALL_WINDOW = { width: 1280, height: 720 };
+const SURROUNDINGS = { width: 330, height: 160 };
+
+const plotlyLoaded = new Promise((resolve, reject) => {
+  const script = Object.assign(document.createElement("script"), { src: PLOTLY_ADDRESS });
+  script.onload = resolve;
+  script.onerror = () => reject(new Error("Plotly did not load. Reload the page."));
+  document.head.append(script);
+});
+
+const FULL_SCREEN = {
+  name: "full screen",
+  title: "Full screen",
+  icon: { width: 10, height: 10, path: "M0 0h4v1H1v3H0zM6 0h4v4H9V1H6zM0 6h1v3h3v1H0zM9 6h1v4H6V9h3z" },
+  click: (plot) =>
+    document.fullscreenElement ? document.exitFullscreen() : plot.parentElement.requestFullscreen(),
+};
+
+function growth() {
+  const room = (side, size) =>
+    (size - SURROUNDINGS[side]) / (SMALL_WINDOW[side] - SURROUNDINGS[side]);
+  return Math.max(1, Math.min(room("width", innerWidth), room("height", innerHeight)));
+}
+
+class Chart {
+  constructor(parent) {
+    this.frame = Object.assign(document.createElement("div"), { className: "milviz-chart" });
+    this.plot = this.frame.appendChild(document.createElement("div"));
+    parent.append(this.frame);
+    this.queue = plotlyLoaded;
+    this.resize = () => {
+      this.setHeight();
+      this.later(() => this.restyle());
+    };
+    this.observer = new ResizeObserver(this.resize);
+    this.observer.observe(this.frame);
+    addEventListener("resize", this.resize);
+  }
+
+  show(data, report) {
+    Object.assign(this, { data, report });
+    this.setHeight();
+    return this.later(() => (this.data.figure === this.drawn ? this.restyle() : this.draw()));
+  }
+
+  remove() {
+    this.observer.disconnect();
+    removeEventListener("resize", this.resize);
+    this.later(() => window.Plotly.purge(this.plot));
+  }
+
+  // Plotly must finish one change before it is given the next.
+  later(change) {
+    const done = this.queue.then(change);
+    this.queue = done.catch(() => {});
+    return done;
+  }
+
+  setHeight() {
+    this.frame.style.height = `${Math.round(this.data.height * (this.data.grows ? growth() : 1))}px`;
+  }
+
+  // What the page decides about the layout.
+  surroundings() {
+    const style = getComputedStyle(this.frame);
+    const theme = (name) => style.getPropertyValue(`--st-${name}`);
+    const [text, background] = [theme("text-color"), theme("background-color")];
+    return {
+      width: this.frame.clientWidth,
+      height: this.frame.clientHeight,
+      font: { color: text, family: theme("font") },
+      paper_bgcolor: background,
+      plot_bgcolor: background,
+      hoverlabel: { bgcolor: background, font: { color: text } },
+    };
+  }
+
+  async draw() {
+    const { figure, name, draggable } = this.data;
+    const { data, layout, frames } = JSON.parse(figure);
+    this.applied = this.surroundings();
+    this.config ??= chartConfig(name, [FULL_SCREEN]);
+    const config = { ...this.config, edits: { annotationPosition: draggable } };
+    // An update would leave an animation running on the frames of the figure before.
+    const isNew = !this.drawn || frames || this.isAnimated;
+    const whole = { data, layout: { ...layout, ...this.surroundings() }, frames, config };
+    [this.drawn, this.isAnimated] = [figure, Boolean(frames)];
+    await window.Plotly[isNew ? "newPlot" : "react"](this.plot, whole);
+    if (isNew) this.listen();
+  }
+
+  // Unlike drawing, this keeps the user's zoom and the animation's frame.
+  async restyle() {
+    const wanted = this.surroundings();
+    if (!this.drawn || !wanted.width || JSON.stringify(wanted) === JSON.stringify(this.applied)) return;
+    this.applied = wanted;
+    await window.Plotly.relayout(this.plot, structuredClone(wanted));
+  }
+
+  listen() {
+    this.plot.on("plotly_click", ({ points: [{ x, y, xaxis, yaxis }] }) => {
+      // Strips along a heatmap's margins have axes of their own, and are not cells.
+      const isCell = xaxis._id === "x" && yaxis._id === "y";
+      if (this.data.clickable && isCell) this.report("clicked", { x, y });
+    });
+    this.plot.on("plotly_relayout", (change) => {
+      const [, index] = Object.keys(change).join().match(/annotations\[(\d+)\]\.x/) ?? [];
+      const [x, y] = ["x", "y"].map((axis) => change[`annotations[${index}].${axis}`]);
+      if (index) this.report("dragged", { index, x, y });
+    });
+  }
+}
+
+const charts = new WeakMap();
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  if (!charts.has(parentElement)) charts.set(parentElement, new Chart(parentElement));
+  const chart = charts.get(parentElement);
+  chart.show(data, setTriggerValue);
+  return () => chart.remove();
+}
