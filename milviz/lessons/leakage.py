@@ -36,6 +36,7 @@ def run(prototypes: int = 32, seed: int = 0, progress: Progress | None = None) -
         marker_color=[colour for *_, colour in _RUNS.values()],
         texttemplate="<b>%{x:.2f}</b>",
         textposition="outside",
+        textfont_size=18,
         hoverinfo="skip",
     )
     figure = new_figure([bars], x="Mean average precision, 10 folds", height=FIGURE_HEIGHT)

@@ -27,7 +27,7 @@ def run(
     bags = bags_from_text(points)
     why = explain(bags[0], bags[1], reduction)
     assert isinstance(why, ReductionExplanation)
-    working = working_figure(why, steps=step, height=FIGURE_HEIGHT)
+    working = working_figure(why, steps=step, numbered=True, height=FIGURE_HEIGHT)
     return Outcome(
         (_board(bags, why, step), working),
         _narration(why, MEASURES[reduction].title)[step],

@@ -5,6 +5,7 @@ import numpy as np
 from milviz.arrays import Floats
 from milviz.datasets.generators import Knob
 from milviz.datasets.synthetic import BACKGROUND_CENTRE, CLASS_CENTRES, make_three_class
+from milviz.datasets.wording import counted
 from milviz.evaluation.prototypes import study_prototypes, trace_study
 from milviz.lessons.parts import FIGURE_HEIGHT, Choice, Lesson, Outcome
 from milviz.parallel import Progress
@@ -23,7 +24,7 @@ def run(recipe: str = "paper", seed: int = 1, progress: Progress | None = None) 
     means = (
         "Gradient steps alone end"
         if recipe == "paper"
-        else f"Kept in range, with {jumps} jump{'s' * (jumps != 1)}, it ends"
+        else f"Kept in range, with {counted(jumps, 'jump')}, it ends"
     )
     return Outcome(
         (animation_figure(trace_study(study), height=FIGURE_HEIGHT + 20),),

@@ -24,7 +24,7 @@ def animation_figure(trace: Trace, *, arrows: bool = True, height: int = 500) ->
         1,
         3,
         column_widths=[0.39, 0.33, 0.28],
-        horizontal_spacing=0.075,
+        horizontal_spacing=0.085,
         subplot_titles=titles,
         specs=[[{}, {}, {"secondary_y": True, "r": -0.06}]],
     )

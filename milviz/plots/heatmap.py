@@ -9,6 +9,7 @@ from plotly.colors import sample_colorscale, unlabel_rgb
 
 from milviz.arrays import Floats, Ints
 from milviz.bags import Bags
+from milviz.plots.shading import Shading
 from milviz.plots.theme import (
     FEW_CLASSES,
     LEGEND_ABOVE,
@@ -24,8 +25,6 @@ from milviz.plots.thumbnails import data_address
 MOST_BAGS_AS_NUMBERS = 500
 MOST_BAGS_AS_PIXELS = 2000
 _STRIP = 0.025
-# With fewer, every cell matters, and the scale runs from zero to the largest.
-_FEW_BAGS = 8
 
 
 def heatmap_figure(
@@ -38,16 +37,9 @@ def heatmap_figure(
 ) -> go.Figure:
     """Cell (x, y) is ``matrix[order[y], order[x]]``. Colours span the 2nd to 98th percentile."""
     order = np.arange(len(bags)) if order is None else order
-    low, high = colour_range(matrix)
-    scale = {"orientation": "h", "thickness": 10, "y": -0.11, "yanchor": "top", "ypad": 0}
-    colours = {
-        "colorscale": SEQUENTIAL,
-        "cmin": low,
-        "cmax": high,
-        "colorbar": {**scale, "title": {"text": literal(title), "side": "bottom"}},
-    }
+    shading = Shading.of(matrix)
     few = len(bags) <= MOST_BAGS_AS_NUMBERS
-    traces = _numbers(matrix, order) if few else _pixels(matrix, order, low, high)
+    traces = (_numbers if few else _pixels)(matrix, order, shading)
     # Positions are the coordinates, because ids may look like numbers or repeat.
     axis = {
         "showticklabels": False,
@@ -68,26 +60,11 @@ def heatmap_figure(
         x="Second bag",
         y="First bag",
         height=height,
-        coloraxis=colours,
+        coloraxis=shading.axis(title),
         legend=LEGEND_ABOVE,
         margin={"l": 40, "t": 44, "b": 112},
         **axes,
     )
-
-
-def colour_range(matrix: Floats) -> tuple[float, float]:
-    """Percentiles off the diagonal, so that neither an outlier nor the zeros take the scale."""
-    step = 1 + len(matrix) // 1000
-    part = matrix[::step, ::step]
-    cells = part[~np.eye(len(part), dtype=bool)] if len(part) > 1 else part.ravel()
-    # One stray bag fills a row and a column, which in a small set is more than 2% of the cells.
-    # So Tukey's fence comes first.
-    lower, upper = np.percentile(cells, [25, 75])
-    usual = cells[cells <= upper + 1.5 * (upper - lower)] if upper > lower else cells
-    low, high = np.percentile(usual, [2, 98])
-    if high <= low or len(matrix) < _FEW_BAGS:
-        low, high = 0, cells.max() or 1
-    return float(low), float(high)
 
 
 def block_means(matrix: Floats, size: int, order: Ints | None = None) -> Floats:
@@ -103,17 +80,20 @@ def block_means(matrix: Floats, size: int, order: Ints | None = None) -> Floats:
     return np.asarray(np.array(sums) / np.diff(starts, append=len(columns)))
 
 
-def _numbers(matrix: Floats, order: Ints) -> list[Any]:
+def _numbers(matrix: Floats, order: Ints, shading: Shading) -> list[Any]:
     cells = block_means(matrix, 1, order)
-    fits_single = cells.max() < np.finfo(np.float32).max
-    hover = "%{y} to %{x}: <b>%{z:.5g}</b><extra></extra>"
-    z = cells.astype(np.float32) if fits_single else cells
-    return [go.Heatmap(z=z, coloraxis="coloraxis", hovertemplate=hover)]
+    if cells.max() < np.finfo(np.float32).max:
+        cells = cells.astype(np.float32)
+    value, exact = ("customdata", cells) if shading.logarithmic else ("z", None)
+    hover = f"%{{y}} to %{{x}}: <b>%{{{value}:.5g}}</b><extra></extra>"
+    levels = shading.levels(cells)
+    return [go.Heatmap(z=levels, customdata=exact, coloraxis="coloraxis", hovertemplate=hover)]
 
 
-def _pixels(matrix: Floats, order: Ints, low: float, high: float) -> list[Any]:
+def _pixels(matrix: Floats, order: Ints, shading: Shading) -> list[Any]:
     size = 1 + (len(matrix) - 1) // MOST_BAGS_AS_PIXELS
-    shades = ((block_means(matrix, size, order) - low) * (255 / (high - low))).clip(0, 255)
+    levels, (low, high) = shading.levels(block_means(matrix, size, order)), shading.ends
+    shades = ((levels - low) * (255 / (high - low))).clip(0, 255)
     image = Image.fromarray(shades.round().astype(np.uint8))
     palette = sample_colorscale(SEQUENTIAL, 256)
     image.putpalette([round(part) for colour in palette for part in unlabel_rgb(colour)])

@@ -29,6 +29,7 @@ GRID = "rgba(138, 143, 152, 0.22)"
 MARKERS = ("circle", "triangle-up", "square", "diamond", "triangle-down", "pentagon", "star")
 SEQUENTIAL = "Viridis"
 FEW_CLASSES = 5
+_MOST_CLASSES_ABOVE = 20
 
 _AXIS = {
     "gridcolor": GRID,
@@ -116,8 +117,11 @@ def themed(figure: go.Figure, *, height: int = 440, **layout: Any) -> go.Figure:
 
 
 def class_legend(bags: Bags) -> dict[str, Any]:
-    """Above the figure for a few classes, and beside it for many."""
-    return LEGEND_ABOVE if len(bags.classes) <= FEW_CLASSES else {"font": {"size": 11}}
+    """Above the figure, in rows. Where those would crowd it out, beside it with a scroll bar."""
+    if len(bags.classes) <= FEW_CLASSES:
+        return LEGEND_ABOVE
+    small = {"font": {"size": 11}, "itemsizing": "constant"}
+    return small | (LEGEND_ABOVE if len(bags.classes) <= _MOST_CLASSES_ABOVE else {})
 
 
 def with_caveat(figure: go.Figure, caveat: str) -> go.Figure:

@@ -36,9 +36,13 @@ def working_figure(
     names: tuple[str, str] = ("A", "B"),
     *,
     steps: int = 5,
+    numbered: bool = False,
     height: int = 330,
 ) -> go.Figure:
-    """How the value comes about. For a reduction, ``steps`` below 5 stops after that operator."""
+    """How the value comes about. For a reduction, ``steps`` below 5 stops after that operator.
+
+    ``numbered`` names each row and column, as A1, A2 and so on, which suits very small bags.
+    """
     if isinstance(explanation, GaussianExplanation):
         return _gaussian_terms(explanation, height)
     if not isinstance(explanation, MatrixExplanation):
@@ -50,13 +54,16 @@ def working_figure(
     else:
         _draw_matching(drawing, explanation)
     first, second = map(literal, names)
-    drawing.text(0.5, -0.07, f"Instances of {second}")
-    upright = {"textangle": -90, "showarrow": False, "font": {"size": 12}}
+    side_title = {"x": -0.07, "y": 0.5, "text": f"Instances of {first}", "textangle": -90}
+    if numbered:
+        drawing.number_instances(first, second, explanation.distances.shape)
+    else:
+        drawing.text(0.5, -0.07, f"Instances of {second}")
     bottom = 1.42 if isinstance(explanation, ReductionExplanation) else 1.05
     return new_figure(
         drawing.finished(),
         height=height,
-        annotations=[{"x": -0.07, "y": 0.5, "text": f"Instances of {first}", **upright}],
+        annotations=[] if numbered else [{**side_title, "showarrow": False}],
         shapes=drawing.boxes,
         showlegend=False,
         margin={"l": 0, "r": 0, "t": 4, "b": 0},
@@ -114,6 +121,12 @@ class _Drawing:
     def number(self, text: str, x: Span, y: Span, *, deciding: bool, size: int = 14) -> None:
         self._box(x, y, *((ACCENT, 2.5) if deciding else (GREY, 1)))
         self.text(sum(x) / 2, sum(y) / 2, text, size=size)
+
+    def number_instances(self, first: str, second: str, shape: tuple[int, ...]) -> None:
+        for row in range(shape[0]):
+            self.text(-0.07, (row + 0.5) / shape[0], f"<b>{first}{row + 1}</b>", size=14)
+        for column in range(shape[1]):
+            self.text((column + 0.5) / shape[1], -0.06, f"<b>{second}{column + 1}</b>", size=14)
 
     def arrow(self, start: tuple[float, float], end: tuple[float, float], label: str = "") -> None:
         (x0, y0), (x1, y1) = start, end
@@ -189,7 +202,7 @@ def _draw_matching(drawing: _Drawing, working: MatrixExplanation) -> None:
         terms.append(f"{len(largest) - len(terms)} smaller terms")
     heading = "matched distances" if whole else "flow × distance"
     listing = f"<b>{heading}</b><br>" + "<br>+ ".join(terms)
-    drawing.arrow((1, 0.4), (1.2, 0.4))
+    drawing.arrow((1, 0.925), (1.4, 0.925))
     drawing.text(1.85, 0.8, listing, "top left")
     total = f"= <b>{short(working.value, 5)}</b>"
     drawing.number(total, (1.4, 1.88), (0.85, 1), deciding=True, size=16)

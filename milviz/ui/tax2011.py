@@ -133,6 +133,7 @@ def _script(dataset: str, method: str, protocol: Protocol) -> str:
 
 def agreement_panel(cells: Cells) -> None:
     """All cells in one figure, the shortfalls, and ``auto`` against each column's best."""
+    st.sidebar.caption("The tables have their own data sets.")
     found = [each for each in agreements(cells) if each.n_cells]
     st.markdown(
         "Each point is a cell of Tax et al. 2011. Above the line ours is higher; the band is 5 "

@@ -6,7 +6,8 @@ from PIL import Image
 
 from milviz import Bags
 from milviz.plots import heatmap_figure, instances_figure
-from milviz.plots.heatmap import block_means, colour_range
+from milviz.plots.heatmap import block_means
+from milviz.plots.shading import Shading
 
 
 def points(count, **details):
@@ -24,8 +25,20 @@ def test_cells_and_strips_follow_the_order():
 def test_one_stray_bag_does_not_take_the_colour_scale():
     matrix = np.random.default_rng(0).uniform(1, 2, (20, 20))
     matrix[3] = matrix[:, 3] = 1e6
-    low, high = colour_range(matrix)
-    assert 1 < low < high < 2
+    shading = Shading.of(matrix)
+    assert 1 < shading.low < shading.high < 2
+    assert not shading.logarithmic
+
+
+def test_values_that_span_many_powers_of_ten_get_a_log_scale_and_hover_as_they_are():
+    powers = np.random.default_rng(0).uniform(0, 8, (20, 20))
+    matrix = 10**powers * (1 - np.eye(20))
+    figure = heatmap_figure(matrix, points(20))
+    cells, above = figure.data[0], (powers > 1) & (matrix > 0)
+    assert np.allclose(cells.z[above], powers[above])
+    assert np.isfinite(cells.z).all()
+    assert np.allclose(cells.customdata, matrix)
+    assert "log scale" in figure.layout.coloraxis.colorbar.title.text
 
 
 def test_many_bags_travel_as_an_image_of_block_means():

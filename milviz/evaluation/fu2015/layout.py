@@ -4,6 +4,7 @@ import csv
 from functools import cache
 from typing import Any, NamedTuple
 
+from milviz.evaluation.retrieval import method_title
 from milviz.paths import DATA
 
 DATASETS = {"musk1": "MUSK1", "musk2": "MUSK2", "corel10": "COREL-10", "corel20": "COREL-20"}
@@ -25,8 +26,8 @@ class Cell(NamedTuple):
 
     @property
     def row_title(self) -> str:
-        name = "optimized, paper's settings" if self.method == _AS_PRINTED else self.method
-        return name if self.n_prototypes is None else f"m = {self.n_prototypes}, {name}"
+        name = "Optimised as printed" if self.method == _AS_PRINTED else method_title(self.method)
+        return name if self.n_prototypes is None else f"{name}, m = {self.n_prototypes}"
 
     @property
     def arguments(self) -> dict[str, Any]:

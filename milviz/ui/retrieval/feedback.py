@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from milviz.bags import Bags
+from milviz.datasets.wording import counted
 from milviz.errors import DataError
 from milviz.evaluation.prototypes import Results
 from milviz.retrieval import read_pairs
@@ -69,7 +70,7 @@ def marks_panel(bags: Bags, results: Results) -> None:
     verdicts = feedback.verdicts
     changes = len({pair for pair, _ in verdicts.items() ^ feedback.applied.items()})
     st.button(
-        f"Retrain with {_count(changes, 'new mark')}" if changes else "Mark results to retrain",
+        f"Retrain with {counted(changes, 'new mark')}" if changes else "Mark results to retrain",
         key="retrain",
         type="primary",
         disabled=not changes,
@@ -122,7 +123,7 @@ def pairs_panel(bags: Bags) -> None:
     if not verdicts and not feedback.applied:
         return
     similar = sum(verdicts.values())
-    st.markdown(f"You have **{_count(len(verdicts), 'pair')}**, {similar:,} of them similar.")
+    st.markdown(f"You have **{counted(len(verdicts), 'pair')}**, {similar:,} of them similar.")
     columns: dict[str, Any] = {
         "bag": [bags.ids[pair[0]] for pair in verdicts],
         "other bag": [bags.ids[pair[1]] for pair in verdicts],
@@ -138,7 +139,3 @@ def pairs_panel(bags: Bags) -> None:
 
 def _pair(first: int, second: int) -> tuple[int, int]:
     return min(first, second), max(first, second)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -94,10 +94,9 @@ def _how_to_read(setup: Setup, study: Study, query: int) -> str:
     )
     if after is None:
         return "The bags nearest to a query that training has not seen."
-    return (
-        f"✓ marks the query's class. Over all {len(study.held_out)} held-out queries, MAP goes "
-        f"from {before:.2f} to **{after:.2f}**."
-    )
+    count = len(study.held_out)
+    queries = f"Over all {count:,} held-out queries" if count > 1 else "On the one held-out query"
+    return f"✓ marks the query's class. {queries}, MAP goes from {before:.2f} to **{after:.2f}**."
 
 
 def _explanation(study: Study, results: Results) -> int:
