@@ -12,13 +12,11 @@ from typing import IO, Any
 import numpy as np
 
 from milviz.arrays import AnyArray
-from milviz.errors import DataError
-from milviz.units import MEGABYTE, size_in_words
+from milviz.errors import DataError, decoding
+from milviz.limits import check_decoded
 
 KIND_KEY = "milviz_kind"
 VERSION_KEY = "format_version"
-DECODED_VARIABLE = "MILVIZ_MAX_DECODED_MB"
-DEFAULT_DECODED_MB = 4096
 
 
 @contextmanager
@@ -117,37 +115,3 @@ def _decoded_size(stream: IO[bytes], size: int, name: str) -> int:
     if not 0 <= count * dtype.itemsize <= size:
         raise DataError(f"{name} is cut short: it declares shape {shape} but has {size} bytes.")
     return decoded
-
-
-def limit_in_bytes(variable: str, default_mb: int) -> int:
-    """The limit that an environment variable sets in megabytes."""
-    text = os.environ.get(variable) or str(default_mb)
-    try:
-        megabytes = float(text)
-    except ValueError:
-        megabytes = math.nan
-    if not 0 < megabytes < math.inf:
-        raise DataError(f"{variable} is {text}, but must be a positive number of megabytes.")
-    return int(megabytes * MEGABYTE)
-
-
-def check_decoded(size: int, name: str) -> None:
-    """Refuse to go on if ``name`` needs ``size`` bytes and that is over the limit."""
-    limit = limit_in_bytes(DECODED_VARIABLE, DEFAULT_DECODED_MB)
-    if size > limit:
-        raise DataError(
-            f"{name} would take at least {size_in_words(size)} once decoded, and the limit is "
-            f"{size_in_words(limit)}. If that size is right, raise {DECODED_VARIABLE}."
-        )
-
-
-@contextmanager
-def decoding(name: str, kind: str) -> Iterator[None]:
-    """Turn a parser's failure into a ``DataError``: on damaged files they raise nearly anything."""
-    try:
-        yield
-    except DataError:
-        raise
-    except Exception as error:
-        detail = " ".join(str(error).split())[:200].rstrip(".") or type(error).__name__
-        raise DataError(f"{name} is damaged, or is not {kind}: {detail}.") from error

@@ -2,10 +2,13 @@
 
 import streamlit as st
 
-from milviz.ui import controls, upload
+from milviz.ui import controls
+from milviz.ui.data import upload
+from milviz.ui.data.features import features_panel
+from milviz.ui.data.health import health_panel, notes_panel
+from milviz.ui.data.instances import instances_panel
+from milviz.ui.data.overview import overview_panel
 from milviz.ui.export import show_python
-from milviz.ui.health import features_panel, health_panel, instances_panel, notes_panel
-from milviz.ui.overview import overview_panel
 from milviz.ui.state import current_dataset
 from milviz.ui.text import escape
 
@@ -37,7 +40,7 @@ elif view == "instances":
     instances_panel(bags, position)
 elif view == "report":
     # Imported here, because the report needs the libraries that this page opens without.
-    from milviz.ui.report import report_panel
+    from milviz.ui.data.report import report_panel
 
     report_panel(bags)
 

@@ -1,7 +1,8 @@
 """Papers: the published tables beside what milviz measures."""
 
 from milviz.evaluation.tax2011 import BLOCKS
-from milviz.ui import controls, fu2015, tax2011
+from milviz.ui import controls
+from milviz.ui.papers import fu2015, tax2011
 
 blocks = dict(zip(("standard", "nearest", "space", "beyond"), BLOCKS, strict=True))
 view = controls.view_tabs({**blocks, "agreement": "All 2011 cells", "retrieval": "2015 retrieval"})

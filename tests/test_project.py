@@ -25,7 +25,8 @@ def test_the_library_loads_neither_streamlit_nor_plotly():
 
 
 def test_the_first_pages_need_no_heavy_library():
-    code = "import milviz.ui.shell, milviz.ui.overview, milviz.ui.health, milviz.lessons.bags"
+    panels = [f"milviz.ui.data.{name}" for name in ("overview", "health", "features", "instances")]
+    code = f"import milviz.ui.shell, milviz.lessons.bags, {', '.join(panels)}"
     assert not loaded_by(code) & {"numba", "sklearn", "scipy", "pandas", "ot"}
 
 

@@ -7,10 +7,10 @@ from scipy.special import ndtr, ndtri
 
 from milviz.arrays import Bools, Floats, Ints
 from milviz.bags import Bags
+from milviz.checks import check_positive
 from milviz.classifiers.base import InstanceClassifier
 from milviz.classifiers.contrast import Contrast
 from milviz.classifiers.pooling import bag_max, bag_min
-from milviz.classifiers.settings import check_positive
 from milviz.jit import kernel, summing_kernel
 
 _BISECTIONS = 50

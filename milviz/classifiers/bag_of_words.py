@@ -6,9 +6,9 @@ from sklearn.svm import LinearSVC
 
 from milviz.arrays import Bools, Floats, Ints
 from milviz.bags import Bags
+from milviz.checks import check_count, check_positive, check_seed
 from milviz.classifiers.base import InstanceClassifier
 from milviz.classifiers.geometry import distinct_rows, project
-from milviz.classifiers.settings import check_count, check_positive, check_seed
 from milviz.kmeans import fit_kmeans
 
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from milviz.arrays import Bools, Floats
 from milviz.bags import Bags
+from milviz.checks import check_count
 from milviz.classifiers.on_dissimilarities import DissimilarityClassifier
-from milviz.classifiers.settings import check_count
 from milviz.dissimilarity import MeasureLike
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from milviz.arrays import Bools, Floats
-from milviz.classifiers.settings import check_positive
+from milviz.checks import check_positive
 
 
 def fit_discriminant(points: Floats, positive: Bools, shrinkage: float) -> tuple[Floats, float]:

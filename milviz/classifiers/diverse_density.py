@@ -7,11 +7,11 @@ from sklearn.utils import check_random_state
 
 from milviz.arrays import Bools, Floats
 from milviz.bags import Bags
+from milviz.checks import check_count, check_positive, check_seed
 from milviz.classifiers.base import InstanceClassifier
 from milviz.classifiers.geometry import distinct_rows, project
 from milviz.classifiers.lbfgs import Searches
 from milviz.classifiers.pooling import bag_min, bag_sum, best_threshold
-from milviz.classifiers.settings import check_count, check_positive, check_seed
 
 # Added to every distance, so that no instance is positive for certain.
 _NEAREST = 1e-8

@@ -7,9 +7,9 @@ from sklearn.svm import SVC
 
 from milviz.arrays import Bools, Floats
 from milviz.bags import Bags
+from milviz.checks import check_positive
 from milviz.classifiers.on_dissimilarities import DissimilarityClassifier
 from milviz.dissimilarity import MeasureLike, resolve_measure
-from milviz.errors import DataError
 
 # LIBSVM's own limit, which scikit-learn lifts. Without one, rounding can make the solver cycle.
 _MOST_STEPS = 10_000_000
@@ -36,8 +36,7 @@ class KernelSVM(DissimilarityClassifier):
         self.gamma = gamma
 
     def _fit(self, bags: Bags, positive: Bools) -> None:
-        if not 0 < self.gamma < np.inf:
-            raise DataError(f"gamma is {self.gamma}, but must be above 0.")
+        check_positive("gamma", self.gamma)
         self.bags_ = bags
         distances = self._both_ways(bags)
         self.rate_ = self.gamma / typical_dissimilarity(distances)
@@ -63,8 +62,7 @@ class KernelMachine:
     @classmethod
     def fit(cls, kernel: Floats, positive: Bools, C: float) -> "KernelMachine":
         """Both classes weigh the same, so that zero is a fair threshold for a rare class."""
-        if not 0 < C < np.inf:
-            raise DataError(f"C is {C}, but must be above 0.")
+        check_positive("C", C)
         solver = SVC(C=C, kernel="precomputed", class_weight="balanced", max_iter=_MOST_STEPS)
         solver.fit(kernel, positive)
         weights = np.zeros(len(positive))

@@ -1,35 +1,19 @@
 """The one table of classification methods, which ``evaluate``, the app and the CLI all read."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import partial
-from typing import Literal
 
 from milviz.classifiers.auto import AutoClassifier
-from milviz.classifiers.base import BagClassifier
 from milviz.classifiers.baselines import BagSize, ShuffledLabels
 from milviz.classifiers.classic import CLASSIC
 from milviz.classifiers.kernel_svm import KernelSVM
 from milviz.classifiers.knn import SpaceNeighbours
 from milviz.classifiers.knnd import NearestBags
+from milviz.classifiers.method import Method
 from milviz.classifiers.parzen import SpaceParzen
 from milviz.classifiers.svm import SpaceSVM
 from milviz.dissimilarity import MEASURES, measure_title, resolve_measure
 from milviz.errors import DataError
-
-Family = Literal["concept", "distribution", "mixed", "baseline"]
-
-
-@dataclass(frozen=True)
-class Method:
-    """A concept method lets one instance decide; a distribution method weighs the whole bag."""
-
-    title: str
-    description: str
-    family: Family
-    build: Callable[..., BagClassifier]
-
 
 ON_DISSIMILARITIES = {
     "knnd": Method(
@@ -85,12 +69,13 @@ METHODS: dict[str, Method] = {
         for measure in MEASURES
         for name, classifier in ON_DISSIMILARITIES.items()
     },
-    **{
-        name: Method(classic.title, classic.description, classic.family, classic.build)
-        for name, classic in CLASSIC.items()
-    },
+    **CLASSIC,
     "bag_size": Method(
-        "Bag size alone", "Counts a bag's instances and looks at none of them.", "baseline", BagSize
+        "Bag size alone",
+        "Counts a bag's instances and looks at none of them. Where size says nothing, it can fall "
+        "well below 50: taking test bags away tips the training bags the other way.",
+        "baseline",
+        BagSize,
     ),
     "shuffled_labels": Method(
         "Shuffled labels",

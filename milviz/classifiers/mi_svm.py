@@ -6,11 +6,11 @@ import numpy as np
 
 from milviz.arrays import Bools, Floats, Ints
 from milviz.bags import Bags
+from milviz.checks import check_choice, check_count, check_positive, check_seed
 from milviz.classifiers import geometry
 from milviz.classifiers.base import InstanceClassifier
 from milviz.classifiers.contrast import Contrast
 from milviz.classifiers.pooling import bag_argmax, bag_max, bag_mean
-from milviz.classifiers.settings import check_choice, check_count, check_positive, check_seed
 from milviz.classifiers.smo import DualSVM, KernelRows
 from milviz.classifiers.splits import Split
 from milviz.classifiers.widths import choose_sigma

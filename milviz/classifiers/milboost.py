@@ -6,9 +6,9 @@ from scipy.special import expit
 
 from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags import Bags
+from milviz.checks import check_count, check_positive
 from milviz.classifiers.base import InstanceClassifier
 from milviz.classifiers.pooling import bag_sum
-from milviz.classifiers.settings import check_count, check_positive
 from milviz.jit import kernel
 
 _TINY = 1e-300

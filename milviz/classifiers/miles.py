@@ -7,9 +7,9 @@ from sklearn.utils import check_random_state
 
 from milviz.arrays import AnyArray, Bools, Floats
 from milviz.bags import Bags
+from milviz.checks import check_positive, check_seed
 from milviz.classifiers import geometry
 from milviz.classifiers.base import InstanceClassifier
-from milviz.classifiers.settings import check_positive, check_seed
 from milviz.classifiers.sparse_svm import fit_sparse_svm
 from milviz.classifiers.splits import Split
 from milviz.classifiers.widths import choose_sigma

@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike
 
 from milviz.arrays import Bools, Floats, Ints
 from milviz.bags import Bags, BagsLike
+from milviz.checks import check_count
 from milviz.classifiers.base import BagClassifier
 from milviz.classifiers.sharing import Key, shared_work
 from milviz.classifiers.splits import left_out_together
 from milviz.dissimilarity import MeasureLike, pairwise, resolve_measure
-from milviz.errors import DataError
 
 _CENTRING_ROWS = 32
 _GRAM_NOISE = 1e-13
@@ -94,8 +94,7 @@ class SpaceClassifier(DissimilarityClassifier):
         wanted = self.n_representatives
         if wanted is None:
             return np.arange(n_bags)
-        if not isinstance(wanted, int | np.integer) or wanted < 1:
-            raise DataError(f"n_representatives is {wanted}, but must be 1 or more, or None.")
+        check_count("n_representatives", wanted)
         return np.sort(np.random.RandomState(self.random_state).permutation(n_bags)[:wanted])
 
     def _features(self, bags: Bags) -> Floats:

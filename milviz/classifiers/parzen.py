@@ -4,9 +4,9 @@ import numpy as np
 from scipy.special import expit
 
 from milviz.arrays import AnyArray, Bools, Floats, Ints
+from milviz.checks import check_positive
 from milviz.classifiers.on_dissimilarities import SpaceClassifier
 from milviz.dissimilarity import MeasureLike
-from milviz.errors import DataError
 
 # Candidates for 2h², as powers of two times the typical squared distance to a nearest neighbour.
 _COARSE = np.arange(-7.0, 10.0, 2.0)
@@ -43,8 +43,8 @@ class SpaceParzen(SpaceClassifier):
         self.width = width
 
     def _fit_distances(self, squared: Floats, positive: Bools, units: Ints) -> None:
-        if self.width is not None and not 0 < self.width < np.inf:
-            raise DataError(f"width is {self.width}, but must be above 0, or None.")
+        if self.width is not None:
+            check_positive("width", self.width)
         nearest = squared.min(axis=1, where=squared > 0, initial=np.inf)
         self.unit_ = float(np.median(nearest)) if np.isfinite(nearest).all() else 1.0
         self.is_positive_ = positive

@@ -7,11 +7,11 @@ from scipy.special import expit
 
 from milviz.arrays import Bools, Floats, Ints
 from milviz.bags import Bags
+from milviz.checks import check_choice
 from milviz.classifiers.base import InstanceClassifier
 from milviz.classifiers.discriminant import fit_discriminant
 from milviz.classifiers.geometry import project
 from milviz.classifiers.pooling import bag_max, bag_mean, best_threshold
-from milviz.classifiers.settings import check_choice
 
 _RULES: dict[str, Callable[[Floats, Ints], Floats]] = {
     "max": bag_max,

@@ -3,6 +3,7 @@
 import numpy as np
 
 from milviz.arrays import AnyArray, Bools, Ints
+from milviz.checks import check_count
 from milviz.errors import DataError
 
 Split = tuple[Ints, Ints]
@@ -76,8 +77,7 @@ def _units_by_class(labels: AnyArray, groups: AnyArray | None) -> dict[object, i
 
 
 def _check(labels: AnyArray, groups: AnyArray | None, folds: int) -> None:
-    if not isinstance(folds, int | np.integer) or folds < 2:
-        raise DataError(f"folds is {folds}, but must be a whole number of at least 2.")
+    check_count("folds", folds, least=2)
     counts = _units_by_class(labels, groups)
     if len(counts) < 2:
         raise DataError(f"All bags are in one class, {labels[0]}. This needs at least two classes.")

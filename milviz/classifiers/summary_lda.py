@@ -4,11 +4,11 @@ import numpy as np
 
 from milviz.arrays import Bools, Floats
 from milviz.bags import Bags
+from milviz.checks import check_choice
 from milviz.classifiers.base import BagClassifier
 from milviz.classifiers.discriminant import fit_discriminant
 from milviz.classifiers.geometry import project
 from milviz.classifiers.pooling import bag_max, bag_mean, bag_min
-from milviz.classifiers.settings import check_choice
 
 _SUMMARIES = {"mean": (bag_mean,), "extremes": (bag_min, bag_max)}
 

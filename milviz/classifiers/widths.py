@@ -7,8 +7,8 @@ from scipy.stats import rankdata
 
 from milviz.arrays import Bools, Floats
 from milviz.bags import Bags
+from milviz.checks import check_positive
 from milviz.classifiers.geometry import mean_squared_distance
-from milviz.classifiers.settings import check_positive
 from milviz.classifiers.splits import Split, inner_splits
 
 # Candidates for σ², in mean squared distances between instances. Of equals, the first wins.

@@ -11,7 +11,7 @@ import numpy as np
 from milviz.bags import Bags
 from milviz.commands.loading import add_data_arguments, load_data
 from milviz.datasets.health import Finding, check_health
-from milviz.datasets.wording import counted, listed, printable
+from milviz.wording import counted, listed, printable
 
 _WIDTH = 96
 

@@ -12,10 +12,15 @@ from pathlib import Path
 from milviz.cluster import SCHEDULER_VARIABLE, connect
 from milviz.commands.computing import add_scheduler_argument
 from milviz.datasets import BUNDLED, DOWNLOADS
-from milviz.datasets.limits import DEFAULT_UPLOAD_MB, UPLOAD_VARIABLE, upload_limit
 from milviz.errors import DataError
+from milviz.limits import (
+    DECODED_VARIABLE,
+    DEFAULT_DECODED_MB,
+    DEFAULT_UPLOAD_MB,
+    UPLOAD_VARIABLE,
+    upload_limit,
+)
 from milviz.paths import APP
-from milviz.storage import DECODED_VARIABLE, DEFAULT_DECODED_MB
 from milviz.ui.cache import CACHE_VARIABLE, DEFAULT_CACHE_MB
 from milviz.ui.state import FILE_VARIABLE
 from milviz.units import MEGABYTE

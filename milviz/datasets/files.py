@@ -12,9 +12,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from milviz.datasets.limits import Budget, check_decoded
-from milviz.errors import DataError
-from milviz.storage import decoding
+from milviz.errors import DataError, decoding
+from milviz.limits import Budget, check_decoded
 
 _MOST_FILES = 200_000
 _BLOCK = 2**22

@@ -10,7 +10,7 @@ from milviz.arrays import AnyArray, Floats
 from milviz.bags import BagsLike, as_bags
 from milviz.datasets.separation import bag_summaries, feature_blocks, separation
 from milviz.datasets.survey import Survey
-from milviz.datasets.wording import counted, listed
+from milviz.wording import counted, listed
 
 _IMBALANCE = 3
 _FEW_BAGS = 10
@@ -56,8 +56,8 @@ def _class_balance(survey: Survey) -> Found:
     if not counts:
         return "The bags have no labels.", "They can be compared, but not classified or scored."
     classes = zip(survey.bags.classes.tolist(), counts, strict=True)
-    shares = listed(f"{label} has {count:,}" for label, count in classes)
-    fact = f"Of {counted(len(survey.bags), 'bag')}, class {shares}."
+    shares = listed(f"class {label} has {count:,}" for label, count in classes)
+    fact = f"Of {counted(len(survey.bags), 'bag')}, {shares}."
     if len(counts) == 1:
         return fact, "With one class there is nothing to classify. Check the label column."
     meanings = []

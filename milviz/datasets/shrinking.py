@@ -6,6 +6,7 @@ import numpy as np
 
 from milviz.arrays import Floats
 from milviz.bags import Bags, BagsLike, as_bags
+from milviz.checks import check_count
 from milviz.errors import DataError
 from milviz.parallel import Progress
 from milviz.scaling import Scaling
@@ -28,8 +29,7 @@ def shrink(
     bags = as_bags(bags)
     if how not in SHRINKING:
         raise DataError(f"Bags cannot be shrunk by {how!r}. Choose from {', '.join(SHRINKING)}.")
-    if most < 1:
-        raise DataError(f"most is {most}, but must be at least 1.")
+    check_count("most", most)
     if most >= (len(bags) if how == "bags" else bags.sizes.max()):
         return bags
     random = np.random.default_rng(random_state)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from milviz.bags import Bags
+from milviz.checks import check_count
 from milviz.errors import DataError
 
 CLASS_CENTRES = np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0]])
@@ -22,8 +23,7 @@ def make_three_class(
     A bag's positive instances lie around its class's centre (SD 0.25), and the others around a
     centre that all classes share (SD 0.5). ``spread`` multiplies both SDs.
     """
-    if bags_per_class < 1:
-        raise DataError(f"bags_per_class is {bags_per_class}, but must be at least 1.")
+    check_count("bags_per_class", bags_per_class)
     if not 1 <= positives_per_bag <= bag_size:
         raise DataError(
             f"positives_per_bag is {positives_per_bag}, but must be from 1 to the bag size, "

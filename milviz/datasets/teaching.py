@@ -4,6 +4,7 @@ import numpy as np
 
 from milviz.arrays import Bools, Floats
 from milviz.bags import Bags
+from milviz.checks import check_count
 from milviz.errors import DataError
 
 
@@ -79,8 +80,7 @@ def _noise(
 ) -> tuple[Floats, np.random.Generator]:
     counts = {"bags_per_class": bags_per_class, "bag_size": bag_size, "n_features": n_features}
     for name, count in counts.items():
-        if count < 1:
-            raise DataError(f"{name} is {count}, but must be at least 1.")
+        check_count(name, count)
     random = np.random.default_rng(random_state)
     return random.normal(size=(2 * bags_per_class, bag_size, n_features)), random
 

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator
 from milviz import scaling
 from milviz.arrays import AnyArray, Ints
 from milviz.bags import Bags, BagsLike, as_bags
+from milviz.checks import check_choice, check_count, check_seed
 from milviz.classifiers.methods import find_method
 from milviz.classifiers.splits import stratified_folds
 from milviz.dissimilarity import METRICS
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
 
 MethodLike: TypeAlias = str | BaseEstimator
 Methods = Sequence[MethodLike] | Mapping[str, MethodLike]
-_LARGEST_SEED = 2**32 - 1
 
 
 def evaluate(
@@ -140,16 +140,11 @@ def two_sides(labels: AnyArray, positive: Any) -> AnyArray:
 
 
 def _check(repeats: int, random_state: int | None, standardize: Standardize, metric: str) -> None:
-    if not isinstance(repeats, int | np.integer) or repeats < 1:
-        raise DataError(f"repeats is {repeats}, but must be a whole number of at least 1.")
-    if random_state is not None and not (
-        isinstance(random_state, int | np.integer) and 0 <= random_state <= _LARGEST_SEED
-    ):
-        raise DataError(f"The seed is {random_state}, but must be from 0 to {_LARGEST_SEED}.")
+    check_count("repeats", repeats)
+    check_seed(random_state)
+    check_choice("metric", metric, METRICS)
     if standardize not in (True, False, "once"):
         raise DataError(f"standardize is {standardize!r}, but must be True, False or 'once'.")
-    if metric not in METRICS:
-        raise DataError(f"There is no metric {metric!r}. Choose from {', '.join(METRICS)}.")
 
 
 def _by_name(methods: Methods) -> dict[str, MethodLike]:

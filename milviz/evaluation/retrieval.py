@@ -10,6 +10,7 @@ from sklearn.base import clone
 
 from milviz.arrays import Floats
 from milviz.bags import Bags, BagsLike, as_bags
+from milviz.checks import check_count
 from milviz.classifiers.splits import Split
 from milviz.dissimilarity import MEASURES, MeasureLike, measure_title, resolve_measure
 from milviz.errors import DataError
@@ -68,8 +69,7 @@ def evaluate_retrieval(
     to show how far that inflates the scores. Rounds run on ``n_jobs`` threads (None: one a core)
     or on a Dask ``client``.
     """
-    if not isinstance(repeats, int | np.integer) or repeats < 1:
-        raise DataError(f"repeats is {repeats}, but must be a whole number of at least 1.")
+    check_count("repeats", repeats)
     given = as_bags(bags)
     bags = Bags.from_instances(
         given.instances, given.sizes, labels=labels_of(given, labels), groups=given.groups

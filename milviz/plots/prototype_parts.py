@@ -27,7 +27,8 @@ def instance_traces(study: Study, *, opacity: float = 0.5) -> list[go.Scatter]:
     bags = study.bags
     rows = _sample(bags.n_instances, _MOST_INSTANCES)
     points, owners = study.plane(bags.instances[rows]), bags.bag_of_instance[rows]
-    return _by_class(study, points, owners, {"size": 5, "opacity": opacity}, legend=False)
+    marker = {"size": 5 if len(rows) > 100 else 9, "opacity": opacity}
+    return _by_class(study, points, owners, marker, legend=False)
 
 
 def bag_traces(study: Study, points: Floats, *, legend: bool = True) -> list[go.Scatter]:

@@ -1,6 +1,5 @@
 """Pairs from a CSV file whose rows are: bag id, bag id, similar."""
 
-import codecs
 import csv
 import io
 import os
@@ -9,8 +8,13 @@ from pathlib import Path
 
 from milviz.arrays import Bools, Ints
 from milviz.bags import Bags
+from milviz.datasets.formats.encoding import as_utf8
 from milviz.errors import DataError
 from milviz.retrieval.pairs import checked_pairs
+from milviz.wording import counted, listed
+
+Rows = list[tuple[int, list[str]]]
+"""Each row's number and cells."""
 
 _VERDICTS = {
     **dict.fromkeys(("1", "1.0", "true", "yes", "y", "similar"), True),
@@ -28,18 +32,16 @@ def read_pairs(
 
     A header is optional. No row may contradict the pairs of positions already ``marked``.
     """
-    rows = _rows(source if isinstance(source, bytes) else Path(source).read_bytes())
     ids = set(bags.ids.tolist())
+    rows = _rows(source if isinstance(source, bytes) else Path(source).read_bytes())
     names, similar, places = [], [], []
-    for place, (number, cells) in enumerate(rows):
+    for number, cells in _under_header(rows, ids):
         if len(cells) != 3:
             raise DataError(
-                f"Row {number} has {len(cells)} values, but needs three: bag, bag, similar."
+                f"Row {number} has {counted(len(cells), 'value')}, but needs three: "
+                "bag, bag, similar."
             )
-        pair = [_bag_id(cell, ids) for cell in cells[:2]]
-        word = cells[2].strip().lower()
-        if place == 0 and ids.isdisjoint(pair) and (word == "similar" or word not in _VERDICTS):
-            continue
+        pair, word = [_bag_id(cell, ids) for cell in cells[:2]], _word(cells[2])
         if (verdict := _VERDICTS.get(word)) is None:
             raise DataError(f"Row {number} has similar = {cells[2]!r}. Use 1 or 0, or yes or no.")
         names.append(pair)
@@ -56,24 +58,62 @@ def read_pairs(
     return pairs.positions, pairs.similar
 
 
-def _rows(contents: bytes) -> list[tuple[int, list[str]]]:
+def _under_header(rows: Rows, ids: set[str]) -> Rows:
+    """The rows of pairs. A header that names a column "similar" may stand under titles."""
+    for place, (_, titles) in enumerate(rows):
+        if not ids.isdisjoint(_bag_id(title, ids) for title in titles):
+            break
+        words = list(map(_word, titles))
+        if "similar" in words and sum(map(bool, words)) >= 3:
+            columns, body = _columns(words), rows[place + 1 :]
+            return [(row, [cells[at] for at in columns if at < len(cells)]) for row, cells in body]
+    first = rows[0][1] if rows else []
+    is_header = (
+        len(first) == 3
+        and _word(first[2]) not in _VERDICTS
+        and ids.isdisjoint(_bag_id(cell, ids) for cell in first[:2])
+    )
+    return rows[is_header:]
+
+
+def _columns(titles: list[str]) -> list[int]:
+    """The two bags' columns and the verdict's. One with no title holds row numbers."""
+    verdict = titles.index("similar")
+    others = [at for at, title in enumerate(titles) if title and at != verdict]
+    named = [at for at in others if "bag" in titles[at]]
+    for bags in (others, named, [at for at in others if at < verdict]):
+        if len(bags) == 2:
+            return [*bags, verdict]
+    raise DataError(
+        f"It is not clear which two of {listed(titles[at] for at in others)} hold the bags. "
+        "Call them bag and other bag."
+    )
+
+
+def _word(cell: str) -> str:
+    return cell.strip().lower()
+
+
+def _rows(contents: bytes) -> Rows:
     """The lines that are not blank, numbered as an editor or a spreadsheet numbers them."""
-    wide = contents.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = contents.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = contents.decode("cp1252", errors="replace")
-    if "\0" in text:
-        raise DataError("The pairs file is not text. Save it as CSV.")
-    delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+        text = as_utf8(contents, "The pairs file").decode()
+    except DataError:
+        raise DataError("The pairs file is not text. Save it as CSV.") from None
+    delimiter = max(",;\t", key=text.count)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     try:
-        return [(reader.line_num, cells) for cells in reader if "".join(cells).strip()]
+        rows = [(reader.line_num, cells) for cells in reader if "".join(cells).strip()]
     except csv.Error as error:
         raise DataError(f"Row {reader.line_num} cannot be read as CSV: {error}.") from None
+    for _, cells in rows:
+        while len(cells) > 3 and not cells[-1].strip():
+            cells.pop()
+    return rows
 
 
 def _bag_id(cell: str, ids: set[str]) -> str:
-    # milviz's own downloads put an apostrophe before an id that looks like a formula.
-    spellings = (cell, cell.strip(), cell.removeprefix("'"))
+    # milviz's own downloads put an apostrophe before an id that looks like a formula, and
+    # pandas may have made a float of a whole number.
+    spellings = (cell, cell.strip(), cell.removeprefix("'"), cell.strip().removesuffix(".0"))
     return next((each for each in spellings if each in ids), cell.strip())

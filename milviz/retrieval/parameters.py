@@ -1,11 +1,11 @@
 """Checks of the encoder's parameters."""
 
 from collections.abc import Mapping
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
+from milviz.checks import check_choice, check_count, check_positive, check_seed
 from milviz.errors import DataError
 from milviz.retrieval.objective import COSTS
 from milviz.retrieval.recipes import RECIPES
@@ -14,18 +14,17 @@ from milviz.retrieval.starts import STARTS
 
 def check_parameters(given: Mapping[str, Any]) -> None:
     """Starting positions apart, which can be checked only against the bags."""
-    for name, table in (("recipe", RECIPES), ("cost", COSTS), ("init", STARTS)):
-        value = given[name]
-        if (name != "init" or isinstance(value, str)) and value not in list(table):
-            raise DataError(f"{name} is {value!r}, but must be one of: {', '.join(table)}.")
-    for name, least in (("n_prototypes", 1), ("pairs_per_bag", 1), ("max_iter", 0)):
-        value = given[name]
-        left_open = name == "max_iter" and value is None
-        if not left_open and not (isinstance(value, Integral) and int(value) >= least):
-            raise DataError(f"{name} is {value!r}, but must be a whole number from {least}.")
-    gamma, targets = given["gamma"], given["targets"]
-    if gamma is not None and not (isinstance(gamma, Real) and 0 < float(gamma) <= 1e12):
-        raise DataError(f"gamma is {gamma!r}, but must be above 0 and at most 1e12.")
+    check_choice("recipe", given["recipe"], RECIPES)
+    check_choice("cost", given["cost"], COSTS)
+    if isinstance(given["init"], str):
+        check_choice("init", given["init"], STARTS)
+    check_count("n_prototypes", given["n_prototypes"])
+    check_count("pairs_per_bag", given["pairs_per_bag"])
+    if given["max_iter"] is not None:
+        check_count("max_iter", given["max_iter"], least=0)
+    if given["gamma"] is not None:
+        check_positive("gamma", given["gamma"], below=1e12)
+    targets = given["targets"]
     if targets is not None and not (
         np.shape(targets) == (2,) and 0 <= targets[0] < targets[1] <= 1
     ):
@@ -33,6 +32,5 @@ def check_parameters(given: Mapping[str, Any]) -> None:
 
 
 def seeded(random_state: int | None) -> np.random.Generator:
-    if random_state is None or (isinstance(random_state, Integral) and random_state >= 0):
-        return np.random.default_rng(random_state)
-    raise DataError(f"The seed is {random_state}, but must be a whole number from 0, or None.")
+    check_seed(random_state)
+    return np.random.default_rng(random_state)

@@ -80,7 +80,7 @@ def _launched_file(path: str) -> Dataset | None:
 
 def _own(dataset: Dataset | None) -> Dataset:
     if dataset is None:
-        from milviz.ui.upload import upload_panel
+        from milviz.ui.data.upload import upload_panel
 
         if FILE_VARIABLE not in os.environ:
             st.info("This link was made on a file that stayed with its owner. Open that file here.")

@@ -14,8 +14,7 @@ import pytest
 import scipy.io
 import scipy.sparse
 
-from milviz import DataError
-from milviz.datasets import limits
+from milviz import DataError, limits
 from tests.datasets.writers import (
     WRITERS,
     assert_same,

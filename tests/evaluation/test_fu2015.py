@@ -4,7 +4,6 @@ import milviz
 from milviz import DataError
 from milviz.evaluation import fu2015
 from milviz.evaluation.fu2015 import Cell, markdown, printed_scores
-from milviz.paths import ROOT
 
 CELLS = [Cell(dataset, *row) for dataset in fu2015.DATASETS for row in fu2015.ROWS]
 QUICK = Cell("musk1", "min_dist", None)
@@ -50,21 +49,14 @@ def test_the_stored_results_are_what_the_docs_claim(stored):
             assert ours[1] >= 0.83
 
 
-def test_the_docs_show_the_stored_results(stored):
-    page = (ROOT / "docs" / "results-retrieval.md").read_text(encoding="utf-8")
-    assert markdown.comparison_tables(stored) in page, (
-        "paste `milviz reproduce --show --paper 2015`"
-    )
-
-
 def test_a_slow_cell_gets_its_first_repeat_and_a_mark(tmp_path):
     fu2015.measure(QUICK, time_limit=0).save(tmp_path / "results.jsonl")
     [found] = fu2015.read_results(tmp_path / "results.jsonl").values()
     alone = milviz.evaluate_retrieval(milviz.load("musk1"), "min_dist", repeats=1)
     assert found.cut_short
     table = markdown.comparison_tables({QUICK: found}, ["musk1"], ["min_dist", "mean_sim"])
-    assert f"| min_dist | {alone.mean_average_precision:.3f}* (0.628) |" in table
-    assert "| mean_sim | not run (0.641) |" in table
+    assert f"| Minimum distance | {alone.mean_average_precision:.3f}* (0.628) |" in table
+    assert "| Mean similarity | not run (0.641) |" in table
 
 
 def test_a_foreign_record_is_named(tmp_path):

@@ -132,7 +132,7 @@ def test_auto_is_the_papers_protocol_on_its_sets():
         (BAGS, {"method": "best"}, "no retrieval method 'best'"),
         (BAGS, {"repeats": 0}, "repeats is 0"),
         (BAGS, {"protocol": "thirds"}, "protocol is 'thirds'"),
-        (BAGS, {"random_state": -1}, "seed is -1"),
+        (BAGS, {"random_state": -1}, "is -1, but a seed"),
     ],
 )
 def test_bad_input_is_named(bags, options, message):

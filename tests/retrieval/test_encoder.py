@@ -140,7 +140,7 @@ def test_progress_only_rises_and_can_stop_the_fit():
         ({"gamma": np.nan}, "gamma is nan"),
         ({"max_iter": -1}, "max_iter is -1"),
         ({"targets": (1, 0)}, "two rising numbers"),
-        ({"random_state": -1}, "seed is -1"),
+        ({"random_state": -1}, "is -1, but a seed"),
     ],
 )
 def test_bad_parameters_are_named(options, message):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import milviz
 from milviz import Bags, DataError
 from milviz.retrieval import read_pairs
 from milviz.retrieval.pairs import checked_pairs, sample_pairs
@@ -76,7 +77,7 @@ def test_files_are_read_as_spreadsheets_write_them(contents, tmp_path):
     ("contents", "message"),
     [
         (b"", "no pairs"),
-        (b"PK\x03\x04\x00", "not text"),
+        (b"PK\x03\x04\x14\x00\x06", "not text"),
         (b"x,y,1", "Row 1 names bag x"),
         (b"x,y,z\n\na,7,1", "Row 3 names bag 7, but no bag has that id"),
         (b"a,b,1\nb,b,1", "Row 2 pairs bag b with itself"),
@@ -89,3 +90,27 @@ def test_files_are_read_as_spreadsheets_write_them(contents, tmp_path):
 def test_a_bad_file_names_its_row(contents, message):
     with pytest.raises(DataError, match=message):
         read_pairs(contents, BAGS, marked={(1, 2): True})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,2,1,\n3,70,0,\n",
+        "1.0,2.0,1.0\n3.0,70.0,0.0\n",
+        "sep=;\nbag;bag;similar\n1;2;1\n3;70;0\n",
+        "My pairs, spring\n\nfirst,second,similar\n1,2,1\n3,70,0\n",
+        "Similar,first,second\n1,1,2\n0,3,70\n",
+        ",first,second,similar,remark\n0,1,2,1,sure\n1,3,70,0,\n",
+        "row,bag a,bag b,similar\n5,1,2,1\n6,3,70,0\n",
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_same_pairs(text):
+    bags = milviz.load("musk1")
+    pairs, similar = read_pairs(text.encode(), bags)
+    assert bags.ids[pairs].tolist() == [["1", "2"], ["3", "70"]]
+    assert similar.tolist() == [True, False]
+
+
+def test_a_header_that_leaves_the_bag_columns_in_doubt_is_refused():
+    with pytest.raises(DataError, match="which two of row, first and second"):
+        read_pairs(b"row,first,second,similar\n5,1,2,1\n", milviz.load("musk1"))

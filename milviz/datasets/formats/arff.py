@@ -14,7 +14,6 @@ from milviz.datasets.formats.arff_syntax import (
     read_header,
     with_continuations,
 )
-from milviz.datasets.limits import Budget
 from milviz.datasets.options import Options
 from milviz.datasets.tables import patterns
 from milviz.datasets.tables.column import Column, tidy
@@ -22,8 +21,9 @@ from milviz.datasets.tables.grid import columns_of
 from milviz.datasets.tables.names import names_a_role, rank_as
 from milviz.datasets.tables.numbers import is_number
 from milviz.datasets.tables.table import Table, numbered_rows, rows_within
-from milviz.datasets.wording import listed
 from milviz.errors import DataError
+from milviz.limits import Budget
+from milviz.wording import listed
 
 
 def is_arff(text: bytes) -> bool:

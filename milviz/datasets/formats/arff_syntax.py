@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from milviz.datasets.tables.column import tidy
-from milviz.datasets.wording import shortened
 from milviz.errors import DataError
+from milviz.wording import shortened
 
 _QUOTED = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
 _CELL = re.compile(rf"\s*+({_QUOTED}|[^,]*+)\s*+(,|$)", re.DOTALL)

@@ -12,15 +12,15 @@ from milviz.datasets.files import File
 from milviz.datasets.formats.hdf5 import read_variables
 from milviz.datasets.formats.listing import TableReader, find_listing, listed_columns, stem_of
 from milviz.datasets.formats.variables import stack
-from milviz.datasets.limits import Budget
 from milviz.datasets.options import Options
 from milviz.datasets.tables import names, patterns
 from milviz.datasets.tables.column import Column
 from milviz.datasets.tables.layout import guess_layout
 from milviz.datasets.tables.table import Table, rows_within
-from milviz.datasets.wording import counted, listed, natural_order
 from milviz.errors import DataError
+from milviz.limits import Budget
 from milviz.storage import read_npy, read_npz
+from milviz.wording import counted, listed, natural_order
 
 TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 _ARRAYS = ((".h5", ".hdf5"), (".npy",), (".npz",))

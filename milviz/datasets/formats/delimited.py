@@ -10,13 +10,13 @@ from itertools import islice, pairwise
 import pyarrow as pa
 import pyarrow.csv
 
-from milviz.datasets.limits import check_cells, decoded_limit
 from milviz.datasets.options import Options
 from milviz.datasets.tables.grid import columns_of, table_from_grid
 from milviz.datasets.tables.numbers import Strings, is_number
 from milviz.datasets.tables.table import Table
 from milviz.datasets.tables.top import HEAD_ROWS, read_top
 from milviz.errors import DataError
+from milviz.limits import check_cells, decoded_limit
 from milviz.parallel import run_tasks
 
 _DELIMITERS = "\t;,| "

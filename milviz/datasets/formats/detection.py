@@ -19,8 +19,8 @@ from milviz.datasets.formats.svmlight import is_svmlight, read_svmlight
 from milviz.datasets.formats.workbook import read_workbook
 from milviz.datasets.options import Options
 from milviz.datasets.tables.table import Table
-from milviz.datasets.wording import listed
 from milviz.errors import DataError
+from milviz.wording import listed
 
 Reader = Callable[[bytes, str, Options], Table | Bags]
 

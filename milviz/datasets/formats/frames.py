@@ -6,12 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from milviz.datasets.limits import check_cells, check_decoded
 from milviz.datasets.options import Options
 from milviz.datasets.tables.column import Column, as_text, tidy
 from milviz.datasets.tables.table import Table
-from milviz.errors import DataError
-from milviz.storage import decoding
+from milviz.errors import DataError, decoding
+from milviz.limits import check_cells, check_decoded
 
 if TYPE_CHECKING:
     import pandas as pd

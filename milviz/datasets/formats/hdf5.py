@@ -10,12 +10,11 @@ import numpy as np
 
 from milviz.datasets.formats.matlab import HOW_TO_EXPORT
 from milviz.datasets.formats.variables import table_from_variables
-from milviz.datasets.limits import Budget
 from milviz.datasets.options import Options
 from milviz.datasets.tables.table import Table
-from milviz.datasets.wording import natural_order
-from milviz.errors import DataError
-from milviz.storage import decoding
+from milviz.errors import DataError, decoding
+from milviz.limits import Budget
+from milviz.wording import natural_order
 
 _DEEPEST = 16
 _HEAP_HEADER = 16

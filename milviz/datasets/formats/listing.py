@@ -9,8 +9,8 @@ from milviz.datasets.options import Options
 from milviz.datasets.tables import names
 from milviz.datasets.tables.column import Column, tidy
 from milviz.datasets.tables.table import Table
-from milviz.datasets.wording import counted, listed, natural_order
 from milviz.errors import DataError
+from milviz.wording import counted, listed, natural_order
 
 _LABEL_FILE = re.compile("label|meta|clini|manifest|annot|class|target|truth", re.IGNORECASE)
 _MOST_TRIED = 5

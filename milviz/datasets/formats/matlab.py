@@ -8,11 +8,10 @@ import numpy as np
 
 from milviz.datasets.formats.matlab_check import check_elements
 from milviz.datasets.formats.variables import table_from_variables
-from milviz.datasets.limits import Budget
 from milviz.datasets.options import Options
 from milviz.datasets.tables.table import Table
-from milviz.errors import DataError
-from milviz.storage import decoding
+from milviz.errors import DataError, decoding
+from milviz.limits import Budget
 
 HOW_TO_EXPORT = (
     "In MATLAB, export its contents as plain arrays: save('bags.mat', 'features', 'bag_ids', "

@@ -8,7 +8,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 
-from milviz.datasets.limits import Budget
+from milviz.limits import Budget
 
 _HEADER_BYTES = 128
 _MATRIX, _COMPRESSED = 14, 15

@@ -12,8 +12,8 @@ from milviz.datasets.formats.encoding import as_utf8
 from milviz.datasets.formats.variables import table_from_variables
 from milviz.datasets.options import Options
 from milviz.datasets.tables.table import Table
-from milviz.datasets.wording import listed
 from milviz.errors import DataError
+from milviz.wording import listed
 
 
 def is_miproblems(files: Sequence[File]) -> bool:

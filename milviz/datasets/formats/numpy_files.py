@@ -7,7 +7,8 @@ from milviz.datasets.formats.variables import table_from_variables
 from milviz.datasets.options import Options
 from milviz.datasets.tables.column import Column
 from milviz.datasets.tables.table import Table
-from milviz.storage import KIND_KEY, decoding, read_npy, read_npz, without_marks
+from milviz.errors import decoding
+from milviz.storage import KIND_KEY, read_npy, read_npz, without_marks
 
 
 def read_archive(content: bytes, name: str, options: Options) -> Table | Bags:

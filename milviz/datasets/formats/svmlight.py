@@ -6,13 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from milviz.datasets.limits import check_cells
 from milviz.datasets.options import Options
 from milviz.datasets.tables.column import Column
 from milviz.datasets.tables.numbers import parse_numbers
 from milviz.datasets.tables.table import Table, numbered_rows
-from milviz.datasets.wording import shortened
 from milviz.errors import DataError
+from milviz.limits import check_cells
+from milviz.wording import shortened
 
 _START = re.compile(
     rb"(?:\s*+#[^\n]*+\n)*+\s*+(?:[0-9]++[ \t]++[0-9]++\s*+(?:#[^\n]*+\s*+)*+)?"

@@ -20,12 +20,12 @@ from milviz.datasets.formats.shapes import (
     names_a_detail,
     without,
 )
-from milviz.datasets.limits import check_cells
 from milviz.datasets.tables import patterns
 from milviz.datasets.tables.column import Column, as_text
 from milviz.datasets.tables.table import Table, rows_within
-from milviz.datasets.wording import listed
 from milviz.errors import DataError
+from milviz.limits import check_cells
+from milviz.wording import listed
 
 
 def table_from_variables(variables: Variables, name: str) -> Table:

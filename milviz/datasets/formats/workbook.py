@@ -14,9 +14,8 @@ from milviz.datasets.tables.grid import columns_of, table_from_grid
 from milviz.datasets.tables.numbers import is_number
 from milviz.datasets.tables.table import Table
 from milviz.datasets.tables.top import HEAD_ROWS, read_top
-from milviz.datasets.wording import listed
-from milviz.errors import DataError
-from milviz.storage import decoding
+from milviz.errors import DataError, decoding
+from milviz.wording import listed
 
 _MOST_ROWS = 2**20  # Excel's own limit
 _LIKE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")

@@ -8,7 +8,6 @@ import numpy as np
 
 from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags import Bags
-from milviz.datasets.limits import check_cells
 from milviz.datasets.options import ROLES, Options
 from milviz.datasets.tables.column import as_text
 from milviz.datasets.tables.gathering import gather
@@ -17,8 +16,9 @@ from milviz.datasets.tables.layout import Layout
 from milviz.datasets.tables.missing import BadCell, first_cells, mend, report
 from milviz.datasets.tables.screening import doubts_about, has_few_values, recoded_labels
 from milviz.datasets.tables.table import Table
-from milviz.datasets.wording import counted, listed
 from milviz.errors import DataError
+from milviz.limits import check_cells
+from milviz.wording import counted, listed
 
 _PROBE = 200
 

@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from milviz.arrays import AnyArray, Floats, Ints
-from milviz.datasets.limits import check_decoded
 from milviz.datasets.tables.numbers import BLANKS, dictionary_encoded, parse_numbers, plain_numbers
 from milviz.errors import DataError
+from milviz.limits import check_decoded
 
 _WHOLE_AS_FLOAT = re.compile(r"-?(0|[1-9][0-9]{0,14})[.,]0*|-?[0-9][.,][0-9]{6,}[eE]\+[01][0-9]")
 _PROBE = 200

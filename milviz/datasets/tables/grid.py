@@ -8,14 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from milviz.arrays import Bools, Ints
-from milviz.datasets.limits import check_cells
 from milviz.datasets.options import Options
 from milviz.datasets.tables.column import Column
 from milviz.datasets.tables.numbers import Strings, decimal_mark, is_number
 from milviz.datasets.tables.table import Table, numbered_rows, unnamed
 from milviz.datasets.tables.top import HEAD_ROWS, Row, Top
-from milviz.datasets.wording import counted, listed, shortened
 from milviz.errors import DataError
+from milviz.limits import check_cells
+from milviz.wording import counted, listed, shortened
 
 _CHUNK_ROWS = 20_000
 _CELLS_FOR_DECIMALS = 20_000

@@ -7,7 +7,7 @@ import numpy as np
 from milviz.arrays import AnyArray, Ints
 from milviz.datasets.tables.column import Column
 from milviz.datasets.tables.numbers import BLANKS
-from milviz.datasets.wording import listed
+from milviz.wording import listed
 
 
 @dataclass(frozen=True)

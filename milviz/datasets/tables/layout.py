@@ -13,8 +13,8 @@ from milviz.datasets.tables.screening import (
     why_no_feature,
 )
 from milviz.datasets.tables.table import Table
-from milviz.datasets.wording import listed
 from milviz.errors import DataError
+from milviz.wording import listed
 
 
 @dataclass

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from milviz.arrays import Bools, Floats
-from milviz.datasets.wording import counted, listed, shortened
 from milviz.errors import DataError
+from milviz.wording import counted, listed, shortened
 
 _CELLS_KEPT, _CELLS_IN_MESSAGE = 100, 5
 _CHOICES = {

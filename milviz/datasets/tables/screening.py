@@ -6,7 +6,7 @@ from milviz.arrays import Bools, Floats, Ints
 from milviz.datasets.tables import names, patterns
 from milviz.datasets.tables.column import Column
 from milviz.datasets.tables.table import Table
-from milviz.datasets.wording import listed
+from milviz.wording import listed
 
 # In fewer rows than this, a measurement may well run 1, 2, 3 by chance.
 _ROWS_TO_BE_SURE = 12

@@ -10,8 +10,8 @@ from milviz.arrays import AnyArray, Floats, Ints
 from milviz.datasets.options import ColumnKey
 from milviz.datasets.tables.column import Column
 from milviz.datasets.tables.names import words_of
-from milviz.datasets.wording import listed
 from milviz.errors import DataError
+from milviz.wording import listed
 
 
 def _row_number(row: int) -> str:

@@ -108,7 +108,8 @@ def nearest_view(setup: Setup, study: Study) -> None:
         "Picture": st.column_config.ImageColumn(),
         "Distance": st.column_config.NumberColumn(format="%.2f"),
     }
-    st.dataframe(pictures | columns, column_config=formats, height=min(460, 38 + 35 * len(rows)))
+    height = min(460, 38 + 35 * len(rows))
+    st.dataframe(pictures | columns, column_config=formats, height=height, hide_index=True)
     download_table("This table", "nearest_instances", lambda: columns)
     _footer(
         study,

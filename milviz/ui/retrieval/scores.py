@@ -21,6 +21,7 @@ from milviz.ui.figures import show_figure
 from milviz.ui.jobs import Halt, compute
 from milviz.ui.retrieval.searching import choose_measure
 from milviz.ui.retrieval.setup import Setup, estimate_fit
+from milviz.wording import counted
 
 _SWEEP = (2, 4, 8, 16, 32, 64, 128)
 _NO_CLASSES = (
@@ -41,8 +42,8 @@ def methods_view(setup: Setup) -> None:
     runs.append({"method": measure, "metric": metric})
     results = protocol.evaluate(runs)
     st.markdown(
-        f"Higher is better. Held-out bags query the others ({protocol.words}), with {count} "
-        "prototypes. The sidebar's measure ranks too."
+        f"Higher is better. Held-out bags query the others ({protocol.words}), with "
+        f"{counted(count, 'prototype')}. The sidebar's measure ranks too."
     )
     show_figure(retrieval_curves_figure(results), key="retrieval_curves")
     protocol.take_away(results, runs, "retrieval_curves")

@@ -15,7 +15,11 @@ const plotlyLoaded = new Promise((resolve, reject) => {
 const FULL_SCREEN = {
   name: "full screen",
   title: "Full screen",
-  icon: { width: 10, height: 10, path: "M0 0h4v1H1v3H0zM6 0h4v4H9V1H6zM0 6h1v3h3v1H0zM9 6h1v4H6V9h3z" },
+  icon: {
+    width: 10,
+    height: 10,
+    path: "M0 0h4v1H1v3H0zM6 0h4v4H9V1H6zM0 6h1v3h3v1H0zM9 6h1v4H6V9h3z",
+  },
   click: (plot) =>
     document.fullscreenElement ? document.exitFullscreen() : plot.parentElement.requestFullscreen(),
 };
@@ -31,7 +35,7 @@ class Chart {
     this.frame = Object.assign(document.createElement("div"), { className: "milviz-chart" });
     this.plot = this.frame.appendChild(document.createElement("div"));
     parent.append(this.frame);
-    this.queue = plotlyLoaded;
+    this.queue = Promise.resolve();
     this.resize = () => {
       this.setHeight();
       this.later(() => this.restyle());
@@ -55,13 +59,14 @@ class Chart {
 
   // Plotly must finish one change before it is given the next.
   later(change) {
-    const done = this.queue.then(change);
+    const done = this.queue.then(() => plotlyLoaded).then(change);
     this.queue = done.catch(() => {});
     return done;
   }
 
   setHeight() {
-    this.frame.style.height = `${Math.round(this.data.height * (this.data.grows ? growth() : 1))}px`;
+    const { height, grows } = this.data;
+    this.frame.style.height = `${Math.round(height * (grows ? growth() : 1))}px`;
   }
 
   // What the page decides about the layout.
@@ -81,6 +86,8 @@ class Chart {
 
   async draw() {
     const { figure, name, draggable } = this.data;
+    // The page has moved on while Plotly was loading.
+    if (!this.frame.isConnected) return;
     const { data, layout, frames } = JSON.parse(figure);
     this.applied = this.surroundings();
     this.config ??= chartConfig(name, [FULL_SCREEN]);
@@ -96,7 +103,8 @@ class Chart {
   // Unlike drawing, this keeps the user's zoom and the animation's frame.
   async restyle() {
     const wanted = this.surroundings();
-    if (!this.drawn || !wanted.width || JSON.stringify(wanted) === JSON.stringify(this.applied)) return;
+    const isSame = JSON.stringify(wanted) === JSON.stringify(this.applied);
+    if (!this.drawn || !wanted.width || isSame) return;
     this.applied = wanted;
     await window.Plotly.relayout(this.plot, structuredClone(wanted));
   }
@@ -117,9 +125,10 @@ class Chart {
 
 const charts = new WeakMap();
 
-export default function ({ data, parentElement, setTriggerValue }) {
+export default async function ({ data, parentElement, setTriggerValue }) {
   if (!charts.has(parentElement)) charts.set(parentElement, new Chart(parentElement));
   const chart = charts.get(parentElement);
-  chart.show(data, setTriggerValue);
+  // Streamlit shows a failure here in the chart's place.
+  await chart.show(data, setTriggerValue);
   return () => chart.remove();
 }

@@ -11,10 +11,10 @@ from milviz.datasets.tables.column import Column
 from milviz.datasets.tables.layout import Layout
 from milviz.datasets.tables.missing import MissingCells
 from milviz.datasets.tables.table import Table
-from milviz.datasets.wording import counted
-from milviz.ui.health import notes_panel
-from milviz.ui.opening import Opening
+from milviz.ui.data.health import notes_panel
+from milviz.ui.data.opening import Opening
 from milviz.ui.text import escape
+from milviz.wording import counted
 
 _ROWS, _FEATURES, _OTHERS = 5, 20, 30
 _MAIN_ROLES = ("bag", "label", "group", "instance_name", "instance_label")

@@ -1,4 +1,4 @@
-"""The Data page's closer looks: the health report, the features, and one bag's instances."""
+"""One bag's instances, as a table and at their coordinates."""
 
 from typing import Any
 
@@ -6,64 +6,16 @@ import streamlit as st
 
 from milviz.arrays import AnyArray
 from milviz.bags import Bags
-from milviz.datasets.health import check_health
-from milviz.datasets.wording import counted
 from milviz.plots.coordinates import coordinates_figure
-from milviz.plots.features import features_figure, telling_features
 from milviz.plots.thumbnails import thumbnail_strip
 from milviz.ui import controls
-from milviz.ui.cache import remember
 from milviz.ui.export import download_table
 from milviz.ui.figures import show_figure
-from milviz.ui.text import escape
+from milviz.wording import counted
 
-_MOST_FEATURES_DRAWN = 12
 _MOST_ROWS, _MOST_COLUMNS = 2000, 300
 _HEIGHT = 400
 _PLAIN, _BY_LABEL = -1, -2
-
-
-def notes_panel(bags: Bags) -> None:
-    """What was guessed, left out or changed when the bags were read."""
-    if bags.notes:
-        st.info("  \n".join(map(escape, bags.notes)), icon=":material/info:")
-
-
-def health_panel(bags: Bags) -> None:
-    findings = remember(("health", bags.fingerprint), lambda: check_health(bags))
-    warnings = [finding for finding in findings if finding.is_warning]
-    left, right = st.columns([3, 2], gap="medium")
-    with left:
-        st.subheader(counted(len(warnings), "warning"), anchor=False)
-        for finding in warnings:
-            text = f"**{finding.title}.** {escape(finding.fact)}  \n{escape(finding.meaning)}"
-            st.warning(text, icon=":material/warning:")
-        if not warnings:
-            st.success("None of the checks found anything that would mislead an analysis.")
-    with right:
-        st.subheader("In order", anchor=False)
-        for finding in findings[len(warnings) :]:
-            st.markdown(f":green[:material/check:] **{finding.title}.** {escape(finding.fact)}")
-
-
-def features_panel(bags: Bags) -> None:
-    telling = remember(("telling features", bags.fingerprint), lambda: telling_features(bags))
-    with st.sidebar:
-        chosen = controls.choices(
-            "Features",
-            "features",
-            dict(enumerate(bags.feature_names.tolist())),
-            telling,
-            scope="data",
-            max_selections=_MOST_FEATURES_DRAWN,
-        )
-    chosen = chosen[:_MOST_FEATURES_DRAWN] or telling
-    key = ("features", bags.fingerprint, *chosen)
-    show_figure(remember(key, lambda: features_figure(bags, chosen)), key="feature_distributions")
-    reading = "Each outline shows how a class's instances are spread over one feature."
-    if bags.labels is not None and chosen == telling and bags.n_features > len(telling):
-        reading += " These are the features whose bag means differ most between the classes."
-    st.caption(reading)
 
 
 def instances_panel(bags: Bags, position: int) -> None:

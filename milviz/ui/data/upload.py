@@ -7,14 +7,14 @@ from pathlib import Path
 import streamlit as st
 
 from milviz.datasets.files import File, files_at
-from milviz.datasets.limits import check_upload, decoded_limit, upload_limit
 from milviz.datasets.options import Options
-from milviz.datasets.wording import counted
 from milviz.errors import DataError
+from milviz.limits import check_upload, decoded_limit, upload_limit
 from milviz.ui import address, state
-from milviz.ui.opening import Opening
+from milviz.ui.data.opening import Opening
 from milviz.ui.text import escape
 from milviz.units import MEGABYTE, size_in_words
+from milviz.wording import counted
 
 VIEW = "file"
 """The Data page's name for the view that shows ``upload_panel``."""
@@ -62,7 +62,7 @@ def upload_panel() -> None:
         address.request(view=VIEW)
         st.rerun()
     # This brings Arrow and pandas, which the page does not need until there is a file.
-    from milviz.ui.preview import preview_panel
+    from milviz.ui.data.preview import preview_panel
 
     preview_panel(opening)
 

@@ -1,30 +1,39 @@
 """How much milviz will read. Both limits are set, in megabytes, by environment variables."""
 
+import math
+import os
+
 from milviz.errors import DataError
-from milviz.storage import (
-    DECODED_VARIABLE,
-    DEFAULT_DECODED_MB,
-    check_decoded,
-    limit_in_bytes,
-)
-from milviz.units import size_in_words
+from milviz.units import MEGABYTE, size_in_words
 
-__all__ = [
-    "DECODED_VARIABLE",
-    "DEFAULT_UPLOAD_MB",
-    "UPLOAD_VARIABLE",
-    "Budget",
-    "check_cells",
-    "check_decoded",
-    "check_upload",
-    "decoded_limit",
-    "upload_limit",
-]
-
+DECODED_VARIABLE = "MILVIZ_MAX_DECODED_MB"
+DEFAULT_DECODED_MB = 4096
 UPLOAD_VARIABLE = "MILVIZ_MAX_UPLOAD_MB"
 DEFAULT_UPLOAD_MB = 500
 # Each column has a name and other bookkeeping, which is what counts in a very wide, short table.
 _BYTES_A_COLUMN = 1024
+
+
+def limit_in_bytes(variable: str, default_mb: int) -> int:
+    """The limit that an environment variable sets in megabytes."""
+    text = os.environ.get(variable) or str(default_mb)
+    try:
+        megabytes = float(text)
+    except ValueError:
+        megabytes = math.nan
+    if not 0 < megabytes < math.inf:
+        raise DataError(f"{variable} is {text}, but must be a positive number of megabytes.")
+    return int(megabytes * MEGABYTE)
+
+
+def check_decoded(size: int, name: str) -> None:
+    """Refuse to go on if ``name`` needs ``size`` bytes and that is over the limit."""
+    limit = decoded_limit()
+    if size > limit:
+        raise DataError(
+            f"{name} would take at least {size_in_words(size)} once decoded, and the limit is "
+            f"{size_in_words(limit)}. If that size is right, raise {DECODED_VARIABLE}."
+        )
 
 
 def upload_limit() -> int:

@@ -1,4 +1,4 @@
-"""Checks of an estimator's settings, made when it is fitted, as scikit-learn expects."""
+"""Checks of single settings. An estimator makes them in ``fit``, as scikit-learn expects."""
 
 import math
 from collections.abc import Collection
@@ -25,4 +25,4 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
 
 def check_seed(value: object) -> None:
     if not (value is None or (isinstance(value, Integral) and 0 <= int(value) < 2**32)):
-        raise DataError(f"random_state is {value!r}, but must be None or from 0 to {2**32 - 1}.")
+        raise DataError(f"random_state is {value!r}, but a seed must be from 0 to {2**32 - 1}.")

@@ -1,0 +1,32 @@
+"""The health report, and the notes on how the data was read."""
+
+import streamlit as st
+
+from milviz.bags import Bags
+from milviz.datasets.health import check_health
+from milviz.ui.cache import remember
+from milviz.ui.text import escape
+from milviz.wording import counted
+
+
+def notes_panel(bags: Bags) -> None:
+    """What was guessed, left out or changed when the bags were read."""
+    if bags.notes:
+        st.info("  \n".join(map(escape, bags.notes)), icon=":material/info:")
+
+
+def health_panel(bags: Bags) -> None:
+    findings = remember(("health", bags.fingerprint), lambda: check_health(bags))
+    warnings = [finding for finding in findings if finding.is_warning]
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        st.subheader(counted(len(warnings), "warning"), anchor=False)
+        for finding in warnings:
+            text = f"**{finding.title}.** {escape(finding.fact)}  \n{escape(finding.meaning)}"
+            st.warning(text, icon=":material/warning:")
+        if not warnings:
+            st.success("None of the checks found anything that would mislead an analysis.")
+    with right:
+        st.subheader("In order", anchor=False)
+        for finding in findings[len(warnings) :]:
+            st.markdown(f":green[:material/check:] **{finding.title}.** {escape(finding.fact)}")

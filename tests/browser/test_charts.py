@@ -1,0 +1,73 @@
+"""Charts are updated in place, and follow the window and the theme."""
+
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.serving import serve
+from milviz.paths import ROOT
+from tests.browser.driver import chart, select, settle
+
+ZOOM = "plot => Plotly.relayout(plot, {'xaxis.range': [10, 20]}).then(() => {})"
+DRAWN = """plot => ({
+    words: [...plot.querySelectorAll("text")].map(each => each.textContent).sort(),
+    marks: plot.querySelectorAll(".cartesianlayer path, .cartesianlayer image").length,
+    ranges: [plot._fullLayout.xaxis.range, plot._fullLayout.yaxis.range],
+})"""
+
+
+def wait_for(page, key, condition):
+    page.wait_for_function(f"plot => {condition}", arg=chart(page, key).element_handle())
+
+
+def test_zoom_survives_another_control_a_larger_window_and_a_dark_theme(page):
+    page.goto("/dissimilarity")
+    settle(page)
+    heatmap = chart(page, "heatmap")
+    heatmap.evaluate(ZOOM)
+    light = heatmap.evaluate("plot => plot._fullLayout.font.color")
+    select(page, "first", "12 ·")
+    expect(page.get_by_text("Mean of minima, bag 12 to")).to_be_visible()
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    wait_for(page, "heatmap", "plot._fullLayout.height > 800 && plot._fullLayout.width > 650")
+    expect(heatmap).to_be_in_viewport(ratio=1)
+    page.emulate_media(color_scheme="dark")
+    wait_for(page, "heatmap", f"plot._fullLayout.font.color !== '{light}'")
+    assert heatmap.evaluate("plot => plot._fullLayout.xaxis.range") == [10, 20]
+
+
+@pytest.mark.parametrize(
+    ("path", "keys"),
+    [
+        ("/data?data=digits", ["instances", "bag_sizes"]),
+        ("/dissimilarity?data=corel10&measure=emd", ["heatmap", "working", "bag_pair"]),
+    ],
+)
+def test_after_a_change_of_data_charts_are_as_if_drawn_afresh(page, path, keys):
+    page.goto(path)
+    settle(page)
+    chart(page, keys[0]).evaluate(ZOOM)
+    select(page, "data", "MUSK1")
+    wait_for(page, keys[0], "plot._fullLayout.xaxis.range[0] !== 10")
+    settle(page)
+    updated = [chart(page, key).evaluate(DRAWN) for key in keys]
+    page.reload()
+    settle(page)
+    assert updated == [chart(page, key).evaluate(DRAWN) for key in keys]
+
+
+def test_a_chart_fills_the_screen_and_comes_back(page):
+    page.goto("/data")
+    settle(page)
+    for condition in ("=== innerHeight", "< 500"):
+        chart(page, "instances").hover()
+        chart(page, "instances").get_by_label("Full screen").click()
+        wait_for(page, "instances", f"plot._fullLayout.height {condition}")
+
+
+def test_charts_load_under_a_proxys_base_path(page):
+    command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true"]
+    with serve([*command, "--server.baseUrlPath=course", "--server.port"], ROOT) as (address, _):
+        page.goto(f"{address}/course/data")
+        expect(chart(page, "instances")).to_contain_text("PC 1")
