@@ -14,6 +14,7 @@ from milviz.dissimilarity.geometry import (
 from milviz.errors import DataError
 from milviz.plots.bag_map import bag_map_figure
 from milviz.plots.separation import separation_figure
+from milviz.plots.theme import FEW_CLASSES
 from milviz.ui.dissimilarity.matrix import Matrix
 from milviz.ui.figures import show_figure
 from milviz.ui.text import escape
@@ -33,7 +34,9 @@ def space_view(matrix: Matrix) -> None:
     with left:
         st.markdown("Each point is a bag, and close points are bags that are alike.")
         plane = matrix.derive("Mapping", lambda: classical_mds(matrix.values, squared=squared))
-        show_figure(bag_map_figure(plane, matrix.bags, height=_HEIGHT), key="bag_map")
+        # The legend of many classes takes several rows.
+        height = _HEIGHT + 100 * (len(matrix.bags.classes) > FEW_CLASSES)
+        show_figure(bag_map_figure(plane, matrix.bags, height=height), key="bag_map")
     with right:
         _separation(matrix)
     _geometry(matrix, squared)
