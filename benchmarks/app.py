@@ -3,10 +3,11 @@
 import statistics
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import cycle
 
-from playwright.sync_api import Browser, Locator, Page
+from playwright.sync_api import Browser, Page
 
 from benchmarks.measuring import print_table, seconds, verdict
 from benchmarks.serving import BARE, MILVIZ, chromium, serve
@@ -59,12 +60,22 @@ def _rows(browser: Browser) -> Iterator[tuple[str, ...]]:
             f"{taken / bare:.1f}×",
             "",
         )
-    with _visit(browser, BARE, "/") as page:
-        bare = _median_click(page, (_option(page, "seed", k) for k in [*range(1, 9)] * 2), 1)
-    for title, (path, key, redrawn, options) in _CONTROLS.items():
-        with _visit(browser, MILVIZ, path) as page:
-            taken = _median_click(page, (_option(page, key, place) for place in options), redrawn)
-        yield _row(title, bare, taken, 2.5)
+    with _visit(browser, BARE, "/") as bare_page:
+        seeds = cycle([*range(1, 9), 0])
+        for title, (path, key, redrawn, options) in _CONTROLS.items():
+            # The two pages take turns, which evens out the machine's drift.
+            times = []
+            for _ in range(_LAUNCHES):
+                with _visit(browser, MILVIZ, path) as page:
+                    times += [
+                        (
+                            _choose(bare_page, "seed", next(seeds), 1),
+                            _choose(page, key, at, redrawn),
+                        )
+                        for at in options
+                    ]
+            bare, taken = map(statistics.median, zip(*times, strict=True))
+            yield _row(title, bare, taken, 2.5)
 
 
 def _row(work: str, bare: float, ours: float, target: float) -> tuple[str, ...]:
@@ -96,15 +107,10 @@ def _visit(browser: Browser, command: list[str], path: str) -> Iterator[Page]:
         yield page
 
 
-def _option(page: Page, key: str, place: int) -> Locator:
+def _choose(page: Page, key: str, place: int, redrawn: int) -> float:
+    """The seconds that choosing a select box's option takes to show."""
     page.locator(f".st-key-{key}").get_by_role("combobox").click()
-    return page.get_by_role("option").nth(place)
-
-
-def _median_click(page: Page, targets: Iterable[Locator], redrawn: int) -> float:
-    times = []
-    for target in targets:
-        page.wait_for_timeout(400)
-        times.append(float(target.evaluate(_TIME_A_CLICK, redrawn)))
-        page.wait_for_timeout(400)
-    return statistics.median(times)
+    page.wait_for_timeout(400)
+    taken = float(page.get_by_role("option").nth(place).evaluate(_TIME_A_CLICK, redrawn))
+    page.wait_for_timeout(400)
+    return taken
