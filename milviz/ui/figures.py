@@ -5,6 +5,7 @@ heatmaps. The component in ``static/chart.js`` updates the chart in place, and r
 """
 
 import json
+from collections import Counter
 from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
@@ -37,6 +38,8 @@ def show_figure(
     taller in a larger window. Before the next run, ``on_click`` gets the x and y of a clicked
     point, and ``on_drag`` the number and the new place of a dragged annotation.
     """
+    # A drag that changes nothing must redraw too, to put the annotation back.
+    drags: Counter[str | None] = st.session_state.setdefault("_drags", Counter())
 
     def clicked() -> None:
         if on_click and (at := st.session_state[str(key)].get("clicked")):
@@ -44,6 +47,7 @@ def show_figure(
 
     def dragged() -> None:
         if on_drag and (at := st.session_state[str(key)].get("dragged")):
+            drags[key] += 1
             on_drag(int(at["index"]), float(at["x"]), float(at["y"]))
 
     data = {
@@ -52,6 +56,7 @@ def show_figure(
         "height": figure.layout.height,
         "grows": grows,
         "clickable": on_click is not None,
+        "drags": drags[key],
         "draggable": on_drag is not None,
     }
     chart = st.components.v2.component("milviz_chart", js=_script(), isolate_styles=False)

@@ -71,3 +71,32 @@ def test_charts_load_under_a_proxys_base_path(page):
     with serve([*command, "--server.baseUrlPath=course", "--server.port"], ROOT) as (address, _):
         page.goto(f"{address}/course/data")
         expect(chart(page, "instances")).to_contain_text("PC 1")
+
+
+def test_a_chart_that_changes_while_plotly_loads_is_drawn_and_still_follows_the_window(page):
+    waiting = []
+    page.route("**/plotly-*.js", lambda route: waiting.append(route))
+    page.goto("/dissimilarity", wait_until="domcontentloaded")
+    settle(page)
+    select(page, "measure", "Hausdorff")
+    waiting[0].continue_()
+    expect(chart(page, "heatmap")).to_contain_text("Hausdorff")
+    page.wait_for_timeout(500)
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    wait_for(page, "heatmap", "plot._fullLayout?.height > 800")
+
+
+def test_a_point_dragged_too_little_to_count_goes_back(page):
+    page.goto("/learn?lesson=operators")
+    settle(page)
+    box = chart(page, "operators_1").get_by_text("A1").bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    chart(page, "operators_1").evaluate(
+        "plot => { plot.on('plotly_relayout', () => { plot.moved = true; }); }"
+    )
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + 30, y, steps=3)
+    page.mouse.move(x + 9, y, steps=3)
+    page.mouse.up()
+    wait_for(page, "operators_1", "plot.moved && plot.layout.annotations[0].x === 1")

@@ -48,10 +48,13 @@ class Chart {
   show(data, report) {
     Object.assign(this, { data, report });
     this.setHeight();
-    return this.later(() => (this.data.figure === this.drawn ? this.restyle() : this.draw()));
+    const isDrawn = () => ["figure", "drags"].every((key) => this.drawn?.[key] === this.data[key]);
+    return this.later(() => (isDrawn() ? this.restyle() : this.draw()));
   }
 
   remove() {
+    // Streamlit also cleans up after a call that a newer one has overtaken.
+    if (this.frame.isConnected) return;
     this.observer.disconnect();
     removeEventListener("resize", this.resize);
     this.later(() => window.Plotly.purge(this.plot));
@@ -95,7 +98,7 @@ class Chart {
     // An update would leave an animation running on the frames of the figure before.
     const isNew = !this.drawn || frames || this.isAnimated;
     const whole = { data, layout: { ...layout, ...this.surroundings() }, frames, config };
-    [this.drawn, this.isAnimated] = [figure, Boolean(frames)];
+    [this.drawn, this.isAnimated] = [this.data, Boolean(frames)];
     await window.Plotly[isNew ? "newPlot" : "react"](this.plot, whole);
     if (isNew) this.listen();
   }
