@@ -4,6 +4,7 @@ import csv
 import io
 import os
 from collections.abc import Mapping
+from itertools import takewhile
 from pathlib import Path
 
 from milviz.arrays import Bools, Ints
@@ -60,20 +61,19 @@ def read_pairs(
 
 def _under_header(rows: Rows, ids: set[str]) -> Rows:
     """The rows of pairs. A header that names a column "similar" may stand under titles."""
-    for place, (_, titles) in enumerate(rows):
-        if not ids.isdisjoint(_bag_id(title, ids) for title in titles):
-            break
+    above = list(takewhile(lambda row: not _could_be_pair(row[1], ids), rows))
+    for place, (_, titles) in enumerate(above):
         words = list(map(_word, titles))
         if "similar" in words and sum(map(bool, words)) >= 3:
             columns, body = _columns(words), rows[place + 1 :]
             return [(row, [cells[at] for at in columns if at < len(cells)]) for row, cells in body]
-    first = rows[0][1] if rows else []
-    is_header = (
-        len(first) == 3
-        and _word(first[2]) not in _VERDICTS
-        and ids.isdisjoint(_bag_id(cell, ids) for cell in first[:2])
-    )
-    return rows[is_header:]
+    return rows[1:] if above and len(above[0][1]) == 3 else rows
+
+
+def _could_be_pair(cells: list[str], ids: set[str]) -> bool:
+    """Whether a row names a bag or gives a verdict. The word "similar" alone may be a heading."""
+    has_verdict = len(cells) == 3 and _word(cells[2]) in _VERDICTS.keys() - {"similar"}
+    return has_verdict or any(_bag_id(cell, ids) in ids for cell in cells)
 
 
 def _columns(titles: list[str]) -> list[int]:
@@ -100,7 +100,9 @@ def _rows(contents: bytes) -> Rows:
         text = as_utf8(contents, "The pairs file").decode()
     except DataError:
         raise DataError("The pairs file is not text. Save it as CSV.") from None
-    delimiter = max(",;\t", key=text.count)
+    # By lines that it parts in three, since ids such as 1,2,3-triol may hold more of another.
+    lines = text.split("\n")
+    delimiter = max(",;\t", key=lambda mark: sum(line.count(mark) >= 2 for line in lines))
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     try:
         rows = [(reader.line_num, cells) for cells in reader if "".join(cells).strip()]

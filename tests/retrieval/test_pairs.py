@@ -79,6 +79,7 @@ def test_files_are_read_as_spreadsheets_write_them(contents, tmp_path):
         (b"", "no pairs"),
         (b"PK\x03\x04\x14\x00\x06", "not text"),
         (b"x,y,1", "Row 1 names bag x"),
+        (b"x,y,dissimilar\np,q,similar\na,b,similar", "Row 1 names bag x"),
         (b"x,y,z\n\na,7,1", "Row 3 names bag 7, but no bag has that id"),
         (b"a,b,1\nb,b,1", "Row 2 pairs bag b with itself"),
         (b"a,b,1\na,007,0\nb,a,0", "Row 3 contradicts row 1"),
@@ -114,3 +115,9 @@ def test_a_file_as_people_save_it_gives_the_same_pairs(text):
 def test_a_header_that_leaves_the_bag_columns_in_doubt_is_refused():
     with pytest.raises(DataError, match="which two of row, first and second"):
         read_pairs(b"row,first,second,similar\n5,1,2,1\n", milviz.load("musk1"))
+
+
+def test_commas_in_ids_do_not_outvote_the_semicolons_between_them():
+    bags = BAGS.replace(ids=["1,2,3-triol", "1,2,4-triol", "c", "d"])
+    text = "bag;bag;similar\n1,2,3-triol;1,2,4-triol;1\n1,2,3-triol;c;0\n1,2,4-triol;c;0\n"
+    assert read_pairs(text.encode(), bags)[0].tolist() == [[0, 1], [0, 2], [1, 2]]
