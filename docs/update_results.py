@@ -8,31 +8,34 @@ from milviz.evaluation.fu2015.markdown import comparison_tables
 from milviz.evaluation.tax2011 import markdown
 from milviz.evaluation.tax2011.targets import agreements
 
-PAGES = [Path(__file__).with_name(name) for name in ("results.md", "results-retrieval.md")]
+FOLDER = Path(__file__).parent
 
 
-def updated(page: str) -> str:
-    """The page with fresh text between each <!-- name --> and the <!-- end --> after it."""
+def generated() -> dict[Path, dict[str, str]]:
+    """Each page's parts, by the names in its markers."""
     cells = tax2011.read_results()
     parts = {
         "agreement": "\n".join(f"- {markdown.agreement_sentence(a)}" for a in agreements(cells)),
         "auto": markdown.against_best_table(cells, "auto"),
         "shortfalls": markdown.shortfall_table(cells),
-        "retrieval": comparison_tables(fu2015.read_results()),
         "legend": markdown.LEGEND,
         **{
             f"table {number}": markdown.comparison_table(cells, datasets)
             for number, datasets in tax2011.TABLES.items()
         },
     }
-    return re.sub(
-        "<!-- (.*?) -->.*?<!-- end -->",
-        lambda found: f"<!-- {found[1]} -->\n\n{parts[found[1]]}\n\n<!-- end -->",
-        page,
-        flags=re.DOTALL,
-    )
+    retrieval = {"retrieval": comparison_tables(fu2015.read_results())}
+    return {FOLDER / "results.md": parts, FOLDER / "results-retrieval.md": retrieval}
+
+
+def updated(page: str, parts: dict[str, str]) -> str:
+    """The page with fresh text between each <!-- name --> and the <!-- end --> after it."""
+    for name, text in parts.items():
+        [found] = re.finditer(f"<!-- {name} -->(.*?)<!-- end -->", page, re.DOTALL)
+        page = f"{page[: found.start(1)]}\n\n{text}\n\n{page[found.end(1) :]}"
+    return page
 
 
 if __name__ == "__main__":
-    for path in PAGES:
-        path.write_text(updated(path.read_text(encoding="utf-8")), encoding="utf-8")
+    for path, parts in generated().items():
+        path.write_text(updated(path.read_text(encoding="utf-8"), parts), encoding="utf-8")

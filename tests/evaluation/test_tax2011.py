@@ -42,9 +42,9 @@ def test_the_stored_musk1_column_is_what_the_code_gives():
 
 def test_the_results_page_shows_the_stored_results():
     script = runpy.run_path(ROOT / "docs" / "update_results.py")
-    for path in script["PAGES"]:
+    for path, parts in script["generated"]().items():
         page = path.read_text(encoding="utf-8")
-        assert script["updated"](page) == page, "run docs/update_results.py"
+        assert script["updated"](page, parts) == page, "run docs/update_results.py"
 
 
 def test_shortfalls_have_their_allowances_and_leave_doubtful_cells_out():
