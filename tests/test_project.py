@@ -24,6 +24,10 @@ def test_the_library_loads_neither_streamlit_nor_plotly():
     assert not loaded_by(code) & {"streamlit", "plotly"}
 
 
+def test_reading_the_papers_tables_needs_neither_numba_nor_scikit_learn():
+    assert not loaded_by("import milviz.commands.reproduce") & {"numba", "sklearn"}
+
+
 def test_the_first_pages_need_no_heavy_library():
     panels = [f"milviz.ui.data.{name}" for name in ("overview", "health", "features", "instances")]
     code = f"import milviz.ui.shell, milviz.lessons.bags, {', '.join(panels)}"

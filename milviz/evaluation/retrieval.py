@@ -15,6 +15,7 @@ from milviz.classifiers.splits import Split
 from milviz.dissimilarity import MEASURES, MeasureLike, measure_title, resolve_measure
 from milviz.errors import DataError
 from milviz.evaluation.query_splits import choose_protocol, query_splits
+from milviz.evaluation.retrieval_methods import METHODS
 from milviz.evaluation.retrieval_scores import QueryScores, RetrievalResult
 from milviz.labels import labels_of
 from milviz.parallel import Progress, run_tasks
@@ -26,15 +27,6 @@ from milviz.scaling import Scaling
 if TYPE_CHECKING:
     from distributed import Client
     from numpy.typing import ArrayLike
-
-METHODS = {
-    "min_dist": "Minimum distance",
-    "mean_sim": "Mean similarity",
-    "random": "Random prototypes",
-    "kmeans": "k-means prototypes",
-    "optimized": "Optimised prototypes",
-}
-"""The paper's five methods."""
 
 ENCODER_SETTINGS: dict[str, dict[str, Any]] = {
     "random": {"init": "random", "max_iter": 0},

@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from milviz.evaluation.retrieval import METHODS
+from milviz.evaluation.retrieval_methods import METHODS
 from milviz.evaluation.retrieval_scores import RECALLS, RetrievalResult
 from milviz.plots.theme import ACCENT, BLUE, GREEN, ORANGE, PINK, SKY, themed
 

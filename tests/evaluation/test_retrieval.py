@@ -6,7 +6,7 @@ from sklearn.metrics import average_precision_score, precision_recall_curve
 import milviz
 from milviz import Bags, DataError, PrototypeEncoder, evaluate_retrieval
 from milviz.evaluation.query_splits import choose_protocol, query_splits
-from milviz.evaluation.retrieval import METHODS
+from milviz.evaluation.retrieval_methods import METHODS
 from milviz.evaluation.retrieval_scores import RECALLS, QueryScores
 from milviz.scaling import Scaling
 

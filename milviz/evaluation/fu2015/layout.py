@@ -4,13 +4,14 @@ import csv
 from functools import cache
 from typing import Any, NamedTuple
 
-from milviz.evaluation.retrieval import method_title
+from milviz.evaluation import retrieval_methods
 from milviz.paths import DATA
 
 DATASETS = {"musk1": "MUSK1", "musk2": "MUSK2", "corel10": "COREL-10", "corel20": "COREL-20"}
 REPEATS = 10
 _AS_PRINTED = "optimized_paper"
-METHODS = ("min_dist", "mean_sim", "random", "kmeans", "optimized", _AS_PRINTED)
+_TITLES = {**retrieval_methods.METHODS, _AS_PRINTED: "Optimised as printed"}
+METHODS = tuple(_TITLES)
 """The paper's five, and ``optimized`` once more with the paper's own settings."""
 
 ROWS: tuple[tuple[str, int | None], ...] = (
@@ -26,8 +27,8 @@ class Cell(NamedTuple):
 
     @property
     def row_title(self) -> str:
-        name = "Optimised as printed" if self.method == _AS_PRINTED else method_title(self.method)
-        return name if self.n_prototypes is None else f"{name}, m = {self.n_prototypes}"
+        name = _TITLES[self.method]
+        return name if self.n_prototypes is None else f"m = {self.n_prototypes}, {name}"
 
     @property
     def arguments(self) -> dict[str, Any]:

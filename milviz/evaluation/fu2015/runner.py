@@ -11,7 +11,6 @@ import numpy as np
 from milviz.datasets import load
 from milviz.evaluation.fu2015.layout import REPEATS, Cell
 from milviz.evaluation.fu2015.results import Measurement
-from milviz.evaluation.retrieval import evaluate_retrieval
 from milviz.parallel import Progress
 from milviz.version import __version__
 
@@ -36,6 +35,9 @@ def measure(
     progress: Progress | None = None,
 ) -> Measurement:
     """One cell. If all repeats would take over ``time_limit`` seconds, it gets only the first."""
+    # Reading the table needs neither scikit-learn nor Numba, which take seconds to load.
+    from milviz.evaluation.retrieval import evaluate_retrieval
+
     evaluate = partial(
         evaluate_retrieval,
         load(cell.dataset),

@@ -9,7 +9,8 @@ import streamlit as st
 from milviz.estimate import Estimate
 from milviz.evaluation.prototypes import pair_distances
 from milviz.evaluation.query_splits import PROTOCOLS, choose_protocol
-from milviz.evaluation.retrieval import ENCODER_SETTINGS, METHODS, evaluate_retrieval, method_title
+from milviz.evaluation.retrieval import ENCODER_SETTINGS, evaluate_retrieval, method_title
+from milviz.evaluation.retrieval_methods import METHODS
 from milviz.evaluation.retrieval_scores import RetrievalResult
 from milviz.plots.pair_distances import pair_distances_figure
 from milviz.plots.prototype_sweep import prototype_sweep_figure

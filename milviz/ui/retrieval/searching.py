@@ -5,7 +5,7 @@ import streamlit as st
 from milviz.dissimilarity import METRICS
 from milviz.evaluation.prototypes import Results, Study, explain_match, search
 from milviz.evaluation.prototypes.results import STAGES
-from milviz.evaluation.retrieval import METHODS
+from milviz.evaluation.retrieval_methods import METHODS
 from milviz.plots.match import match_figure
 from milviz.plots.rankings import rankings_figure
 from milviz.ui import controls

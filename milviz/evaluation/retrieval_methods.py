@@ -1,0 +1,9 @@
+"""The 2015 paper's five methods by name, for code that only shows them."""
+
+METHODS = {
+    "min_dist": "Minimum distance",
+    "mean_sim": "Mean similarity",
+    "random": "Random prototypes",
+    "kmeans": "k-means prototypes",
+    "optimized": "Optimised prototypes",
+}
