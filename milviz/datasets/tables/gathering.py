@@ -15,7 +15,7 @@ def gather(columns: list[Column], matrix: Floats | None, order: Ints) -> Floats:
     is_sorted = bool((order[1:] > order[:-1]).all())
     if matrix is not None and not columns:
         return matrix if is_sorted else matrix[order]
-    places = order if is_sorted else _inverse(order)
+    places = None if is_sorted else _inverse(order)
     values = np.empty((len(order), len(columns)))
     height = max(_BLOCK_CELLS // len(columns), _FEWEST_ROWS)
 
@@ -23,7 +23,7 @@ def gather(columns: list[Column], matrix: Floats | None, order: Ints) -> Floats:
     def fill(columns: list[Column], start: int) -> None:
         block = slice(start, start + height)
         rows = np.array([column.numbers_in(block) for column in columns]).T
-        if is_sorted:
+        if places is None:
             values[block] = rows
         else:
             values[places[block]] = np.ascontiguousarray(rows)

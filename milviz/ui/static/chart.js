@@ -97,7 +97,7 @@ class Chart {
     const config = { ...this.config, edits: { annotationPosition: draggable } };
     // An update would leave an animation running on the frames of the figure before.
     const isNew = !this.drawn || frames || this.isAnimated;
-    const whole = { data, layout: { ...layout, ...this.surroundings() }, frames, config };
+    const whole = { data, layout: { ...layout, ...structuredClone(this.applied) }, frames, config };
     [this.drawn, this.isAnimated] = [this.data, Boolean(frames)];
     await window.Plotly[isNew ? "newPlot" : "react"](this.plot, whole);
     if (isNew) this.listen();
