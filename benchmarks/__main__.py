@@ -21,6 +21,7 @@ PARTS = (
     "classroom",
     "load_csv",
     "load_folder",
+    "simulation",
 )
 
 
