@@ -1,9 +1,5 @@
 """Bundled, downloaded, synthetic and users' data."""
 
-from functools import partial
-from typing import TYPE_CHECKING
-
-from milviz._moved import module_in
 from milviz.datasets import drawn
 from milviz.datasets.bundled import BUNDLED
 from milviz.datasets.downloads import DOWNLOADS, is_at_hand
@@ -37,6 +33,3 @@ __all__ = [
     "make_three_class",
     "shrink",
 ]
-
-if not TYPE_CHECKING:
-    __getattr__ = partial(module_in, __name__)

@@ -1,6 +1,6 @@
 """Folds, scores and the two papers' protocols. Results are frozen."""
 
-from milviz._moved import attach
+from lazy_loader import attach_stub
 
 # __init__.pyi lists the names. Each is imported on first use, so the first page opens quickly.
-__getattr__, __dir__, __all__ = attach(__name__, __file__)
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)
