@@ -22,17 +22,21 @@ view = controls.view_tabs(
 )
 
 with st.sidebar:
-    measures = {"": measure_picker()}
-    if view == "compare":
-        measures["2"] = measure_picker("Second measure", "measure2", "hausdorff")
+    top = st.container()
     if view == "space":
         column = colour_picker(bags)
     else:
         arrangement, pair = arrangement_picker(bags), pair_picker(bags)
     with st.expander("Distance between instances"):
-        distance = distance_picker()
+        choice = distance_picker()
+with top:
+    chosen = {"": measure_picker(metric=choice.metric)}
+    if view == "compare":
+        chosen["2"] = measure_picker(
+            "Second measure", "measure2", "hausdorff", metric=choice.metric
+        )
 
-matrices = [compute_matrix(bags, measure, distance, slot) for slot, measure in measures.items()]
+matrices = [compute_matrix(bags, distance, choice, slot) for slot, distance in chosen.items()]
 checks = [approximation_notice(matrix) for matrix in matrices]
 if view == "heatmap":
     drawing = heatmap_view(matrices[0], arrangement, pair)

@@ -2,6 +2,7 @@
 
 from milviz.dissimilarity.block import Measure
 from milviz.dissimilarity.cost import estimate_pairwise
+from milviz.dissimilarity.distance import Distance, DistanceLike
 from milviz.dissimilarity.driver import pairwise
 from milviz.dissimilarity.explanation import explain, explain_instances
 from milviz.dissimilarity.instances import METRICS
@@ -14,6 +15,8 @@ __all__ = [
     "METRICS",
     "MMD",
     "OPERATORS",
+    "Distance",
+    "DistanceLike",
     "Measure",
     "MeasureLike",
     "Reduction",

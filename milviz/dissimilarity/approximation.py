@@ -79,6 +79,10 @@ class Approximation(Measure):
     largest_exact_bag: ClassVar[int] = 2000
     """Larger bags are sampled for the exact pairs, whose cost is not linear."""
 
+    def most_exact_pairs(self, n_features: int) -> float:
+        """Up to so many pairs of instances, the exact matrix is the default."""
+        return 2e11 / max(n_features, 50)
+
     def _sketch(self, bag: _Seen) -> _Sketch:
         raise NotImplementedError
 
@@ -198,6 +202,9 @@ class ApproximateEarthMovers(Approximation):
     columns_on_kinds = 1
     largest_exact_bag = 700
     tile_rows = 32
+
+    def most_exact_pairs(self, n_features: int) -> float:
+        return min(1e8, super().most_exact_pairs(n_features))
 
     def _sketch(self, bag: _Seen) -> _Sketch:
         shares, offset = bag.by_kind()

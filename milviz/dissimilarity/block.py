@@ -32,16 +32,11 @@ class Block:
 
     rows: Floats
     offsets: Ints
-    twins: Ints
+    repeats: Ints
 
     @classmethod
     def of(cls, bags: Bags) -> "Block":
         return cls(bags.instances, bags.offsets.copy(), repeat_codes(bags.instances))
-
-    @property
-    def repeats(self) -> Ints:
-        """``twins``, whose name has to stay as it was released."""
-        return self.twins
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -113,10 +108,7 @@ class Measure:
         raise NotImplementedError
 
     def fit(self, bags: Bags, metric: MetricLike = "sqeuclidean") -> "Measure":
-        """The measure with what it learns from training bags. If that is nothing, itself.
-
-        A subclass's ``fit`` that has no parameter ``metric`` is left for its user to call.
-        """
+        """The measure with what it learns from training bags. If that is nothing, itself."""
         return self
 
     def read(self, bags: Bags, progress: Progress | None = None) -> Block:

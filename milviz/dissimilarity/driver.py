@@ -12,8 +12,8 @@ from milviz.bags import Bags, BagsLike, as_bags
 from milviz.bags.repeats import repeated_bags
 from milviz.dissimilarity.block import Block, Measure, Metric, MetricLike
 from milviz.dissimilarity.cost import estimate_pairwise, pairwise_bytes
+from milviz.dissimilarity.distance import Distance, DistanceLike
 from milviz.dissimilarity.instances import choose_metric
-from milviz.dissimilarity.measures import MeasureLike, approximation_of, resolve_measure
 from milviz.dissimilarity.tiles import Tile, plan_tiles
 from milviz.errors import DataError
 from milviz.runtime.estimate import check_fits
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 def pairwise(
     bags: BagsLike,
     other: BagsLike | None = None,
-    measure: MeasureLike = "mean_min",
+    measure: DistanceLike = "mean_min",
     n_jobs: int | None = None,
     *,
     metric: MetricLike = "sqeuclidean",
@@ -41,9 +41,10 @@ def pairwise(
     Parameters
     ----------
     bags, other : Bags or lists of 2-D arrays
-    measure : str, function or Measure
+    measure : str, function, Measure or Distance
         A name in ``MEASURES``, five operators such as "min,min,max,max,mean", a function from two
         bags' arrays to a number, or a ``Measure``. One that learns is fitted on the columns' bags.
+        A ``Distance`` brings its own metric.
     n_jobs : int, optional
         The number of threads. None is one for each core.
     metric : str or function
@@ -73,9 +74,10 @@ def pairwise(
             f"The bags have {rows.n_features} features, but the other bags have "
             f"{columns.n_features}. Both need the same features."
         )
-    chosen = (approximation_of if approximate else resolve_measure)(measure).fit(columns, metric)
+    fitted = Distance.of(measure, metric, approximate=approximate).fit(columns)
+    chosen = fitted.measure
     check_fits(pairwise_bytes(rows, columns, chosen, n_jobs), "This matrix")
-    distance = choose_metric(metric, columns)
+    distance = choose_metric(fitted.metric, columns)
     reading = _share_of_reading(chosen, columns)
     halfway = reading if columns is rows else reading * len(rows) / (len(rows) + len(columns))
     left = chosen.read(rows, part_of(progress, 0, halfway))

@@ -4,14 +4,14 @@ from numpy.typing import ArrayLike
 
 from milviz.bags import Bags
 from milviz.dissimilarity.block import Block, Measure, Metric, MetricLike
+from milviz.dissimilarity.distance import Distance, DistanceLike
 from milviz.dissimilarity.instances import choose_metric
-from milviz.dissimilarity.measures import MeasureLike, resolve_measure
+from milviz.dissimilarity.reduction import ReductionExplanation
 from milviz.dissimilarity.working import (
     Explanation,
     GaussianExplanation,
     InstanceExplanation,
     MatrixExplanation,
-    ReductionExplanation,
 )
 
 __all__ = [
@@ -28,7 +28,7 @@ __all__ = [
 def explain(
     first: ArrayLike,
     second: ArrayLike,
-    measure: MeasureLike = "mean_min",
+    measure: DistanceLike = "mean_min",
     *,
     metric: MetricLike = "sqeuclidean",
 ) -> Explanation:
@@ -61,7 +61,7 @@ def explain(
 def explain_instances(
     first: ArrayLike,
     second: ArrayLike,
-    measure: MeasureLike = "mean_min",
+    measure: DistanceLike = "mean_min",
     *,
     metric: MetricLike = "sqeuclidean",
 ) -> Explanation:
@@ -83,8 +83,9 @@ def explain_instances(
 
 
 def _fitted_pair(
-    first: ArrayLike, second: ArrayLike, measure: MeasureLike, metric: MetricLike
+    first: ArrayLike, second: ArrayLike, measure: DistanceLike, metric: MetricLike
 ) -> tuple[Measure, Block, Block, Metric]:
     pair = Bags([first, second], ids=["first", "second"])
-    both, fitted = Block.of(pair), resolve_measure(measure).fit(pair[1:], metric)
-    return fitted, both.bags(slice(0, 1)), both.bags(slice(1, 2)), choose_metric(metric, pair)
+    both, fitted = Block.of(pair), Distance.of(measure, metric).fit(pair[1:])
+    one, other = both.bags(slice(0, 1)), both.bags(slice(1, 2))
+    return fitted.measure, one, other, choose_metric(fitted.metric, pair)

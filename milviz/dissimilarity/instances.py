@@ -45,10 +45,7 @@ def choose_metric(name: MetricLike, reference: Bags) -> Metric:
     """The named distance, centred on the ``reference`` bags."""
     if callable(name):
         return Metric("function", np.zeros(reference.n_features), name)
-    if name not in METRICS:
-        raise DataError(
-            f"There is no instance distance {name!r}. Choose from {', '.join(METRICS)}."
-        )
+    check_metric(name)
     rows = np.arange(0, reference.n_instances, 1 + reference.n_instances // 1000)
     sample = reference.take(rows).astype(np.float64)
     return Metric(name, (directions(sample) if name == "cosine" else sample).mean(axis=0))

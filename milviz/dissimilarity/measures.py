@@ -12,7 +12,7 @@ from milviz.dissimilarity.approximation import (
     Approximation,
 )
 from milviz.dissimilarity.block import Measure, MetricLike
-from milviz.dissimilarity.custom import Custom, has_own_meanings
+from milviz.dissimilarity.custom import Custom
 from milviz.dissimilarity.mahalanobis import Mahalanobis
 from milviz.dissimilarity.matching import Assignment, EarthMovers
 from milviz.dissimilarity.mmd import MMD
@@ -104,8 +104,8 @@ APPROXIMATE = "approximate_"
 def resolve_measure(measure: MeasureLike) -> Measure:
     """A ``Measure`` from a name, five operators such as "min,min,max,max,mean", or a function."""
     if isinstance(measure, Measure):
-        return Custom(measure) if has_own_meanings(measure) else measure
-    if (callable(measure) or hasattr(measure, "tile")) and not isinstance(measure, type):
+        return measure
+    if callable(measure) and not isinstance(measure, type):
         return Custom(measure)
     if isinstance(measure, str) and measure in MEASURES:
         return MEASURES[measure].measure
@@ -118,10 +118,21 @@ def resolve_measure(measure: MeasureLike) -> Measure:
     )
 
 
-def has_approximation(measure: str, metric: MetricLike) -> bool:
-    """Whether the measure of this name can be approximated on this distance between instances."""
-    named = MEASURES.get(measure)
-    return named is not None and named.approximation is not None and metric in APPROXIMATE_METRICS
+def measure_name(measure: Measure) -> str:
+    """The text that ``resolve_measure`` reads. A user's own measure has only its title."""
+    if isinstance(measure, Approximation):
+        return APPROXIMATE + measure_name(measure.exact)
+    unnamed = ",".join(measure.operators) if isinstance(measure, Reduction) else measure.describe()
+    return preset_name(measure) or unnamed
+
+
+def has_approximation(measure: MeasureLike, metric: MetricLike = "sqeuclidean") -> bool:
+    """Whether the measure can be approximated on this distance between instances."""
+    resolved = resolve_measure(measure)
+    named = (name := preset_name(resolved)) and MEASURES[name].approximation
+    return (
+        bool(named or isinstance(resolved, MMD | Approximation)) and metric in APPROXIMATE_METRICS
+    )
 
 
 def approximation_of(measure: MeasureLike) -> Measure:

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from milviz.arrays import Floats
+from milviz.arrays import Bools, Floats
 from milviz.dissimilarity.block import Block, Measure, Metric
 from milviz.dissimilarity.instances import TILE_CELLS, distances_to_show, instance_distances
 from milviz.dissimilarity.reduction_kernels import reduce_tile
-from milviz.dissimilarity.working import InstanceExplanation, ReductionExplanation
+from milviz.dissimilarity.working import InstanceExplanation, MatrixExplanation
 from milviz.errors import DataError
 
 # In the order of the kernel's numbers for them.
@@ -23,6 +23,22 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "sum": np.sum,
 }
 _MERGE_PARTS = {"min": np.minimum, "max": np.maximum, "mean": np.add, "sum": np.add}
+
+
+@dataclass(frozen=True)
+class ReductionExplanation(MatrixExplanation):
+    """The paper's Figure 1. A minimum, maximum or median picks cells; a mean or sum does not."""
+
+    reduction: "Reduction"
+    after_o1: Floats
+    after_o2: Floats
+    after_o3: float
+    after_o4: float
+    o1_weights: Floats
+    """How much each entry of ``after_o1`` counts in ``value``."""
+    o2_weights: Floats
+    picked_by_o1: Bools
+    picked_by_o2: Bools
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,10 @@
 """The working behind one dissimilarity, as each kind of measure reports it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from milviz.arrays import Bools, Floats, Ints
-
-if TYPE_CHECKING:
-    from milviz.dissimilarity.reduction import Reduction
+from milviz.arrays import Floats, Ints
 
 _MOST_DECIDING = 10
 
@@ -29,22 +25,6 @@ class MatrixExplanation(Explanation):
 
     distances: Floats
     weights: Floats
-
-
-@dataclass(frozen=True)
-class ReductionExplanation(MatrixExplanation):
-    """The paper's Figure 1. A minimum, maximum or median picks cells; a mean or sum does not."""
-
-    reduction: "Reduction"
-    after_o1: Floats
-    after_o2: Floats
-    after_o3: float
-    after_o4: float
-    o1_weights: Floats
-    """How much each entry of ``after_o1`` counts in ``value``."""
-    o2_weights: Floats
-    picked_by_o1: Bools
-    picked_by_o2: Bools
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 
 from milviz.bags import Bags
 from milviz.classifiers.methods import COLUMN, ON_DISSIMILARITIES
-from milviz.dissimilarity.agreement import is_better_approximated
-from milviz.dissimilarity.measures import APPROXIMATE
+from milviz.dissimilarity import Distance
 from milviz.evaluation.cost import estimate_evaluation
 
 # The paper's two ways to use a measure, and a strong method of each family. Where one of them is
@@ -64,4 +63,4 @@ def baselines(task: str, columns: Iterable[str] = ()) -> list[str]:
 
 def quick_measure(bags: Bags, measure: str, metric: str, n_rows: int) -> str:
     """The measure, or its approximation where so many rows of the exact matrix would take long."""
-    return APPROXIMATE * is_better_approximated(bags, measure, metric, n_rows) + measure
+    return Distance.of(measure, metric).sized_for(bags, n_rows).name

@@ -6,7 +6,7 @@ import streamlit as st
 
 from milviz.bags import Bags
 from milviz.bags.scaling import standardize
-from milviz.dissimilarity import MEASURES, METRICS, OPERATORS, Reduction
+from milviz.dissimilarity import MEASURES, METRICS, OPERATORS, Distance, Reduction
 from milviz.dissimilarity.instances import keeps_units
 from milviz.dissimilarity.measures import preset_name
 from milviz.ui import controls
@@ -43,20 +43,27 @@ class DistanceChoice:
         return remember(("standardized", bags.fingerprint), lambda: standardize(bags))
 
 
-def measure_picker(label: str = "Measure", name: str = "measure", default: str = "mean_min") -> str:
-    """A measure's name, or operators such as "min,min,max,max,mean". ``pairwise`` takes both."""
+def measure_picker(
+    label: str = "Measure",
+    name: str = "measure",
+    default: str = "mean_min",
+    *,
+    metric: str = "sqeuclidean",
+) -> Distance:
+    """A named measure or the user's own five operators, on this distance between instances."""
     titles = {key: named.title for key, named in MEASURES.items()}
-    measure = controls.choice(
+    chosen = controls.choice(
         label, name, {**titles, _CUSTOM: "Build your own (O1–O5)"}, default, scope="app"
     )
-    return _builder("" if name == "measure" else f"{name}_") if measure == _CUSTOM else measure
+    prefix = "" if name == "measure" else f"{name}_"
+    return Distance(_builder(prefix) if chosen == _CUSTOM else MEASURES[chosen].measure, metric)
 
 
-def measure_settings(measure: str) -> dict[str, object]:
+def measure_settings(distance: Distance) -> dict[str, object]:
     """What a link sets, for ``measure_picker`` to return this measure."""
-    if measure in MEASURES:
-        return {"measure": measure}
-    steps = {f"o{step}": name for step, name in enumerate(measure.split(","), start=1)}
+    if distance.name in MEASURES or not isinstance(distance.measure, Reduction):
+        return {"measure": distance.name}
+    steps = {f"o{step}": name for step, name in enumerate(distance.measure.operators, start=1)}
     return {"measure": _CUSTOM, "symmetric": 0, **steps}
 
 
@@ -71,7 +78,7 @@ def distance_picker() -> DistanceChoice:
     )
 
 
-def _builder(prefix: str) -> str:
+def _builder(prefix: str) -> Reduction:
     def operator(step: int) -> str:
         name = f"{prefix}o{step + 1}"
         return controls.choice(
@@ -88,4 +95,4 @@ def _builder(prefix: str) -> str:
         reduction = Reduction(o1, o2, o3, o4, operator(4))
         preset = preset_name(reduction)
         st.caption(f"This is **{MEASURES[preset].title}**." if preset else "This has no name yet.")
-    return preset or ",".join(reduction.operators)
+    return reduction

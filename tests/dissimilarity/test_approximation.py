@@ -6,7 +6,6 @@ import pytest
 import milviz
 from milviz import Bags, DataError, pairwise
 from milviz.dissimilarity import measure_title, resolve_measure
-from milviz.dissimilarity.agreement import is_better_approximated
 from milviz.dissimilarity.geometry import rank_agreement
 
 every_measure = pytest.mark.parametrize("measure", ["mean_min", "emd", "mmd"])
@@ -92,17 +91,6 @@ def test_an_approximation_has_a_name_and_goes_under_any_classifier():
 def test_what_cannot_be_approximated_is_named(options, message):
     with pytest.raises(DataError, match=message):
         pairwise(np.ones((2, 2, 2)), approximate=True, **options)
-
-
-def test_only_a_slow_matrix_with_a_faster_stand_in_is_better_approximated():
-    def sized(n_bags, size):
-        return Bags.from_instances(np.zeros((n_bags * size, 1)), [size] * n_bags)
-
-    assert is_better_approximated(sized(100, 3000), "mean_min", "sqeuclidean")
-    assert not is_better_approximated(sized(100, 30), "mean_min", "sqeuclidean")
-    assert not is_better_approximated(sized(100, 3000), "hausdorff", "sqeuclidean")
-    assert not is_better_approximated(sized(100, 3000), "mean_min", "manhattan")
-    assert not is_better_approximated(sized(3000, 20), "emd", "sqeuclidean")
 
 
 @pytest.mark.parametrize("metric", ["sqeuclidean", "cosine"])

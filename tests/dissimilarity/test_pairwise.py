@@ -13,7 +13,6 @@ from scipy.spatial.distance import cdist
 import milviz
 from milviz import DataError, Reduction, pairwise
 from milviz.dissimilarity import MEASURES, METRICS, OPERATORS, measure_title
-from milviz.dissimilarity.custom import has_own_meanings
 from milviz.dissimilarity.instances import TILE_CELLS
 from milviz.runtime.paths import ROOT
 from tests.dissimilarity import reference
@@ -180,7 +179,7 @@ def test_a_reduction_is_named_after_its_preset():
     [
         (lambda: pairwise([[[1, 2]]], [[[1]]]), "2 features, but the other bags have 1"),
         (lambda: pairwise([[[1]]], measure="nearest"), "no measure 'nearest'.*mean_min"),
-        (lambda: pairwise([[[1]]], metric="l7"), "no instance distance 'l7'"),
+        (lambda: pairwise([[[1]]], metric="l7"), "metric is 'l7'"),
         (lambda: pairwise([[[1]]], n_jobs=0), "n_jobs is 0"),
         (lambda: Reduction("min", "min", "mode", "min", "min"), "O3 is 'mode'"),
     ],
@@ -246,41 +245,15 @@ def test_pot_loads_no_deep_learning_library(tmp_path):
     subprocess.run([sys.executable, "-c", code], env=clean | {"PYTHONPATH": path}, check=True)
 
 
-def test_a_measure_with_a_fit_of_its_own_is_used_as_its_user_fitted_it():
+def test_a_subclass_is_fitted_on_the_bags_of_the_columns():
     class Weighted(milviz.dissimilarity.Measure):
-        def fit(self, bags):
-            self.weight = len(bags)
+        def __init__(self, weight=1):
+            self.weight = weight
 
-        def prepare(self, bags):
-            return type(bags)(bags.rows * self.weight, bags.offsets, bags.twins)
+        def fit(self, bags, _):
+            return Weighted(len(bags))
 
         def tile(self, left, right, metric, upper):
-            return np.abs(left.rows - right.rows.T)
+            return self.weight * np.abs(left.rows - right.rows.T)
 
-    measure, bags = Weighted(), [[[0.0]], [[1.0]]]
-    measure.fit(range(7))
-    assert milviz.pairwise(bags, measure=measure)[0, 1] == 7
-    assert milviz.dissimilarity.explain(*bags, measure).value == 7
-
-
-@pytest.mark.parametrize("own", ["a setting", lambda self, a, b, c, d: None])
-@pytest.mark.parametrize(
-    "name", ["read", "read_seconds", "explain", "is_squared", "describe", "same_as"]
-)
-def test_a_measure_may_use_a_later_hooks_name_for_something_else(name, own):
-    def tile(self, left, right, metric, upper):
-        return np.abs(left.rows - right.rows.T)
-
-    measure = type("Gap", (milviz.dissimilarity.Measure,), {"tile": tile, name: own})()
-    bags = [[[0.0]], [[1.0]], [[7.0]], [[9.0]]]
-    assert milviz.pairwise(bags, measure=measure)[0].tolist() == [0, 1, 7, 9]
-    assert milviz.dissimilarity.explain(bags[1], bags[2], measure).value == 6
-    assert milviz.dissimilarity.measure_title(measure) == "Gap"
-    model = milviz.classifiers.NearestBags(measure, k=1).fit(bags, [0, 0, 1, 1])
-    assert model.predict([[[2.0]], [[6.0]]]).tolist() == [0, 1]
-
-
-def test_no_built_in_measure_is_taken_for_one_with_other_meanings():
-    for named in MEASURES.values():
-        assert not has_own_meanings(named.measure)
-        assert not (named.approximation and has_own_meanings(named.approximation(named.measure)))
+    assert pairwise([[[0.0]]], [[[1.0]]] * 7, Weighted())[0, 0] == 7

@@ -100,7 +100,7 @@ def test_odd_data_still_draws(name, view):
 
 def test_large_bags_open_on_the_approximation_and_one_button_makes_it_exact(monkeypatch):
     # Small bags stand in for slow ones.
-    monkeypatch.setattr("milviz.ui.dissimilarity.matrix.is_better_approximated", lambda *_: True)
+    monkeypatch.setattr("milviz.dissimilarity.Distance.sized_for", lambda own, _: own.approximated)
     bags = mixtures(8)
     monkeypatch.setattr(milviz, "load", lambda _: bags)
     exact = milviz.pairwise(milviz.standardize(bags))
@@ -130,7 +130,7 @@ def test_a_number_is_not_called_a_class():
 
 
 def test_the_report_of_large_bags_is_on_the_approximation(monkeypatch):
-    monkeypatch.setattr("milviz.ui.data.report.is_better_approximated", lambda *_: True)
+    monkeypatch.setattr("milviz.dissimilarity.Distance.sized_for", lambda own, _: own.approximated)
     bags = mixtures(4, size=20).replace(labels=None)
     monkeypatch.setattr(milviz, "load", lambda _: bags)
     app = open_page("data", upload=bags, view="report")

@@ -57,7 +57,7 @@ def choose_setup(bags: Bags) -> Setup:
     with st.sidebar:
         task = _task(labels, bags.groups)
         positive = _positive(bags, labels) if task == "binary" else None
-        measure = measure_picker()
+        measure = measure_picker().name
         hold_out = _hold_out(bags)
         together = bags.groups is None or controls.switch(
             "Keep groups together",

@@ -6,8 +6,6 @@ import streamlit as st
 
 from milviz.bags import Bags
 from milviz.bags.labels import is_numeric
-from milviz.dissimilarity.agreement import is_better_approximated
-from milviz.dissimilarity.measures import APPROXIMATE
 from milviz.report import report_html
 from milviz.report.cost import estimate_report
 from milviz.runtime.wording import MEGABYTE
@@ -21,7 +19,7 @@ from milviz.ui.state import current_caveat
 
 def report_panel(bags: Bags) -> str:
     with st.sidebar:
-        measure = measure_picker()
+        distance = measure_picker().sized_for(bags)
         positive = _positive(bags)
         repeats = controls.number("Repeats of cross-validation", "repeats", 1, 10, 5)
         seed = controls.seed()
@@ -31,12 +29,11 @@ def report_panel(bags: Bags) -> str:
         "the bags' ids and metadata, and a projection of the instances**, so share it as you would "
         "share the data."
     )
-    if is_better_approximated(bags, measure, "sqeuclidean"):
-        measure = APPROXIMATE + measure
+    if distance.approximate:
         st.caption(
             "The exact matrix would be slow, so the report has an approximation and says so."
         )
-    caveat, client = current_caveat(), app_client()
+    measure, caveat, client = distance.name, current_caveat(), app_client()
     page = compute(
         ("report", bags.fingerprint, measure, positive, repeats, seed),
         lambda progress: report_html(

@@ -10,10 +10,8 @@ import streamlit as st
 
 from milviz.arrays import Floats
 from milviz.bags import Bags
-from milviz.dissimilarity import estimate_pairwise, measure_title, pairwise
-from milviz.dissimilarity.agreement import exact_agreement, is_better_approximated, pairs_to_check
-from milviz.dissimilarity.geometry import is_squared
-from milviz.dissimilarity.measures import APPROXIMATE
+from milviz.dissimilarity import Distance, estimate_pairwise, pairwise
+from milviz.dissimilarity.agreement import cells_to_check, exact_agreement
 from milviz.runtime.estimate import Estimate, fits
 from milviz.runtime.spreadsheet import csv_bytes, matrix_columns
 from milviz.runtime.wording import duration
@@ -36,71 +34,60 @@ class Matrix:
     values: Floats
     bags: Bags
     """As they were compared, which is after any scaling."""
-    measure: str
-    distance: DistanceChoice
+    distance: Distance
+    choice: DistanceChoice
     slot: str
     """Which of the page's matrices this is. It names the widgets and jobs that belong to it."""
     fingerprint: str
     """Of the bags before any scaling."""
-    approximate: bool = False
 
     @property
     def title(self) -> str:
-        return measure_title(APPROXIMATE * self.approximate + self.measure)
+        return self.distance.title
 
     @property
     def key(self) -> tuple[Hashable, ...]:
-        return self.fingerprint, self.measure, self.distance, self.approximate
+        return self.fingerprint, self.distance, self.choice
 
     @property
     def squared(self) -> bool:
-        return is_squared(self.measure, self.distance.metric)
+        return self.distance.squared
 
     def derive(self, label: str, work: Callable[[], Value], *settings: Hashable) -> Value:
         """Something computed from this matrix and the ``settings``, once."""
         return compute((f"{label}{self.slot}", *self.key, *settings), lambda _: work(), label=label)
 
 
-def compute_matrix(bags: Bags, measure: str, distance: DistanceChoice, slot: str = "") -> Matrix:
-    """Exact, unless that is slow and the user has not asked for it."""
-    scaled, metric, client = distance.scaled(bags), distance.metric, app_client()
-    approximate = is_better_approximated(bags, measure, metric)
-    if approximate and address.read(f"exact{slot}", "", str, "data") == measure:
-        approximate, back = False, {f"exact{slot}": None}
+def compute_matrix(bags: Bags, exact: Distance, choice: DistanceChoice, slot: str = "") -> Matrix:
+    """Exact, unless the bags are large and the user has not asked for it."""
+    scaled, distance, client = choice.scaled(bags), exact.sized_for(bags), app_client()
+    if distance.approximate and address.read(f"exact{slot}", "", str, "data") == exact.name:
+        distance, back = exact, {f"exact{slot}": None}
         st.sidebar.button(
             "Back to the approximation", f"approximate{slot}", on_click=address.request, kwargs=back
         )
-    warmup.wait(needed=approximate)
-    name = APPROXIMATE * approximate + measure
+    warmup.wait(needed=distance.approximate)
     values = compute(
-        _job_key(bags.fingerprint, name, distance, slot),
-        lambda progress: pairwise(
-            scaled, None, name, metric=metric, client=client, progress=progress
-        ),
-        label=measure_title(name),
-        estimate=lambda: estimate_pairwise(scaled, name, metric=metric),
+        (f"matrix{slot}", bags.fingerprint, distance, choice),
+        lambda progress: pairwise(scaled, None, distance, client=client, progress=progress),
+        label=distance.title,
+        estimate=lambda: estimate_pairwise(scaled, distance),
     )
-    return Matrix(values, scaled, measure, distance, slot, bags.fingerprint, approximate)
-
-
-def _job_key(
-    fingerprint: str, name: str, distance: DistanceChoice, slot: str
-) -> tuple[Hashable, ...]:
-    return f"matrix{slot}", fingerprint, name, distance
+    return Matrix(values, scaled, distance, choice, slot, bags.fingerprint)
 
 
 def approximation_notice(matrix: Matrix) -> Callable[[], None]:
     """Say if the matrix is approximate. Call the result last: it adds how good that is."""
-    if not matrix.approximate:
+    if not matrix.distance.approximate:
         return lambda: None
-    bags, measure, metric = matrix.bags, matrix.measure, matrix.distance.metric
+    bags, exact = matrix.bags, matrix.distance.exact
     badge = f":orange-badge[{escape(matrix.title)}]"
 
     def make_exact() -> None:
-        agree_to(_job_key(matrix.fingerprint, measure, matrix.distance, matrix.slot))
-        address.request(**{f"exact{matrix.slot}": measure})
+        agree_to((f"matrix{matrix.slot}", matrix.fingerprint, exact, matrix.choice))
+        address.request(**{f"exact{matrix.slot}": exact.name})
 
-    cost = estimate_pairwise(bags, measure, metric=metric)
+    cost = estimate_pairwise(bags, exact)
     with st.container(horizontal=True, vertical_alignment="center"):
         text = st.empty()
         text.markdown(f"{badge} Checking it against exact pairs…")
@@ -110,12 +97,12 @@ def approximation_notice(matrix: Matrix) -> Callable[[], None]:
         )
 
     def add_agreement() -> None:
-        count, seconds = pairs_to_check(bags, measure)
+        share = 2 * cells_to_check(bags, matrix.distance) / len(bags) ** 2
         correlation, pairs = compute(
             (f"agreement{matrix.slot}", *matrix.key),
-            lambda job: exact_agreement(matrix.values, bags, measure, metric, job),
+            lambda job: exact_agreement(matrix.values, bags, matrix.distance, job),
             label="Checking the approximation",
-            estimate=lambda: Estimate(count * seconds),
+            estimate=lambda: Estimate(share * cost.seconds),
         )
         found = "Too few pairs differ to check it."
         if not math.isnan(correlation):
@@ -130,20 +117,13 @@ def take_away(matrices: list[Matrix], drawing: str) -> None:
     with st.container(horizontal=True):
         for matrix in matrices:
             _downloads(matrix, matrix.title if len(matrices) > 1 else "Matrix")
-    distance = matrices[0].distance
-    lines = ["bags = milviz.standardize(bags)"] if distance.standardize else []
-    for matrix in matrices:
-        arguments = f'measure="{matrix.measure}", metric="{distance.metric}"'
-        arguments += ", approximate=True" * matrix.approximate
-        lines.append(f"D{matrix.slot} = milviz.pairwise(bags, {arguments})")
+    lines = ["bags = milviz.standardize(bags)"] if matrices[0].choice.standardize else []
+    lines += [f"D{m.slot} = milviz.pairwise(bags, {m.distance.keywords})" for m in matrices]
     show_python("\n".join([*lines, dedent(drawing)]))
 
 
 def _downloads(matrix: Matrix, label: str) -> None:
-    name, ids = (
-        f"{APPROXIMATE * matrix.approximate}{matrix.measure.replace(',', '_')}{matrix.slot}",
-        matrix.bags.ids,
-    )
+    name, ids = matrix.distance.name.replace(",", "_") + matrix.slot, matrix.bags.ids
     if len(ids) <= _MOST_BAGS_AS_CSV:
         download_file(
             f"{label} as CSV", f"{name}.csv", lambda: csv_bytes(matrix_columns(matrix.values, ids))

@@ -4,13 +4,7 @@ import numpy as np
 import streamlit as st
 
 from milviz.bags import Bags
-from milviz.dissimilarity import (
-    MEASURES,
-    explain,
-    explain_instances,
-    measure_title,
-    resolve_measure,
-)
+from milviz.dissimilarity import MEASURES, explain, explain_instances
 from milviz.dissimilarity.explanation import Explanation, InstanceExplanation, MatrixExplanation
 from milviz.errors import DataError
 from milviz.plots.all_instances.chosen import thumbnails_figure
@@ -44,10 +38,10 @@ def show_working(matrix: Matrix, pair: tuple[int, int]) -> None:
         return
     cell = escape(short(matrix.values[pair], 5))
     value = f"**{cell}**"
-    if matrix.approximate:
+    if matrix.distance.approximate:
         value = f"exactly **{escape(short(why.value, 5))}** (the cell has {cell})"
     st.markdown(
-        f"{escape(measure_title(matrix.measure))}, {' to '.join(map(escape, names))}: {value}",
+        f"{escape(matrix.distance.exact.title)}, {' to '.join(map(escape, names))}: {value}",
         help=escape(" to ".join(ids)) if max(map(len, ids)) > _LONGEST_ID else None,
     )
     styles = class_styles(bags)
@@ -77,12 +71,13 @@ def show_working(matrix: Matrix, pair: tuple[int, int]) -> None:
 
 
 def _explained(matrix: Matrix, pair: tuple[int, int]) -> Explanation:
-    bags, metric, measure = matrix.bags, matrix.distance.metric, resolve_measure(matrix.measure)
+    bags, exact = matrix.bags, matrix.distance.exact
+    measure = exact.measure
     n, m = bags.sizes[list(pair)].astype(float)
     work = explain if n * m <= _MOST_CELLS else explain_instances
     return compute(
         (f"working{matrix.slot}", *matrix.key, pair),
-        lambda _: work(bags[pair[0]], bags[pair[1]], measure.fit(bags, metric), metric=metric),
+        lambda _: work(bags[pair[0]], bags[pair[1]], exact.fit(bags)),
         label="Working this pair",
         estimate=lambda: Estimate(
             float(measure.pair_seconds(n, m, bags.n_features)), measure.pair_bytes(int(n), int(m))
@@ -92,10 +87,10 @@ def _explained(matrix: Matrix, pair: tuple[int, int]) -> Explanation:
 
 def _reading(why: Explanation, matrix: Matrix) -> str:
     if isinstance(why, MatrixExplanation):
-        return f"Cells: {matrix.distance.description}. Dark is near."
+        return f"Cells: {matrix.choice.description}. Dark is near."
     if isinstance(why, InstanceExplanation):
         reading, count = (
-            f"It rests on {matrix.distance.description}.",
+            f"It rests on {matrix.choice.description}.",
             sum(map(len, why.deciding())),
         )
         if not count:
@@ -104,7 +99,7 @@ def _reading(why: Explanation, matrix: Matrix) -> str:
         deciding = f"{counted(count, 'instance')} with the largest {parts}"
         return f"{reading} The {deciding} {why.deciding_share():.0%} of the value."
     scaled = "The features are standardised, and the value is a squared length."
-    return scaled * matrix.distance.standardize
+    return scaled * matrix.choice.standardize
 
 
 def _deciding_thumbnails(
@@ -121,7 +116,7 @@ def _deciding_thumbnails(
 
 
 def _definition(matrix: Matrix, reading: str = "") -> None:
-    named = MEASURES.get(matrix.measure)
+    named = MEASURES.get(matrix.distance.exact.name)
     st.caption(f"{named.description} {reading}" if named else reading)
     if named:
         st.latex(named.formula)

@@ -8,7 +8,7 @@ import streamlit as st
 from milviz.arrays import Bools
 from milviz.bags import Bags
 from milviz.datasets.drawn import from_drawing
-from milviz.dissimilarity import measure_title, pairwise
+from milviz.dissimilarity import Distance, measure_title, pairwise
 from milviz.evaluation.few_bags import can_leave_out
 from milviz.lessons.playground.challenges import CHALLENGES, FEWEST_A_CLASS, has_enough_bags
 from milviz.lessons.playground.judges import METHOD_TITLES, METRIC, NEAREST, Judge
@@ -29,7 +29,9 @@ def free_panel() -> None:
     with st.sidebar:
         titles = {name: preset.title for name, preset in PRESETS.items()}
         name = controls.choice("Start from", "preset", titles)
-        judge = Judge(controls.choice("Method", "method", METHOD_TITLES, "miles"), measure_picker())
+        judge = Judge(
+            controls.choice("Method", "method", METHOD_TITLES, "miles"), measure_picker().name
+        )
         st.caption(judge.description)
     st.markdown(f"**Draw your own bags.** {PRESETS[name].hint}")
     drawing, beside = _board(f"preset_{name}", PRESETS[name].drawing, judge)
@@ -141,7 +143,7 @@ def _matrix(bags: Bags, judge: Judge, height: int) -> None:
 def _ways_on(drawing: str, bags: Bags, judge: Judge) -> None:
     settings: dict[str, object] = {"data": "drawn", "points": drawing}
     settings |= {"metric": METRIC, "standardize": 0}
-    settings |= measure_settings(judge.measure)
+    settings |= measure_settings(Distance.of(judge.measure))
     pages = {
         "dissimilarity": settings,
         "classify": settings | {"methods": "knnd" if judge.method == NEAREST else judge.method},

@@ -43,7 +43,9 @@ _MOST_RESULTS = 30
 
 def choose_measure() -> tuple[str, str]:
     """The Dissimilarity page's measure and instance distance."""
-    return measure_picker(), controls.choice("Instance distance", "metric", METRICS, scope="app")
+    return measure_picker().name, controls.choice(
+        "Instance distance", "metric", METRICS, scope="app"
+    )
 
 
 def search_view(setup: Setup) -> None:
