@@ -61,6 +61,7 @@ def add_data_arguments(parser: argparse.ArgumentParser, name: str = "DATA") -> N
     reading.add_argument(
         "--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns"
     )
+    reading.add_argument("--separator", metavar="MARK", help="between cells, such as ';' or tab")
     reading.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ','")
     reading.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
     reading.add_argument("--encoding", metavar="NAME", help="of a text file, such as cp1250")
@@ -110,7 +111,8 @@ def load_data(arguments: argparse.Namespace, *, show_notes: bool = True) -> Bags
 
 
 def options_of(arguments: argparse.Namespace) -> Options:
-    return Options(**{field.name: getattr(arguments, field.name) for field in fields(Options)})
+    names = {field.name for field in fields(Options)}
+    return Options(**{key: value for key, value in vars(arguments).items() if key in names})
 
 
 def print_notes(bags: Bags, lead: str = "note") -> None:

@@ -52,6 +52,7 @@ def load(
     keep: Sequence[ColumnKey] = (),
     missing: str = "error",
     header: bool | None = None,
+    separator: str | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -89,7 +90,9 @@ def load(
     missing : {"error", "drop_rows", "drop_columns", "impute"}, default "error"
         What to do about a feature's cells that hold no number.
     header : bool, optional
-        Whether a row names the columns. Like the next three, it is detected unless it is given.
+        Whether a row names the columns. Like the next four, it is detected unless it is given.
+    separator : str, optional
+        What stands between the cells of a row, such as ";" or "tab".
     decimal : {".", ","}, optional
         The decimal mark.
     sheet : str, optional
@@ -139,6 +142,7 @@ def load(
         keep=keep,
         missing=missing,
         header=header,
+        separator=separator,
         decimal=decimal,
         sheet=sheet,
         encoding=encoding,

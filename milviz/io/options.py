@@ -1,7 +1,8 @@
 """What a user can say about how to read a file."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+import string
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from milviz.bags.checks import checked_dtype
@@ -21,6 +22,7 @@ ROLES = {
     "y": "y coordinate",
 }
 MISSING = ("error", "drop_rows", "drop_columns", "impute")
+_SEPARATORS = frozenset(string.punctuation + " \t") - {'"'}
 # About how many patches a picture is cut into, and the pixels along a side of each.
 PATCHES, PATCH_SIZE = 48, 32
 
@@ -44,7 +46,10 @@ def ask(name: str, option: str, question: str, choices: Sequence[str], hint: str
 
 @dataclass(frozen=True)
 class Options:
-    """The keywords of ``milviz.load``, which describes them."""
+    """The keywords of ``milviz.load``, which describes them.
+
+    ``usual`` is the dialect of an earlier file, which settles what this one leaves in doubt.
+    """
 
     bag: ColumnKey | Sequence[ColumnKey] | None = None
     label: ColumnKey | None = None
@@ -57,6 +62,7 @@ class Options:
     keep: Sequence[ColumnKey] = ()
     missing: str = "error"
     header: bool | None = None
+    separator: str | None = None
     decimal: str | None = None
     sheet: str | None = None
     encoding: str | None = None
@@ -67,12 +73,20 @@ class Options:
     patches: int | None = None
     patch_size: int | None = None
     features: Callable[[Any], Any] | None = None
+    usual: Mapping[str, str] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         if self.missing not in MISSING:
             raise DataError(f"missing is {self.missing!r}. Choose from: {', '.join(MISSING)}.")
         if self.decimal not in (None, ".", ","):
             raise DataError(f"decimal is {self.decimal!r}, but must be '.' or ','.")
+        if self.separator in ("tab", "\\t"):
+            object.__setattr__(self, "separator", "\t")
+        if self.separator is not None and self.separator not in _SEPARATORS:
+            raise DataError(
+                f"separator is {self.separator!r}, but must be one punctuation mark, such as ';', "
+                "a space, or 'tab'."
+            )
         if self.dtype is not None and self.dtype != "auto":
             object.__setattr__(self, "dtype", checked_dtype(self.dtype).name)
         for key, least in (("patches", 1), ("patch_size", 8)):

@@ -32,7 +32,8 @@ def read_delimited(text: bytes, name: str, options: Options) -> Table:
     # A cell takes at least a byte, so most files are within the limit without counting their rows.
     n_lines = text.count(b"\n") if 8 * len(text) > decoded_limit() else 0
     check_cells(n_lines, 1, name)
-    delimiter = _delimiter(text)
+    usual = options.usual.get("separator", "")
+    delimiter = options.separator or _delimiter(text, usual + _DELIMITERS)
     if delimiter == " ":
         text = _single_spaced(text)
     stream = io.BytesIO(text)
@@ -47,7 +48,7 @@ def read_delimited(text: bytes, name: str, options: Options) -> Table:
     if grid is None:
         stream.seek(ends[top.start])
         grid = columns_of(_rows(stream, delimiter, name, top.start), name)
-    return table_from_grid(name, top, grid, options)
+    return table_from_grid(name, top, grid, options).choosing(separator=delimiter)
 
 
 def rows_of(text: bytes, name: str, delimiters: str) -> Iterator[list[str]]:

@@ -34,6 +34,7 @@ class Column:
 
     ``use`` is what the format knows. A "feature" is one whatever it looks like. An "annotation"
     is none, but may have a role, such as the label. "metadata" gets a role only by its name.
+    ``declared`` is the type that the file or the user gives it, which no guess overrules.
     """
 
     name: str
@@ -41,6 +42,7 @@ class Column:
     use: Literal["unknown", "feature", "annotation", "metadata"] = "unknown"
     decimal: str | None = "."
     decimal_is_firm: bool = False
+    declared: str | None = None
 
     @classmethod
     def of(cls, name: str, values: AnyArray | Sequence[str], **details: Any) -> "Column":
@@ -122,6 +124,10 @@ class Column:
     @cached_property
     def kind(self) -> Literal["numbers", "text", "empty"]:
         """What the first cells all are, or else what most of the filled ones are."""
+        if self.declared == "number":
+            return "numbers"
+        if self.declared is not None:
+            return "text" if self.distinct else "empty"
         if np.isfinite(self.numbers_in(slice(_PROBE))).all():
             return "numbers"
         n_numbers = np.count_nonzero(np.isfinite(self.numbers))

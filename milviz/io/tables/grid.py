@@ -88,14 +88,15 @@ def table_from_grid(name: str, top: Top, grid: list[Strings], options: Options) 
     some_rows = max(20, _CELLS_FOR_DECIMALS // len(grid))
     spread = grid[:: 1 + len(grid) // _COLUMNS_FOR_DECIMALS]
     sample = pa.chunked_array([chunk for cells in spread for chunk in chunks_of(cells[:some_rows])])
-    decimal = options.decimal or decimal_mark(sample)
+    decimal = options.decimal or decimal_mark(sample) or options.usual.get("decimal")
     columns = [
         Column(title or unnamed(at), cells, "unknown", decimal, options.decimal is not None)
         for at, (title, cells) in enumerate(zip_longest(names[: len(grid)], grid, fillvalue=""))
         if title or grid[at][0].as_py().strip() or not _equals(cells, "").all()
     ]
     columns += [Column.of(title, [""] * len(rows)) for title in names[len(grid) :] if title]
-    return Table(name, columns, has_header=top.header is not None, place=place, notes=notes)
+    table = Table(name, columns, has_header=top.header is not None, place=place, notes=notes)
+    return table.choosing(decimal=decimal)
 
 
 def _aligned(top: Top, grid: list[Strings]) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,7 @@ class Table:
     it rules one out. ``place`` says where a row is in the file, in words. Where there are several
     sets of features, ``embeddings`` names them, and the first is the one that was read. If the
     format ``declares_features``, one stays a feature although it never varies within a bag.
+    ``chosen`` holds what the reader detected or was told, as values of ``Options``.
     """
 
     name: str
@@ -41,6 +43,7 @@ class Table:
     embeddings: Sequence[str] = ()
     declares_features: bool = False
     thumbnails: AnyArray | None = None
+    chosen: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not self.columns or not self.n_rows:
@@ -95,6 +98,10 @@ class Table:
     def noting(self, *notes: str) -> "Table":
         """The same table, with ``notes`` before its own."""
         return replace(self, notes=[*notes, *self.notes]) if notes else self
+
+    def choosing(self, **options: Any) -> "Table":
+        """The same table, with a record of the options that read it."""
+        return replace(self, chosen={**self.chosen, **options})
 
     def find(self, key: ColumnKey) -> int:
         """The position of a column, by its name in any letter case, or by its number."""

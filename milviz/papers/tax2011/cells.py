@@ -19,7 +19,7 @@ SIVAL = "sival_ajaxorange"
 
 
 @dataclass(frozen=True)
-class Column:
+class Problem:
     """``source`` is a name for ``milviz.load``; SIVAL has none, as it needs the user's copy."""
 
     title: str
@@ -30,17 +30,17 @@ class Column:
 
 
 COLUMNS = {
-    "musk1": Column("MUSK1", 2, 92, "musk1"),
-    "musk2": Column("MUSK2", 2, 102, "musk2"),
-    "corel_african": Column("African", 2, 2000, "corel20", "African"),
-    "corel_historical": Column("Historical", 2, 2000, "corel20", "Historical"),
-    SIVAL: Column("SIVAL", 3, 1500, None, "AjaxOrange"),
-    "news_atheism": Column("Atheism", 3, 100, "news_atheism"),
-    "news_motorcycles": Column("Motorcycles", 3, 100, "news_motorcycles"),
-    "news_mideast": Column("Mideast", 3, 100, "news_mideast"),
-    "fox": Column("Fox", 4, 200, "fox"),
-    "tiger": Column("Tiger", 4, 200, "tiger"),
-    "elephant": Column("Elephant", 4, 200, "elephant"),
+    "musk1": Problem("MUSK1", 2, 92, "musk1"),
+    "musk2": Problem("MUSK2", 2, 102, "musk2"),
+    "corel_african": Problem("African", 2, 2000, "corel20", "African"),
+    "corel_historical": Problem("Historical", 2, 2000, "corel20", "Historical"),
+    SIVAL: Problem("SIVAL", 3, 1500, None, "AjaxOrange"),
+    "news_atheism": Problem("Atheism", 3, 100, "news_atheism"),
+    "news_motorcycles": Problem("Motorcycles", 3, 100, "news_motorcycles"),
+    "news_mideast": Problem("Mideast", 3, 100, "news_mideast"),
+    "fox": Problem("Fox", 4, 200, "fox"),
+    "tiger": Problem("Tiger", 4, 200, "tiger"),
+    "elephant": Problem("Elephant", 4, 200, "elephant"),
 }
 TABLES = {
     number: tuple(name for name, column in COLUMNS.items() if column.table == number)

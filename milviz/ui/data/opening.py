@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from milviz.io.tables.table import Table
 
 # A visitor cannot give a function.
-OPTION_NAMES = tuple(each.name for each in fields(Options) if each.name != "features")
+OPTION_NAMES = tuple(
+    each.name for each in fields(Options) if each.name not in ("features", "usual")
+)
 _LISTS = ("bag", "ignore", "keep")
 # These say what a table's columns are for, and so do not change a table whose features are known.
 _OF_COLUMNS = (*ROLES, "ignore", "keep", "missing", "labelled")
