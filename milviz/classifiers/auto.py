@@ -11,13 +11,14 @@ from milviz.bags.scaling import feature_range
 from milviz.bags.scores import area_under_roc
 from milviz.bags.splits import inner_splits
 from milviz.classifiers.base import BagEstimator, InstanceClassifier, InstanceRegressor
-from milviz.classifiers.candidates import SVMS, affordable_measures, classifiers_for, regressors_for
+from milviz.classifiers.candidates import affordable_measures, classifiers_for, regressors_for
+from milviz.classifiers.instance_scale import InstanceScale
 from milviz.classifiers.on_measure.base import MatrixSharing, MatrixSharingClassifier, without_noise
 from milviz.classifiers.on_measure.measured import Distance, measured
 from milviz.dissimilarity import resolve_measure
 from milviz.dissimilarity.block import MetricLike
 
-CANDIDATES = SVMS
+_TELLING = ("attention", "kinds")
 _INNER_FOLDS = 5
 _SMALLEST_ERROR = 0.005
 _SMALLEST_WEIGHT = 0.02
@@ -56,15 +57,20 @@ class _Auto(MatrixSharing):
         bags, self.range_ = measured(bags, bags), feature_range(bags)
         splits = inner_splits(y, bags.groups, _INNER_FOLDS, self.random_state)
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        members = self._candidates(bags, seed, metric=self.metric, n_jobs=self.n_jobs)
+        members: Any = self._candidates(bags, seed, metric=self.metric, n_jobs=self.n_jobs)
         held_out = {name: each.fit_and_try(bags, y, splits) for name, each in members.items()}
+        telling = self._weigh({name: held_out[name] for name in _TELLING}, y)
+        self.telling_ = [
+            (weight, members[name], InstanceScale.fit(members[name]._score_instances, bags))
+            for name, weight in telling.items()
+            if weight
+        ]
         self.chosen_ = self._weigh(held_out, y)
         self.members_ = {name: each for name, each in members.items() if self.chosen_[name]}
         self.units_ = {
             name: self._unit(held_out[name] if splits else each._score(bags))
             for name, each in self.members_.items()
         }
-        self.attention_: Any = members["attention"]
 
     def _score(self, bags: Bags) -> Floats:
         bags = measured(self._within_range(bags), self.bags_)
@@ -75,7 +81,9 @@ class _Auto(MatrixSharing):
         return np.asarray(np.sum(scores, axis=0))
 
     def _score_instances(self, bags: Bags) -> Floats:
-        return np.asarray(self.attention_._score_instances(self._within_range(bags)))
+        bags = self._within_range(bags)
+        parts = (share * scale(each._score_instances(bags)) for share, each, scale in self.telling_)
+        return np.asarray(sum(parts))
 
     def _within_range(self, bags: Bags) -> Bags:
         # A feature that is nearly constant in training can be huge in a new bag once it is
@@ -92,7 +100,7 @@ class AutoClassifier(_Auto, MatrixSharingClassifier, InstanceClassifier):
     every standard error by which its AUC trails the best one's, so a clear winner stands alone
     and near-equals are averaged. A matrix that would be slow is approximated, or left out.
 
-    The instance scores are those of the attention candidate, whatever its weight.
+    The instance scores average those of attention and kinds, weighted by the same rule.
 
     Parameters
     ----------

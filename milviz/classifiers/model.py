@@ -1,6 +1,7 @@
 """A method with its scaling: what a fold evaluates, and what ``milviz.fit`` returns."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from milviz.bags.scaling import Scaling, are_named, check_feature_count
 from milviz.bags.splits import inner_splits
 from milviz.bags.targets import Binary, Classes, Numeric, Target, target_of
 from milviz.classifiers.calibration import Calibration
+from milviz.classifiers.instance_scale import InstanceScale
 from milviz.errors import DataError
 from milviz.runtime.blas import single_threaded_blas
 from milviz.runtime.parallel import Progress
@@ -78,6 +80,9 @@ class BagModel(BaseEstimator):
         self.estimator_ = clone(self.estimator).fit(bags, target.y)
         self.preprocessing_, self.target_ = preprocessing, target
         self.n_features_in_, self.feature_names_in_ = bags.n_features, bags.feature_names
+        score: Any = partial(instance_scores_of, self.estimator_)
+        is_telling = score(bags.view([0])) is not None
+        self.instance_scale_ = InstanceScale.fit(score, bags) if is_telling else None
         return self
 
     def scores(self, bags: BagsLike) -> Floats:
@@ -89,9 +94,11 @@ class BagModel(BaseEstimator):
         return self.target_.predict(scores)
 
     def instance_scores(self, bags: BagsLike) -> Floats:
-        """A score for each row of ``bags.instances``, with a column for each of several classes."""
-        prepared = self.prepare(bags)
-        if (scores := instance_scores_of(self.estimator_, prepared)) is None:
+        """A score for each row of ``bags.instances``, with a column for each of several classes.
+
+        It is in SDs above the median training instance's, whatever the method and the bag's size.
+        """
+        if (scores := self.score_prepared_instances(self.prepare(bags))) is None:
             raise DataError(f"{type(self.estimator).__name__} does not score instances.")
         return scores
 
@@ -99,6 +106,12 @@ class BagModel(BaseEstimator):
         """The bags as the method sees them: its features, scaled, and no labels."""
         check_is_fitted(self, "estimator_")
         return self.preprocessing_(without_answers(as_bags(bags), [self.estimator]))
+
+    def score_prepared_instances(self, bags: Bags) -> Floats | None:
+        """None unless the method scores instances."""
+        scores = instance_scores_of(self.estimator_, bags)
+        scale = self.instance_scale_
+        return None if scores is None or scale is None else scale(scores)
 
     @single_threaded_blas()
     def score_prepared(self, bags: Bags) -> Floats:

@@ -87,7 +87,6 @@ def score_surface(
     if not hasattr(estimator, "instance_scores"):
         return None
     model = BagModel(estimator, standardize=False).fit_target(bags, target)
-    # Each place is a bag of its own, as some methods weigh an instance against its neighbours.
     places = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
     grid = Bags.from_instances(places, np.ones(len(places), dtype=np.int64))
-    return model.instance_scores(grid).reshape(len(ys), len(xs))
+    return np.reshape(model.estimator_.instance_scores(grid), (len(ys), len(xs)))

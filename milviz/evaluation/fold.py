@@ -10,7 +10,7 @@ from milviz.arrays import Bools, Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.hold_out import sides
 from milviz.bags.targets import Target
-from milviz.classifiers.model import BagModel, Preprocessing, instance_scores_of
+from milviz.classifiers.model import BagModel, Preprocessing
 from milviz.classifiers.on_measure.measured import Distance, MeasuredBags
 from milviz.errors import DataError
 from milviz.runtime.parallel import Progress
@@ -64,7 +64,7 @@ class Experiment:
                 ).score_prepared(test)
             except DataError as error:
                 raise DataError(f"{method}, on {len(train)} training bags: {error}") from error
-            of_instances = instance_scores_of(model.estimator_, test)
+            of_instances = model.score_prepared_instances(test)
             # A method is charged for the matrices that others made for it.
             seconds = time.thread_time() - start + preparing
             for side in (train, test):

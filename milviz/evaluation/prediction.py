@@ -12,7 +12,7 @@ from milviz.bags import Bags, BagsLike, as_bags
 from milviz.bags.rows import sampled_rows
 from milviz.bags.splits import left_out_together
 from milviz.bags.targets import Binary, Classes, Target
-from milviz.classifiers.model import BagModel, ClassificationModel, instance_scores_of
+from milviz.classifiers.model import BagModel, ClassificationModel
 from milviz.dissimilarity import MeasureLike, estimate_pairwise, pairwise
 from milviz.dissimilarity.block import MetricLike
 from milviz.dissimilarity.measures import APPROXIMATE
@@ -258,7 +258,7 @@ def predict(
         nearest,
         np.take_along_axis(to_known, nearest, axis=1),
         to_known.min(axis=1) > _far_beyond(among_known, sample, known),
-        _for_given_class(instance_scores_of(model.estimator_, prepared), scores, new),
+        _for_given_class(model.score_prepared_instances(prepared), scores, new),
     )
 
 

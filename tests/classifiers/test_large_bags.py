@@ -21,7 +21,6 @@ from milviz.classifiers import (
 )
 from milviz.classifiers.candidates import affordable_measures, classifiers_for
 from milviz.classifiers.concept import attention
-from milviz.datasets import make_dose
 from tests.classifiers.planted import planted_concept
 
 
@@ -61,12 +60,11 @@ def test_methods_that_are_said_to_copy_no_data_never_stack_a_fold(monkeypatch):
 
 
 @pytest.mark.parametrize("pooling", ["attention", "mean", "max"])
-def test_signed_instance_scores_add_up_to_the_bags_score(pooling):
+def test_the_weights_add_up_to_one_in_each_bag(pooling):
     train, test = planted_concept(0), planted_concept(1)
     model = AttentionClassifier(pooling).fit(train)
     scores, weights = model.instance_scores(test), model.instance_weights(test)
     bag = test.bag_of_instance
-    assert np.bincount(bag, scores) == pytest.approx(model.decision_function(test), abs=1e-4)
     assert np.bincount(bag, weights) == pytest.approx(1) and scores.min() < 0 <= weights.min()
     if pooling == "mean":
         assert weights == pytest.approx(1 / test.sizes[bag])
@@ -86,13 +84,6 @@ def test_a_stage_is_the_model_that_stopped_there():
     assert list(stages) == [0, 10, 20, 25]
     shorter = AttentionClassifier(n_steps=10).fit(bags)
     assert (stages[10].decision_function(bags) == shorter.decision_function(bags)).all()
-
-
-def test_instance_scores_of_a_regression_add_up_to_the_prediction():
-    bags = make_dose(30, 8, random_state=0)
-    model = milviz.fit(bags, "attention")
-    totals = np.bincount(bags.bag_of_instance, model.instance_scores(bags))
-    assert totals + bags.labels.mean() == pytest.approx(model.predict(bags), abs=1e-4)
 
 
 @pytest.mark.parametrize("method", ["attention", "kinds"])

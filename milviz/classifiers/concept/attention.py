@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Self
 
 import numpy as np
+from scipy.special import expit, logsumexp
 
 from milviz.arrays import AnyArray, Floats
 from milviz.bags import Bags, BagsLike
@@ -30,11 +31,16 @@ class _Trained:
     shape: tuple[int, ...]
     centre: float = 0.0
     unit: float = 1.0
+    usual_pull: Floats | float = 0.0
+    """The logarithm of the mean claim to attention in the median training bag."""
+
+    @property
+    def network(self) -> Network:
+        return self.stages[max(self.stages)]
 
     def runs(self, bags: AnyArray) -> Iterator[Pass]:
         # A bag at a time, so that its score does not depend on which others come with it.
-        network = self.stages[max(self.stages)]
-        return (network.forward(bag, np.array([0, len(bag)])) for bag in bags)
+        return (self.network.forward(bag, np.array([0, len(bag)])) for bag in bags)
 
     def stacked(self, parts: Iterator[AnyArray]) -> Floats:
         return np.concatenate(list(parts), dtype=np.float64).reshape(-1, *self.shape)
@@ -84,11 +90,20 @@ class _Attention(Staged):
             )
             if step == steps or step % _STEPS_A_STAGE == 0
         }
-        return _Trained(stages, y.shape[1:], centre, unit)
+        trained = _Trained(stages, y.shape[1:], centre, unit)
+        if inner:
+            return trained
+        pulls = map(trained.network.pull, trained.runs(items))
+        usual = np.median([logsumexp(pull, axis=0, b=1 / len(pull)) for pull in pulls], axis=0)
+        return replace(trained, usual_pull=usual)
 
     def _score_instances(self, bags: Bags) -> Floats:
-        runs = self.head_.runs(self._describe(bags))
-        return self.head_.stacked(run.weights * run.own for run in runs) * self.head_.unit
+        # Its weight in its own bag would be large wherever the bag is small.
+        head = self.head_
+        return head.unit * head.stacked(
+            expit(head.network.pull(run) - head.usual_pull) * run.own
+            for run in head.runs(self._describe(bags))
+        )
 
     def instance_weights(self, bags: BagsLike) -> Floats:
         """Each instance's weight in its bag. A bag's add up to 1, and have no sign."""
@@ -106,9 +121,9 @@ class _Attention(Staged):
 class AttentionClassifier(_Attention, InstanceClassifier):
     """A network gives each instance a log-odds and a weight. A bag's score is their weighted mean.
 
-    An instance's score is its weight times its log-odds, so a bag's instance scores add up to its
-    own. The network has 32 ReLU units and 16 tanh units, and Adam trains it on about 8 bags a
-    step. Of a bag with over 128 instances, a step sees a fresh sample.
+    An instance's score is its log-odds times the weight that it would get beside one usual training
+    instance, so it does not depend on its bag. The network has 32 ReLU units and 16 tanh units, and
+    Adam trains it on about 8 bags a step. Of a bag with over 128 instances, a step sees a sample.
 
     Parameters
     ----------
@@ -133,8 +148,6 @@ class AttentionClassifier(_Attention, InstanceClassifier):
 
 class AttentionRegressor(_Attention, InstanceRegressor):
     """``AttentionClassifier`` for a numeric target, with the squared error as its loss.
-
-    A bag's instance scores add up to its prediction, less the training bags' mean.
 
     Examples
     --------

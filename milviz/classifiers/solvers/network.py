@@ -77,6 +77,10 @@ class Network:
         weights /= bag_sum(weights, offsets).repeat(sizes, axis=0)
         return Pass(hidden, gate, own, weights, bag_sum(weights * own, offsets))
 
+    def pull(self, run: Pass) -> AnyArray:
+        """The logarithm of each instance's claim to attention, before its bag's are added up."""
+        return np.asarray(run.gate @ self._layers[-1] * (self.pooling == "attention"), np.float64)
+
     def gradient(self, points: AnyArray, offsets: Ints, run: Pass, slopes: AnyArray) -> AnyArray:
         """Of a loss whose derivatives by ``run.outputs`` are ``slopes``, as one vector."""
         _, _, w2, _, v, _, u = self._layers
