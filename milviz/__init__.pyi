@@ -20,8 +20,8 @@ from .evaluation.classification import compare as compare
 from .evaluation.classification import evaluate as evaluate
 from .evaluation.fitting import fit as fit
 from .evaluation.prediction import predict as predict
-from .evaluation.retrieval import evaluate_retrieval as evaluate_retrieval
 from .inspection.associations import associations as associations
 from .inspection.kinds import instance_kinds as instance_kinds
 from .retrieval import PrototypeEncoder as PrototypeEncoder
+from .retrieval.protocol import evaluate_retrieval as evaluate_retrieval
 from .version import __version__ as __version__

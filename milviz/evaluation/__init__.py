@@ -1,4 +1,4 @@
-"""Folds, scores and the two papers' protocols. Results are frozen."""
+"""Models judged on held-out bags: folds, scores and predictions. Results are frozen."""
 
 from lazy_loader import attach_stub
 

@@ -3,5 +3,4 @@ from . import few_bags as few_bags
 from . import inspection as inspection
 from . import prototypes as prototypes
 from . import result as result
-from . import retrieval as retrieval
 from . import verdict as verdict

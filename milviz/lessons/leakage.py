@@ -3,10 +3,10 @@
 import plotly.graph_objects as go
 
 from milviz.datasets import load
-from milviz.evaluation.retrieval import evaluate_retrieval
 from milviz.lessons.parts import FIGURE_HEIGHT, Choice, Lesson, Outcome, Question
 from milviz.plots.data.instances import instances_figure
 from milviz.plots.theme import GREEN, GREY, PINK, new_figure
+from milviz.retrieval.protocol import evaluate_retrieval
 from milviz.runtime.parallel import Progress, part_of
 
 _RUNS = {

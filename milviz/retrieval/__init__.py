@@ -1,6 +1,6 @@
 """Query by bag, after Fu et al. 2015: prototypes learned from similar and dissimilar pairs."""
 
-from milviz.retrieval.encoder import PrototypeEncoder
-from milviz.retrieval.pair_file import read_pairs
+from lazy_loader import attach_stub
 
-__all__ = ["PrototypeEncoder", "read_pairs"]
+# __init__.pyi lists the names. Each is imported on first use, so the first page opens quickly.
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 import milviz
 from milviz import Bags, DataError, PrototypeEncoder
 from milviz.datasets.synthetic import CLASS_CENTRES
-from milviz.evaluation.retrieval_scores import QueryScores
+from milviz.retrieval.scores import QueryScores
 from milviz.runtime.paths import ROOT
 from milviz.runtime.storage import read_arrays, write_arrays
 from tests.retrieval import reference

@@ -9,9 +9,9 @@ from milviz.arrays import Bools, Floats, Ints
 from milviz.dissimilarity import MeasureLike
 from milviz.errors import DataError
 from milviz.evaluation.prototypes.study import Study, has_classes
-from milviz.evaluation.retrieval import method_title
 from milviz.retrieval.links import marked_distances
 from milviz.retrieval.pairs import Pairs, checked_pairs
+from milviz.retrieval.protocol import method_title
 from milviz.retrieval.search import direct_distances, feature_distances, ranking
 from milviz.runtime.parallel import Progress
 

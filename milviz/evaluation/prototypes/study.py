@@ -13,11 +13,11 @@ from milviz.bags import Bags, BagsLike, as_bags
 from milviz.bags.labels import is_numeric
 from milviz.bags.projection import Projection
 from milviz.bags.splits import hold_out
-from milviz.evaluation.retrieval_scores import QueryScores
-from milviz.retrieval import PrototypeEncoder
+from milviz.retrieval.encoder import PrototypeEncoder
 from milviz.retrieval.links import linked_distances
 from milviz.retrieval.pairs import Pairs, checked_pairs, sample_pairs
 from milviz.retrieval.parameters import Seed, seeded
+from milviz.retrieval.scores import QueryScores
 from milviz.retrieval.search import feature_distances
 from milviz.runtime.parallel import Progress
 

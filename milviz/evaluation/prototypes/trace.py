@@ -7,7 +7,7 @@ import numpy as np
 from milviz.arrays import Floats, Ints
 from milviz.bags.projection import Projection
 from milviz.evaluation.prototypes.study import Study, has_classes
-from milviz.evaluation.retrieval_cost import estimate_scoring
+from milviz.retrieval.cost import estimate_scoring
 from milviz.retrieval.encoding import NearestInstances, bag_features
 from milviz.retrieval.objective import Objective
 from milviz.retrieval.pairs import Pairs

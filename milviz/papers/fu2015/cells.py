@@ -8,8 +8,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from milviz.evaluation import retrieval_methods
 from milviz.papers.store import Measured, user_results_folder
+from milviz.retrieval import methods as retrieval_methods
 from milviz.runtime.paths import DATA
 
 DATASETS = {"musk1": "MUSK1", "musk2": "MUSK2", "corel10": "COREL-10", "corel20": "COREL-20"}

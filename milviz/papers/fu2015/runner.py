@@ -62,7 +62,7 @@ def measure(
     0.6
     """
     # Reading the table needs neither scikit-learn nor Numba, which take seconds to load.
-    from milviz.evaluation.retrieval import evaluate_retrieval
+    from milviz.retrieval.protocol import evaluate_retrieval
 
     evaluate = partial(
         evaluate_retrieval,

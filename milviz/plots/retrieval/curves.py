@@ -7,9 +7,9 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from milviz.evaluation.retrieval_methods import TITLES
-from milviz.evaluation.retrieval_scores import RECALLS, RetrievalResult
 from milviz.plots.theme import ACCENT, BLUE, GREEN, LEGEND_ABOVE, ORANGE, PALETTE, PINK, SKY, themed
+from milviz.retrieval.methods import TITLES
+from milviz.retrieval.scores import RECALLS, RetrievalResult
 
 _COLOURS = dict(zip(TITLES, (ORANGE, PINK, SKY, BLUE, ACCENT, PALETTE[7]), strict=True))
 _DASHES = dict(zip(TITLES, ("dash", "dashdot", "dot", "solid", "solid", "dash"), strict=True))

@@ -13,12 +13,12 @@ import streamlit as st
 from milviz.bags.splits import PROTOCOLS, choose_protocol
 from milviz.evaluation.prototypes import pair_distances
 from milviz.evaluation.prototypes.study import QUERY_SHARE, has_classes
-from milviz.evaluation.retrieval import ENCODER_SETTINGS, evaluate_retrieval
-from milviz.evaluation.retrieval_cost import estimate_direct, estimate_fit, estimate_scoring
-from milviz.evaluation.retrieval_methods import METHODS, TITLES
-from milviz.evaluation.retrieval_scores import RetrievalResult
 from milviz.plots.retrieval.curves import prototype_sweep_figure, retrieval_curves_figure
 from milviz.plots.retrieval.pair_distances import pair_distances_figure
+from milviz.retrieval.cost import estimate_direct, estimate_fit, estimate_scoring
+from milviz.retrieval.methods import METHODS, TITLES
+from milviz.retrieval.protocol import ENCODER_SETTINGS, evaluate_retrieval
+from milviz.retrieval.scores import RetrievalResult
 from milviz.runtime.estimate import Estimate
 from milviz.runtime.parallel import Progress, part_of, thread_count
 from milviz.runtime.wording import counted

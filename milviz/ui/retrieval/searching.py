@@ -8,12 +8,12 @@ import streamlit as st
 from milviz.dissimilarity import METRICS
 from milviz.evaluation.prototypes import Results, Study, explain_match, search
 from milviz.evaluation.prototypes.results import STAGES
-from milviz.evaluation.retrieval_cost import estimate_direct
-from milviz.evaluation.retrieval_methods import TITLES
 from milviz.plots.retrieval.match import match_figure
 from milviz.plots.retrieval.pictures import match_pictures_figure, result_pictures_figure
 from milviz.plots.retrieval.rankings import rankings_figure
 from milviz.plots.thumbnails import are_pictures
+from milviz.retrieval.cost import estimate_direct
+from milviz.retrieval.methods import TITLES
 from milviz.ui import controls
 from milviz.ui.export import download_table, show_python
 from milviz.ui.figures import show_figure

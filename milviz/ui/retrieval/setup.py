@@ -15,8 +15,8 @@ from milviz.evaluation.prototypes.study import (
     study_split,
     usual_prototype_count,
 )
-from milviz.evaluation.retrieval_cost import estimate_fit, estimate_scoring
 from milviz.retrieval import PrototypeEncoder
+from milviz.retrieval.cost import estimate_fit, estimate_scoring
 from milviz.retrieval.objective import COSTS
 from milviz.retrieval.recipes import RECIPES
 from milviz.runtime.estimate import Estimate

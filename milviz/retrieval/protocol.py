@@ -20,13 +20,12 @@ from milviz.bags.splits import Split, choose_protocol, query_splits
 from milviz.dissimilarity import MEASURES, MeasureLike, measure_title, resolve_measure
 from milviz.dissimilarity.measures import APPROXIMATE
 from milviz.errors import DataError
-from milviz.evaluation.retrieval_methods import METHODS as METHODS
-from milviz.evaluation.retrieval_methods import TITLES
-from milviz.evaluation.retrieval_scores import QueryScores, RetrievalResult
-from milviz.retrieval import PrototypeEncoder
+from milviz.retrieval.encoder import PrototypeEncoder
 from milviz.retrieval.links import linked_distances
+from milviz.retrieval.methods import TITLES
 from milviz.retrieval.pairs import Pairs
 from milviz.retrieval.parameters import seeded
+from milviz.retrieval.scores import QueryScores, RetrievalResult
 from milviz.retrieval.search import direct_distances, feature_distances
 from milviz.runtime.checks import check_count
 from milviz.runtime.parallel import Progress, run_tasks

@@ -9,8 +9,8 @@ import milviz
 from milviz import Bags, DataError, PrototypeEncoder, evaluate_retrieval
 from milviz.bags.scaling import Scaling
 from milviz.bags.splits import choose_protocol, query_splits
-from milviz.evaluation.retrieval_methods import METHODS, TITLES
-from milviz.evaluation.retrieval_scores import RECALLS, QueryScores
+from milviz.retrieval.methods import METHODS, TITLES
+from milviz.retrieval.scores import RECALLS, QueryScores
 
 BAGS = milviz.make_three_class(bags_per_class=24, random_state=0)
 QUICK = {"n_prototypes": 3, "repeats": 1, "protocol": "halves"}
@@ -111,7 +111,7 @@ def test_the_graph_joins_database_bags_of_one_class_and_no_query(monkeypatch, tr
         seen.append(pairs)
         return cdist(queries, database)
 
-    monkeypatch.setattr("milviz.evaluation.retrieval.linked_distances", spy)
+    monkeypatch.setattr("milviz.retrieval.protocol.linked_distances", spy)
     result = evaluate_retrieval(BAGS, "linked", **QUICK, train_on_queries=train_on_queries)
     [pairs] = seen
     first, second = BAGS.labels[np.isnan(result.average_precisions[0])][pairs.positions].T
@@ -182,9 +182,9 @@ def test_bad_input_is_named(bags, options, message):
 
 
 def test_an_approximate_measure_ranks_float32_bags_as_they_are(monkeypatch):
-    seen, direct = [], milviz.evaluation.retrieval.direct_distances
+    seen, direct = [], milviz.retrieval.protocol.direct_distances
     monkeypatch.setattr(
-        "milviz.evaluation.retrieval.direct_distances",
+        "milviz.retrieval.protocol.direct_distances",
         lambda queries, *rest: seen.append(queries.dtype) or direct(queries, *rest),
     )
     rough = evaluate_retrieval(BAGS.replace(dtype="float32"), "approximate_mean_min", **QUICK)
