@@ -8,7 +8,7 @@ from typing import Any
 
 from milviz.bags import Bags
 from milviz.datasets.loading import read
-from milviz.io.options import MISSING, PATCH_SIZE, PATCHES, Options
+from milviz.io.options import LABEL_ORDERS, MISSING, PATCH_SIZE, PATCHES, Options
 from milviz.io.precision import DTYPES
 
 _COLUMNS = {
@@ -75,6 +75,17 @@ def add_data_arguments(parser: argparse.ArgumentParser, name: str = "DATA") -> N
     )
     reading.add_argument(
         "--patch-size", type=int, metavar="PIXELS", help=f"along a side (default: {PATCH_SIZE})"
+    )
+    for shade in ("black", "white"):
+        hint = f"the value that is {shade} in pictures of more than 8 bits"
+        reading.add_argument(f"--{shade}", type=float, metavar="VALUE", help=hint)
+    reading.add_argument(
+        "--skip", metavar="FILE", action="append", default=[], help="leave a file out; repeatable"
+    )
+    reading.add_argument(
+        "--label-order",
+        choices=LABEL_ORDERS,
+        help="the bags' order in a list of labels, where a file of arrays does not give it",
     )
     reading.add_argument(
         "--features",

@@ -62,6 +62,10 @@ def load(
     text: ColumnKey | None = None,
     patches: int | None = None,
     patch_size: int | None = None,
+    black: float | None = None,
+    white: float | None = None,
+    skip: Sequence[str] = (),
+    label_order: str | None = None,
     features: Callable[[Any], Any] | None = None,
     data_dir: Folder = None,
 ) -> Bags:
@@ -113,6 +117,13 @@ def load(
         About how many patches each picture is cut into.
     patch_size : int, default 32
         The pixels along a patch's side when its features are computed.
+    black, white : float, optional
+        The values that are black and white in pictures of more than 8 bits. By default one range
+        is found for all the pictures.
+    skip : list of str, optional
+        Files of a folder to leave out, by their paths or names, or by a pattern such as "plots/*".
+    label_order : {"name", "alphabet", "file"}, optional
+        The order of the bags in a list of labels, where a file of arrays does not give it.
     features : callable, optional
         In place of milviz's own features of pictures or text. It gets one picture's patches as
         bytes of shape (count, patch_size, patch_size, 3), or a list of sentences, and returns a row
@@ -152,6 +163,10 @@ def load(
         text=text,
         patches=patches,
         patch_size=patch_size,
+        black=black,
+        white=white,
+        skip=skip,
+        label_order=label_order,
         features=features,
     )
     bags = read(source, options, data_dir)

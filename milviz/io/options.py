@@ -23,6 +23,7 @@ ROLES = {
 }
 MISSING = ("error", "drop_rows", "drop_columns", "impute")
 _SEPARATORS = frozenset(string.punctuation + " \t") - {'"'}
+LABEL_ORDERS = ("name", "alphabet", "file")
 # About how many patches a picture is cut into, and the pixels along a side of each.
 PATCHES, PATCH_SIZE = 48, 32
 
@@ -72,12 +73,20 @@ class Options:
     text: ColumnKey | None = None
     patches: int | None = None
     patch_size: int | None = None
+    black: float | None = None
+    white: float | None = None
+    skip: Sequence[str] = ()
+    label_order: str | None = None
     features: Callable[[Any], Any] | None = None
     usual: Mapping[str, str] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         if self.missing not in MISSING:
             raise DataError(f"missing is {self.missing!r}. Choose from: {', '.join(MISSING)}.")
+        if self.label_order not in (None, *LABEL_ORDERS):
+            raise DataError(
+                f"label_order is {self.label_order!r}. Choose from: {', '.join(LABEL_ORDERS)}."
+            )
         if self.decimal not in (None, ".", ","):
             raise DataError(f"decimal is {self.decimal!r}, but must be '.' or ','.")
         if self.separator in ("tab", "\\t"):
@@ -108,7 +117,7 @@ class Options:
         if isinstance(self.bag, Iterable) and not isinstance(self.bag, str):
             keys = tuple(self.bag)
             object.__setattr__(self, "bag", keys if len(keys) > 1 else next(iter(keys), None))
-        for key in ("ignore", "keep"):
+        for key in ("ignore", "keep", "skip"):
             columns = getattr(self, key)
             columns = (columns,) if isinstance(columns, str | int) else tuple(columns)
             object.__setattr__(self, key, columns)

@@ -152,7 +152,7 @@ def options_as_text(options: Options) -> dict[str, str]:
     """The options that are not at their defaults, as an address holds them."""
     texts = {}
     for key, value in _chosen(options).items():
-        if key in _LISTS:
+        if key in (*_LISTS, "skip"):
             line = io.StringIO()
             csv.writer(line, delimiter=";").writerow(_columns(value))
             value = line.getvalue().removesuffix("\r\n")
@@ -164,12 +164,14 @@ def options_from_text(texts: Mapping[str, str]) -> Options:
     """The reverse of ``options_as_text``. Raises DataError for text that is no valid option."""
     values: dict[str, Any] = dict(texts)
     try:
-        for key in texts.keys() & _LISTS:
+        for key in texts.keys() & {*_LISTS, "skip"}:
             values[key] = next(csv.reader([texts[key]], delimiter=";"))
         for key in texts.keys() & {"header", "labelled"}:
             values[key] = {"0": False, "1": True}[texts[key]]
         for key in texts.keys() & {"patches", "patch_size"}:
             values[key] = int(texts[key])
+        for key in texts.keys() & {"black", "white"}:
+            values[key] = float(texts[key])
     except (csv.Error, KeyError, ValueError):
         raise DataError("The reading options are not valid.") from None
     return Options(**values)
