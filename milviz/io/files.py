@@ -27,10 +27,14 @@ _COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
 
 @dataclass(frozen=True)
 class File:
-    """``name`` is relative to the folder or archive, and is only ever shown or compared."""
+    """``name`` is relative to the folder or archive, and is only ever shown or compared.
+
+    ``location`` is where it is on disk, unless it is part of an archive or an upload.
+    """
 
     name: str
     raw: Callable[[], bytes]
+    location: Path | None = None
 
     @classmethod
     def of_bytes(cls, name: str, content: bytes) -> "File":
@@ -38,7 +42,7 @@ class File:
 
     @classmethod
     def at(cls, path: Path, name: str | None = None) -> "File":
-        return cls(name or path.name, partial(_read_path, path))
+        return cls(name or path.name, partial(_read_path, path.absolute()), path)
 
     @property
     def path(self) -> PurePosixPath:

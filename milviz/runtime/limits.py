@@ -89,12 +89,12 @@ class Budget:
 
     def __init__(self, name: str, value_bytes: int = 8) -> None:
         self._name = name
-        self._spent = 0
+        self.spent = 0
         self.value_bytes = value_bytes
 
     def spend_values(self, count: int, stored_bytes: int) -> None:
         self.spend(int(count) * max(self.value_bytes, stored_bytes))
 
     def spend(self, size: int) -> None:
-        self._spent += int(size)
-        check_decoded(self._spent, self._name)
+        self.spent += int(size)
+        check_decoded(self.spent, self._name)

@@ -7,6 +7,7 @@ import pickle
 import struct
 import tracemalloc
 import zipfile
+from unittest import mock
 
 import h5py
 import numpy as np
@@ -18,6 +19,7 @@ import scipy.io
 import scipy.sparse
 
 from milviz import DataError
+from milviz.io.formats import native
 from milviz.runtime import limits
 from tests.io.writers import (
     WRITERS,
@@ -135,7 +137,9 @@ ABSURD = {
 def peak_of_refusal(tmp_path, content, name, message):
     tracemalloc.start()
     try:
-        with pytest.raises(DataError, match=message):
+        # In this process, since a worker's memory is not traced.
+        here = mock.patch.object(native, "isolated", lambda work: work())
+        with here, pytest.raises(DataError, match=message):
             load_text(tmp_path, content, name)
         return tracemalloc.get_traced_memory()[1]
     finally:

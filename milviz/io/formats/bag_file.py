@@ -9,8 +9,8 @@ import numpy as np
 from milviz.arrays import AnyArray
 from milviz.errors import DataError
 from milviz.io.files import File
-from milviz.io.formats.hdf5 import read_variables
 from milviz.io.formats.listing import TableReader
+from milviz.io.formats.native import read_variables
 from milviz.io.formats.picture import PICTURES, read_picture
 from milviz.io.formats.shapes import stand_in
 from milviz.io.options import Options
@@ -99,10 +99,11 @@ class BagReader:
         wanted: Collection[str],
         postponed: Callable[[str, tuple[int, ...]], bool] = lambda *_: False,
     ) -> dict[str, AnyArray]:
-        content, name, budget = file.read(), file.name, self.budget
+        name, budget = file.name, self.budget
         if file.suffix in (".h5", ".hdf5"):
-            arrays = read_variables(content, name, budget, lambda k: k.lower() in wanted, postponed)
+            arrays = read_variables(file, budget, lambda k: k.lower() in wanted, postponed)
         else:
+            content = file.read()
             stream = io.BytesIO(content)
             arrays = (
                 read_npz(stream, name, budget.value_bytes)

@@ -13,10 +13,10 @@ from milviz.io.formats.c45 import is_c45, read_c45
 from milviz.io.formats.delimited import read_delimited
 from milviz.io.formats.encoding import as_utf8
 from milviz.io.formats.frames import read_parquet
-from milviz.io.formats.hdf5 import is_hdf5, read_hdf5
+from milviz.io.formats.hdf5 import is_hdf5
 from milviz.io.formats.listing import FileIndex, read_listings
-from milviz.io.formats.matlab import read_matlab
 from milviz.io.formats.miproblems import is_miproblems, read_miproblems
+from milviz.io.formats.native import read_hdf5, read_matlab
 from milviz.io.formats.numpy_files import read_archive, read_array
 from milviz.io.formats.picture import PICTURES
 from milviz.io.formats.picture_folder import are_the_bags
