@@ -12,14 +12,12 @@ import numpy as np
 from milviz.commands.computing import add_computing_arguments, cluster_client, terminal_progress
 from milviz.commands.loading import add_data_arguments, load_data
 from milviz.commands.modelling import METHOD_NAMES, add_model_arguments
-from milviz.commands.output import check_output
+from milviz.commands.output import check_output, write_table
 from milviz.evaluation import ranking
 from milviz.evaluation.classification import compare
 from milviz.evaluation.result import Evaluation, score_columns
 from milviz.evaluation.uncertainty import could_be_luck
 from milviz.evaluation.verdict import concept_or_distribution
-from milviz.runtime.spreadsheet import csv_bytes
-from milviz.runtime.storage import atomic_write
 from milviz.runtime.wording import shortened
 from milviz.version import __version__
 
@@ -66,8 +64,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    if arguments.output:
-        check_output(arguments.output, (".csv",), arguments.data)
+    check_output(arguments, ".csv")
     bags = load_data(arguments)
     with cluster_client(arguments) as client:
         compared = compare(
@@ -89,8 +86,7 @@ def run(arguments: argparse.Namespace) -> None:
     results = ranking.ranked(compared.values())
     try:
         if arguments.output:
-            with atomic_write(arguments.output) as file:
-                file.write(csv_bytes(score_columns(results).items()))
+            write_table(score_columns(results).items(), arguments.output)
     finally:
         # A full disk must not cost the figures, nor a closed pipe the file.
         print(_as_json(results, arguments) if arguments.json else _as_text(results))

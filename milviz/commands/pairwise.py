@@ -1,7 +1,6 @@
 """``milviz pairwise``: the matrix of bag dissimilarities, as CSV or NPZ."""
 
 import argparse
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +8,10 @@ import numpy as np
 from milviz.bags.scaling import standardize
 from milviz.commands.computing import add_computing_arguments, cluster_client, terminal_progress
 from milviz.commands.loading import add_data_arguments, load_data
-from milviz.commands.output import check_output
+from milviz.commands.output import check_output, write_table
 from milviz.dissimilarity import MEASURES, METRICS, pairwise, resolve_measure
 from milviz.dissimilarity.instances import keeps_units
-from milviz.runtime.spreadsheet import csv_bytes, matrix_columns
+from milviz.runtime.spreadsheet import matrix_columns
 from milviz.runtime.storage import atomic_write
 
 
@@ -45,8 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     measure, output = resolve_measure(arguments.measure), arguments.output
-    if output is not None:
-        check_output(output, (".csv", ".npz"), arguments.data)
+    check_output(arguments, ".csv", ".npz")
     bags = load_data(arguments)
     with cluster_client(arguments) as client:
         matrix = pairwise(
@@ -60,11 +58,8 @@ def run(arguments: argparse.Namespace) -> None:
             client=client,
             progress=terminal_progress(arguments.measure),
         )
-    if output is None:
-        sys.stdout.buffer.write(csv_bytes(matrix_columns(matrix, bags.ids)))
-        return
-    with atomic_write(output) as file:
-        if output.suffix.lower() == ".npz":
+    if output is not None and output.suffix.lower() == ".npz":
+        with atomic_write(output) as file:
             np.savez(file, matrix=matrix, ids=bags.ids)
-        else:
-            file.write(csv_bytes(matrix_columns(matrix, bags.ids)))
+    else:
+        write_table(matrix_columns(matrix, bags.ids), output)

@@ -14,7 +14,7 @@ from milviz.classifiers.model import Preprocessing
 from milviz.commands.computing import terminal_progress
 from milviz.commands.loading import add_data_arguments, options_of, print_notes
 from milviz.commands.modelling import METHOD_NAMES, add_model_arguments
-from milviz.commands.output import check_output
+from milviz.commands.output import check_output, write_table
 from milviz.datasets.loading import open_source, to_bags
 from milviz.datasets.new_bags import Reading, new_parts
 from milviz.dissimilarity import measure_title
@@ -22,8 +22,6 @@ from milviz.errors import DataError
 from milviz.evaluation.fitting import fit
 from milviz.evaluation.prediction import Prediction, measure_for, predict
 from milviz.io.tables.labelling import NoSuchBags
-from milviz.runtime.spreadsheet import csv_bytes
-from milviz.runtime.storage import atomic_write
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,9 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    output = arguments.output
-    for data in filter(None, (arguments.data, arguments.new) if output else ()):
-        check_output(output, (".csv",), data)
+    check_output(arguments, ".csv")
     known, parts = _known_and_new(arguments)
     shared = {"metric": arguments.metric, "n_jobs": arguments.jobs}
     for part in parts:
@@ -76,14 +72,9 @@ def run(arguments: argparse.Namespace) -> None:
         predict(model, known, part, measure, progress=terminal_progress("predicting"), **shared)
         for part in parts
     ]
-    table = csv_bytes(_joined(predictions).items())
-    if output is None:
-        sys.stdout.buffer.write(table)
-    else:
-        with atomic_write(output) as file:
-            file.write(table)
+    write_table(_joined(predictions).items(), arguments.output)
     for prediction in predictions:
-        print(prediction.summary(), file=sys.stdout if output else sys.stderr)
+        print(prediction.summary(), file=sys.stdout if arguments.output else sys.stderr)
         for sentence in prediction.cautions():
             print(f"warning: {sentence}", file=sys.stderr)
 

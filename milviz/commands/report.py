@@ -5,7 +5,7 @@ from pathlib import Path
 
 from milviz.commands.computing import add_computing_arguments, cluster_client, terminal_progress
 from milviz.commands.loading import add_data_arguments, load_data
-from milviz.commands.output import check_output
+from milviz.commands.output import PAGES, check_output
 from milviz.report import report_html
 from milviz.runtime.storage import atomic_write
 
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    check_output(arguments.output, (".html", ".htm"), arguments.data)
+    check_output(arguments, *PAGES)
     bags = load_data(arguments)
     with cluster_client(arguments) as client:
         page = report_html(

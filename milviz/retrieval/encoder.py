@@ -3,7 +3,7 @@
 import json
 import os
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -234,12 +234,12 @@ class PrototypeEncoder(TransformerMixin, BaseEstimator):
         prototypes = self.scaling_.to_standard(self.trajectory_[step])
         return encode(self.scaling_.apply(bags), prototypes, self.gamma_, normalize=self.normalize)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: str | os.PathLike[str] | BinaryIO) -> None:
         """Write one .npz file, atomically and without pickle, for ``PrototypeEncoder.load``.
 
         Parameters
         ----------
-        path : path
+        path : path or binary file
         """
         check_is_fitted(self, "trajectory_")
         given = self.get_params()

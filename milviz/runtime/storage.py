@@ -1,11 +1,14 @@
 """milviz's own files: a versioned .npz of plain arrays, written atomically, with no pickle."""
 
+import errno
 import math
 import os
+import stat
+import sys
 import uuid
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,30 +24,66 @@ VERSION_KEY = "format_version"
 
 @contextmanager
 def atomic_write(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """Write beside ``path``, then rename: a failure leaves an earlier file as it was."""
-    target = Path(path)
-    draft = target.with_name(f".{target.name}.{uuid.uuid4().hex}.part")
+    """Write beside ``path``, then rename: a failure leaves an earlier file as it was.
+
+    As with a plain ``open``, a link is followed, and an earlier file's permissions hold.
+    """
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        with draft.open("xb") as file:
+        earlier = Path(path).stat() if Path(path).exists() else None
+        if earlier and not stat.S_ISREG(earlier.st_mode):
+            # A pipe or a device, such as /dev/null, must not be replaced.
+            with Path(path).open("wb") as file:
+                yield file
+            return
+        if earlier and not os.access(target, os.W_OK):
+            raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+        draft.touch(0o600 if earlier else 0o666, exist_ok=False)
+        with draft.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
+        if earlier:
+            _give_access(draft, earlier)
         draft.replace(target)
     except OSError as error:
         # The user knows nothing of the draft.
-        raise OSError(error.errno, error.strerror or str(error), str(target)) from None
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _give_access(path: Path, earlier: os.stat_result) -> None:
+    mode = stat.S_IMODE(earlier.st_mode)
+    if sys.platform != "win32":
+        try:
+            os.chown(path, earlier.st_uid if os.geteuid() == 0 else -1, earlier.st_gid)
+        except OSError:
+            # What the earlier group was allowed is not meant for another one.
+            mode &= ~stat.S_IRWXG
+    path.chmod(mode)
 
 
 def write_arrays(
-    path: str | os.PathLike[str], kind: str, version: int, arrays: Mapping[str, Any]
+    where: str | os.PathLike[str] | IO[bytes], kind: str, version: int, arrays: Mapping[str, Any]
 ) -> None:
-    """Save the ``arrays`` that are not None, marked with what they are."""
+    """Save the ``arrays`` that are not None, marked with what they are, to a path or a stream."""
     present = {key: value for key, value in arrays.items() if value is not None}
     marked: dict[str, Any] = {KIND_KEY: kind, VERSION_KEY: version, **present}
-    with atomic_write(path) as file:
+    with _npz_file(where) if isinstance(where, str | os.PathLike) else nullcontext(where) as file:
         np.savez_compressed(file, allow_pickle=False, **marked)
+
+
+def _npz_file(path: str | os.PathLike[str]) -> AbstractContextManager[IO[bytes]]:
+    name = Path(path)
+    if name.suffix.lower() not in ("", ".npz"):
+        raise DataError(
+            f"This is saved as an .npz file, and {name.name} names another format. "
+            f"Call it {name.stem}.npz."
+        )
+    return atomic_write(path)
 
 
 def read_arrays(path: str | os.PathLike[str], kind: str, version: int) -> dict[str, AnyArray]:

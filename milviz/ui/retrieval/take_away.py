@@ -1,7 +1,6 @@
 """A study's features, prototypes and encoder as downloads."""
 
-import tempfile
-from pathlib import Path
+import io
 from typing import Any
 
 import streamlit as st
@@ -38,9 +37,8 @@ def study_downloads(study: Study) -> None:
         }
 
     def saved() -> bytes:
-        with tempfile.TemporaryDirectory() as folder:
-            encoder.save(path := Path(folder) / "encoder.npz")
-            return path.read_bytes()
+        encoder.save(file := io.BytesIO())
+        return file.getvalue()
 
     with st.container(horizontal=True, width="content"):
         download_table("Bag features (CSV)", "bag_features", features)
