@@ -1,8 +1,9 @@
 """The checks at the door of ``Bags``: users' input becomes an array, or an error."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -11,6 +12,8 @@ from milviz.arrays import AnyArray, Floats, Ints
 from milviz.errors import DataError
 
 _TEXT = ("ids", "instance_names", "feature_names")
+# An array of text gives every entry the room of the longest. Past both limits, it holds objects.
+_WIDEST, _MOST_LETTERS = 64, 2**21
 
 
 def read_only(array: AnyArray) -> AnyArray:
@@ -90,10 +93,14 @@ def checked_column(key: str, values: ArrayLike | None, length: int, unit: str) -
     # Thumbnails may outweigh the features, so those that are read-only already are shared.
     is_shared = key == "thumbnails" and isinstance(values, np.ndarray) and not values.flags["W"]
     try:
-        column = np.array(values, copy=not is_shared)
+        column = (
+            exact_array(values)
+            if isinstance(values, list)
+            else np.array(values, copy=not is_shared)
+        )
     except ValueError:
         raise DataError(f"{key} must be one array, with an entry for each of the {unit}.") from None
-    dimensions = {"coordinates": 2, "thumbnails": 3}.get(key, 1)
+    dimensions = {"coordinates": 2, "imputed": 2, "thumbnails": 3}.get(key, 1)
     if key == "thumbnails":
         if column.shape[3:] not in ((), (3,)) or column.dtype.kind not in "biuf":
             raise DataError(
@@ -107,21 +114,56 @@ def checked_column(key: str, values: ArrayLike | None, length: int, unit: str) -
         raise DataError(f"There are {len(column)} {key} for {length} {unit}.")
     if key == "coordinates" and column.shape[1] != 2:
         raise DataError(f"coordinates has {column.shape[1]} columns, but needs two: x and y.")
-    if dimensions == 1 and column.dtype.kind in "Of":
+    if dimensions == 1 and column.dtype.kind in "OfM":
         missing = list(map(is_missing, column))
         if any(missing):
             raise DataError(f"{key} has no value at position {missing.index(True)}.")
+    if key == "instance_names" and column.dtype.kind in "OTU":
+        return read_only(compact_text(column))
     if column.dtype.kind in "OT":
-        column = np.array(column.tolist())
-    if key in _TEXT or column.dtype.kind in "OS":
+        column = exact_array(column.tolist())
+    if key in _TEXT or column.dtype.kind in "OSM":
         column = column.astype(str)
-    return read_only(narrowest(column) if column.dtype.kind == "U" else column)
+    return read_only(_narrowest(column) if column.dtype.kind == "U" else column)
+
+
+def exact_array(cells: list[Any]) -> AnyArray:
+    """An array of the cells, which holds objects where floats would round an id."""
+    array = np.array(cells)
+    is_large = array.dtype.kind == "f" and (np.abs(array) >= 2**53).any()
+    if is_large and any(isinstance(cell, int | np.integer) and abs(cell) > 2**53 for cell in cells):
+        return np.array(cells, dtype=object)
+    return array
 
 
 def is_missing(value: object) -> bool:
     return value is None or str(value) in ("<NA>", "NaT") or value != value
 
 
-def narrowest(texts: AnyArray) -> AnyArray:
+def is_text(values: AnyArray) -> bool:
+    """Whether a column of ``Bags`` holds text."""
+    return values.dtype.kind in "UO"
+
+
+def text_array(texts: Sequence[str], codes: Ints) -> AnyArray:
+    """The text for each code, and "" for -1. One long note does not make every entry as large."""
+    is_wide = _is_too_wide(max(map(len, texts), default=0), max(len(codes), len(texts)))
+    return np.array([*texts, ""], dtype=object if is_wide else str)[codes]
+
+
+def compact_text(column: AnyArray) -> AnyArray:
+    """Text in one form for the same entries: that of ``text_array``."""
+    if column.dtype.kind == "U":
+        is_wide = _is_too_wide(np.strings.str_len(column).max(), len(column))
+        return column.astype(object) if is_wide else _narrowest(column)
+    texts = list(map(str, column.tolist()))
+    return np.array(texts, object if _is_too_wide(max(map(len, texts)), len(texts)) else str)
+
+
+def _is_too_wide(longest: int, count: int) -> bool:
+    return bool(longest > _WIDEST and longest * count > _MOST_LETTERS)
+
+
+def _narrowest(texts: AnyArray) -> AnyArray:
     """Text in the narrowest type, so that equal text has an equal fingerprint."""
     return texts.astype(f"U{max(1, np.strings.str_len(texts).max())}")

@@ -20,16 +20,32 @@ from milviz.bags.checks import (
     read_only,
     stack,
 )
-from milviz.bags.metadata import Metadata, checked_metadata, flattened
+from milviz.bags.indexes import by_index
+from milviz.bags.metadata import (
+    KINDS,
+    LABEL,
+    Metadata,
+    checked_metadata,
+    columns_of,
+    matched_metadata,
+    typed,
+    unguessed_types,
+)
 from milviz.bags.rows import SMALLEST_FLOAT32, Rows, ScaledRows, SelectedRows, sampled_rows, scaled
+from milviz.bags.saved import FORMAT_KIND, FORMAT_VERSION, flattened
+from milviz.bags.types import ColumnType, TypeLike
 from milviz.errors import DataError
 from milviz.runtime.storage import write_arrays
 
-FORMAT_KIND = "bags"
-FORMAT_VERSION = 2
-
 _PER_BAG = ("labels", "ids", "groups")
-_PER_INSTANCE = ("instance_labels", "instance_names", "coordinates", "thumbnails")
+_PER_INSTANCE = (
+    "instance_labels",
+    "instance_names",
+    "coordinates",
+    "thumbnails",
+    "source_rows",
+    "imputed",
+)
 # Distances are squared, and then squared again in dissimilarity space. That must stay finite.
 _LARGEST_VALUE = {"float64": 1e60, "float32": 1e15}
 
@@ -58,6 +74,10 @@ class Bags:
     metadata, instance_metadata : mapping or DataFrame, optional
         Named columns that are no features, with a value for each bag or for each instance. Each
         becomes a read-only array of numbers, with NaN for a missing value, or of text, with "".
+    types : mapping, optional
+        For "label" and metadata columns: "category", "ordered", "number", "date" or "text", or a
+        list of levels from lowest to highest. The others are decided once, from their dtype, name
+        and values. ``bags.types`` has them all, and the label's type decides the task.
     name : str, optional
         What the data set is called.
     notes : iterable of str, optional
@@ -65,6 +85,23 @@ class Bags:
     dtype : {float64, float32}
         float32 halves the memory and the time of distances, which are then good to five digits;
         cosine distances below 1e-6 to fewer. The largest value must be from 1e-15 to 1e15 in size.
+
+    Attributes
+    ----------
+    label_name : str
+        The column that the labels came from, or "".
+    source_rows : ndarray of shape (n_instances,), or None
+        Each instance's row, from 0, in the table or the stacked arrays that it came from. None if
+        that is its place in ``instances``.
+    imputed : boolean ndarray of shape (n_instances, n_features), or None
+        The cells that were missing. A model fills them anew, from its training bags.
+    schema : mapping or None
+        How the file was read, as plain data.
+
+    Notes
+    -----
+    A pandas Series or DataFrame is matched to ``ids`` or ``instance_names`` by its index, unless
+    that only numbers the rows.
 
     Examples
     --------
@@ -75,6 +112,8 @@ class Bags:
     array([[4., 5.]])
     >>> bags.metadata["age"]
     array([61., nan])
+    >>> dict(bags.types)
+    {'label': 'category', 'age': 'number'}
     """
 
     _rows: Rows
@@ -85,9 +124,14 @@ class Bags:
     instance_names: AnyArray | None
     coordinates: AnyArray | None
     thumbnails: AnyArray | None
+    source_rows: Ints | None
+    imputed: Bools | None
     feature_names: AnyArray
     metadata: Metadata
     instance_metadata: Metadata
+    types: Mapping[str, ColumnType]
+    schema: Mapping[str, Any] | None
+    label_name: str
     name: str
     notes: tuple[str, ...]
 
@@ -105,6 +149,7 @@ class Bags:
         feature_names: ArrayLike | None = None,
         metadata: Mapping[str, ArrayLike] | None = None,
         instance_metadata: Mapping[str, ArrayLike] | None = None,
+        types: Mapping[str, TypeLike] | None = None,
         name: str = "",
         notes: Iterable[str] = (),
         dtype: DTypeLike = np.float64,
@@ -123,6 +168,7 @@ class Bags:
             feature_names=feature_names,
             metadata=metadata,
             instance_metadata=instance_metadata,
+            types=types,
         )
         self._check_values()
 
@@ -157,9 +203,11 @@ class Bags:
         *,
         name: str = "",
         notes: Iterable[str] = (),
-        metadata: Mapping[str, ArrayLike] | None = None,
-        instance_metadata: Mapping[str, ArrayLike] | None = None,
-        **columns: ArrayLike | None,
+        types: Mapping[str, TypeLike] | None = None,
+        schema: Mapping[str, Any] | None = None,
+        label_name: str = "",
+        _earlier: Bags | None = None,
+        **columns: Any,
     ) -> None:
         n_bags, (n_instances, n_features) = len(rows.offsets) - 1, rows.shape
         lengths = {
@@ -167,19 +215,23 @@ class Bags:
             **dict.fromkeys(_PER_INSTANCE, (n_instances, "instances")),
             "feature_names": (n_features, "features"),
         }
-        if unknown := columns.keys() - lengths.keys():
+        if unknown := columns.keys() - {*lengths, *KINDS}:
             raise TypeError(f"Bags have no {', '.join(sorted(unknown))}.")
         if columns.get("ids") is None:
             columns["ids"] = np.arange(n_bags)
         if columns.get("feature_names") is None:
             columns["feature_names"] = [f"f{number + 1}" for number in range(n_features)]
+        given = _matched(columns)
+        checked: dict[str, Any] = {
+            key: checked_column(key, given.get(key), *lengths[key]) for key in lengths
+        }
+        for kind, length in zip(KINDS, (lengths["ids"], lengths["instance_names"]), strict=True):
+            checked[kind] = checked_metadata(kind, given[kind], *length)
+        checked["label_name"] = str(label_name or getattr(given["labels"], "name", None) or "")
         vars(self).update(
-            {key: checked_column(key, columns.get(key), *lengths[key]) for key in lengths},
+            checked | typed(checked, given, types, None if _earlier is None else vars(_earlier)),
             _rows=rows,
-            metadata=checked_metadata("metadata", metadata, n_bags, "bags"),
-            instance_metadata=checked_metadata(
-                "instance_metadata", instance_metadata, n_instances, "instances"
-            ),
+            schema=schema,
             name=str(name),
             notes=tuple(map(str, notes)),
         )
@@ -246,6 +298,7 @@ class Bags:
 
     def __repr__(self) -> str:
         classes = "unlabelled" if self.labels is None else f"{len(self.classes)} classes"
+        classes = "a numeric label" if self.label_type == "number" else classes
         return (
             f"<Bags{' ' if self.name else ''}{self.name}: {len(self)} bags, "
             f"{self.n_instances} instances, {self.n_features} features, {classes}>"
@@ -281,6 +334,16 @@ class Bags:
         return self._rows.shape[0]
 
     @property
+    def label_type(self) -> ColumnType | None:
+        """``types["label"]``, or None for unlabelled bags. A "number" makes the task regression."""
+        return None if self.labels is None else self.types[LABEL]
+
+    @property
+    def columns(self) -> dict[str, AnyArray]:
+        """The label and the metadata of bags and of instances, by their keys in ``types``."""
+        return columns_of(vars(self))
+
+    @property
     def is_large(self) -> bool:
         """Whether a copy is worth avoiding. Loop over such bags rather than read ``instances``."""
         return self._rows.is_large
@@ -314,12 +377,15 @@ class Bags:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A SHA-256 of everything that the bags hold, for cache keys."""
+        """A SHA-256 of all that the bags hold, but for how a file held it, for cache keys."""
         digest = hashlib.sha256()
         digest.update(f"instances{self.dtype}{self._rows.shape}".encode())
         for part in self if self.is_large else [self.instances]:
             digest.update(part.reshape(-1).view(np.uint8).data)
-        for key, value in {"sizes": self.sizes, **flattened(self._details())}.items():
+        # Reports quote it, so what a file of an earlier version would give anyway adds nothing.
+        unsaid = dict.fromkeys(("schema", "source_rows", "label_name"))
+        details = self._details() | unsaid | {"types": unguessed_types(vars(self))}
+        for key, value in {"sizes": self.sizes, **flattened(details)}.items():
             if value is not None:
                 array = np.ascontiguousarray(value)
                 digest.update(f"{key}{array.dtype}{array.shape}".encode())
@@ -329,8 +395,14 @@ class Bags:
     def replace(
         self, *, instances: ArrayLike | None = None, dtype: DTypeLike | None = None, **details: Any
     ) -> Bags:
-        """A copy with other instances (as many rows), labels, or any other detail."""
-        kept, dtype = self._details(), self.dtype if dtype is None else dtype
+        """A copy with other instances (as many rows), labels, or any other detail.
+
+        A column keeps its type, unless ``types`` names it or it now has other values.
+        """
+        dtype = self.dtype if dtype is None else dtype
+        kept = {**self._details(), "types": None, "_earlier": self}
+        if "labels" in details:
+            del kept["label_name"]
         if instances is None and checked_dtype(dtype) == self.dtype:
             return Bags._of(self._rows, {**kept, **details})
         if instances is None:
@@ -339,12 +411,13 @@ class Bags:
             )
         values = checked_numbers(instances, "The instance array", dtype)
         if values.shape[1] != self.n_features:
-            del kept["feature_names"]
+            del kept["feature_names"], kept["imputed"]
         return Bags.from_instances(values, self.sizes, dtype=dtype, **{**kept, **details})
 
     def bare(self, **details: Any) -> Bags:
         """The same instances and feature names, with no details but the given ones."""
-        return Bags._of(self._rows, {"feature_names": self.feature_names, **details})
+        kept = {"feature_names": self.feature_names, "imputed": self.imputed, "_earlier": self}
+        return Bags._of(self._rows, kept | details)
 
     def rescale(self, mean: Floats, scale: Floats) -> Bags:
         """The bags with (instances − mean) / scale. Large ones are computed when they are read."""
@@ -377,6 +450,9 @@ class Bags:
             "feature_names": self.feature_names,
             "name": self.name,
             "notes": self.notes,
+            "types": dict(self.types),
+            "schema": self.schema,
+            "label_name": self.label_name,
             "metadata": {key: column[bags] for key, column in self.metadata.items()},
             "instance_metadata": {key: each[rows] for key, each in self.instance_metadata.items()},
         }
@@ -384,6 +460,8 @@ class Bags:
             for key in keys:
                 column = getattr(self, key)
                 details[key] = None if column is None else column[chosen]
+        if self.source_rows is None and not isinstance(rows, slice):
+            details["source_rows"] = rows
         return details
 
 
@@ -393,6 +471,19 @@ BagsLike = Bags | Iterable[ArrayLike]
 def as_bags(bags: BagsLike) -> Bags:
     """``Bags`` as they are; a list of 2-D arrays checked and wrapped."""
     return bags if isinstance(bags, Bags) else Bags(bags)
+
+
+def _matched(details: dict[str, Any]) -> dict[str, Any]:
+    """The details, with those that have a pandas index in the order of the bags or instances."""
+    matched = dict(details)
+    for kind, keys, naming, unit in (
+        ("metadata", _PER_BAG, "ids", "bags"),
+        ("instance_metadata", _PER_INSTANCE, "instance_names", "instances"),
+    ):
+        names = details.get(naming)
+        matched |= {k: by_index(k, details.get(k), names, unit) for k in keys if k != naming}
+        matched[kind] = matched_metadata(kind, details.get(kind), names, unit)
+    return matched
 
 
 def _restore(instances: Floats, sizes: Ints, details: dict[str, Any]) -> Bags:

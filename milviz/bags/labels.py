@@ -23,26 +23,36 @@ _POSITIVE = re.compile(
 _NEGATION = re.compile(r"(non|not|no|un|in|a)[ -]?")
 
 
-def labels_of(bags: Bags, labels: ArrayLike | None = None) -> AnyArray:
-    """``labels``, or else the bags' own, checked: one a bag, and not all the same."""
-    found = bags.labels if labels is None else bags.replace(labels=labels).labels
-    if found is None:
+def labelled(bags: Bags, labels: ArrayLike | None = None) -> Bags:
+    """The bags with ``labels``, or else their own, checked: one a bag, and not all the same."""
+    bags = bags if labels is None else bags.replace(labels=labels)
+    if (found := bags.labels) is None:
         raise DataError("These bags have no labels, and this needs at least two classes.")
     if (found == found[0]).all():
         raise DataError(f"All bags are in one class, {found[0]}. This needs at least two classes.")
-    return found
+    return bags
+
+
+def labels_of(bags: Bags, labels: ArrayLike | None = None) -> AnyArray:
+    """The labels of ``labelled``."""
+    return np.asarray(labelled(bags, labels).labels)
+
+
+def is_continuous(bags: Bags) -> bool:
+    """Whether the label is a number with fractions. Whole ones can serve as classes, if asked."""
+    return bags.label_type == "number" and bool((bags.classes % 1).any())
 
 
 def classes_of(bags: Bags, labels: ArrayLike | None = None) -> AnyArray:
     """``labels_of``, for work that needs classes and would make one of every measured value."""
-    found = labels_of(bags, labels)
-    if is_numeric(found) and (found % 1).any():
+    bags = labelled(bags, labels)
+    if is_continuous(bags):
         raise DataError(
-            f"The labels are continuous, with {len(np.unique(found))} different numbers among "
-            f"{len(found)} bags, and this needs classes. Predict them by regression, or cut them "
+            f"The labels are continuous, with {len(bags.classes)} different numbers among "
+            f"{len(bags)} bags, and this needs classes. Predict them by regression, or cut them "
             "into classes."
         )
-    return found
+    return labels_of(bags)
 
 
 def is_numeric(labels: AnyArray | None) -> bool:

@@ -1,9 +1,13 @@
 """Make a metadata column the label."""
 
+from typing import Any
+
 import numpy as np
 
 from milviz.arrays import Bools
 from milviz.bags import Bags
+from milviz.bags.metadata import LABEL, column_keys
+from milviz.bags.types import known
 from milviz.errors import DataError
 from milviz.runtime.wording import listed
 
@@ -13,10 +17,9 @@ FORMER_LABEL = "former label"
 def has_value(bags: Bags, column: str) -> Bools:
     """Which bags have a value in a metadata column."""
     if column not in bags.metadata:
-        known = listed(bags.metadata, 20) or "none"
-        raise DataError(f"These bags have no metadata column {column!r}. They have {known}.")
-    values = bags.metadata[column]
-    return np.asarray(values != "" if values.dtype.kind == "U" else np.isfinite(values))
+        names = listed(bags.metadata, 20) or "none"
+        raise DataError(f"These bags have no metadata column {column!r}. They have {names}.")
+    return known(bags.metadata[column])
 
 
 def relabel(bags: Bags, column: str) -> Bags:
@@ -50,9 +53,18 @@ def relabel(bags: Bags, column: str) -> Bags:
     # A gap among whole numbers made floats of them, and class 2 should not read "2.0".
     if labels.dtype.kind == "f" and not (labels % 1).any() and np.abs(labels).max() < 2**53:
         labels = labels.astype(np.int64)
+    types = {place: bags.types[key] for key, place in column_keys(vars(bags)).items()}
+    chosen = types.pop(("metadata", column))
+    if bags.label_type is not None:
+        types.setdefault(("metadata", FORMER_LABEL), bags.label_type)
+    types["labels", LABEL] = chosen
     for columns, former in ((metadata, bags.labels), (of_instances, bags.instance_labels)):
         if former is not None:
             columns.setdefault(FORMER_LABEL, former)
-    return bags.replace(
-        labels=labels, instance_labels=None, metadata=metadata, instance_metadata=of_instances
-    )
+    details: dict[str, Any] = {
+        "labels": labels,
+        "metadata": metadata,
+        "instance_metadata": of_instances,
+    }
+    kept = {key: types[place] for key, place in column_keys(details).items() if place in types}
+    return bags.replace(**details, instance_labels=None, types=kept, label_name=column)

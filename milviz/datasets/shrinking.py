@@ -67,7 +67,7 @@ def shrink(
 
 def _sample_bags(bags: Bags, most: int, random: np.random.Generator) -> Bags:
     # Measured labels, such as pIC50, would make nearly every bag a class that has to be kept.
-    is_measured = bags.classes.dtype.kind == "f" and len(bags.classes) > most
+    is_measured = bags.label_type == "number"
     labels = np.zeros(len(bags)) if bags.labels is None or is_measured else bags.labels
     kept = []
     for label in np.unique(labels):
@@ -97,9 +97,10 @@ def _summarize(bags: Bags, most: int, random_state: int, progress: Progress | No
         bags.groups,
         feature_names=bags.feature_names,
         metadata=bags.metadata,
+        types=bags.bare(labels=bags.labels, metadata=bags.metadata).types,
         name=bags.name,
         dtype=bags.dtype,
-    )
+    ).replace(schema=bags.schema, label_name=bags.label_name)
 
 
 def _centres(bag: Floats, count: int, random_state: int) -> Floats:

@@ -3,7 +3,7 @@
 import io
 
 from milviz.bags import FORMAT_KIND, FORMAT_VERSION, Bags
-from milviz.bags.metadata import nested
+from milviz.bags.saved import nested
 from milviz.errors import decoding
 from milviz.io.formats.variables import table_from_variables
 from milviz.io.options import Options
