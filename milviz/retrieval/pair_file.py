@@ -118,8 +118,9 @@ def _rows(contents: bytes) -> Rows:
     # This brings Arrow, which nothing else in retrieval needs.
     from milviz.io.formats.delimited import rows_of
     from milviz.io.formats.encoding import as_utf8
+    from milviz.io.options import Options
 
-    found = rows_of(as_utf8(contents, _NAME)[0], _NAME, ",;\t")
+    found = rows_of(as_utf8(contents, _NAME, Options())[0], _NAME, ",;\t")
     rows = [(number, cells) for number, cells in enumerate(found, 1) if "".join(cells).strip()]
     for _, cells in rows:
         while len(cells) > 3 and not cells[-1].strip():

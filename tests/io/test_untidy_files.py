@@ -243,6 +243,15 @@ def test_an_encoding_other_than_utf8_is_named_or_given(tmp_path):
         load_text(tmp_path, polish, encoding="zip")
 
 
+@pytest.mark.parametrize(
+    ("word", "encoding"), [("Größe", "cp1252"), ("año", "cp1252"), ("Иван", "cp1251")]
+)
+def test_one_word_among_many_numbers_tells_the_encoding(tmp_path, word, encoding):
+    rows = "".join(f"{n // 3},{n // 3 % 2},{n * 0.37:.2f}\n" for n in range(300))
+    bags = load_text(tmp_path, f"bag,label,{word}\n{rows}".encode(encoding))
+    assert bags.feature_names.tolist() == [word]
+
+
 @pytest.mark.parametrize("word", ["ÄÖÜ", "−", "№", "Łódź", "°C"])
 def test_utf8_is_never_taken_for_another_encoding(tmp_path, word):
     bags = load_text(tmp_path, f"bag,label,u\n{word},1,0.5\n")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from milviz.bags import Bags
 from milviz.errors import DataError
@@ -11,7 +12,7 @@ from milviz.io.formats.bag_file import TABLES
 from milviz.io.formats.bag_folder import read_bag_folder
 from milviz.io.formats.c45 import is_c45, read_c45
 from milviz.io.formats.delimited import read_delimited
-from milviz.io.formats.encoding import as_utf8
+from milviz.io.formats.encoding import as_utf8, read_text
 from milviz.io.formats.frames import read_parquet
 from milviz.io.formats.hdf5 import is_hdf5
 from milviz.io.formats.listing import FileIndex, read_listings
@@ -90,10 +91,8 @@ def _read_folder(
         [file] = data
         for other in files:
             if other.suffix == ".names" and other.path.stem == file.path.stem:
-                text, notes = as_utf8(file.read(), file.name, options.encoding)
-                names, more = as_utf8(other.read(), other.name, options.encoding)
-                if not is_svmlight(text):
-                    return read_c45(text, file.name, options, names).noting(*notes, *more)
+                names, _ = as_utf8(other.read(), other.name, options)
+                return read_text(partial(_read_text, names=names), file.read(), file.name, options)
         return _read_file(file, options)
     if len(data) <= _MOST_JOINED and (joined := _read_joined(data, options)) is not None:
         return joined
@@ -158,9 +157,15 @@ def _read_file(
         return read_matlab(content, name, options)
     if content.startswith(b"\x93NUMPY"):
         return read_array(content, name, options)
-    text, notes = as_utf8(content, name, options.encoding)
+    return read_text(_read_text, content, name, options)
+
+
+def _read_text(text: bytes, name: str, options: Options, names: bytes | None = None) -> Table:
+    """``names`` is the text of the .names file beside it."""
+    if names is not None and not is_svmlight(text):
+        return read_c45(text, name, options, names)
     reader = next((reader for fits, reader in TEXT_FORMATS.items() if fits(text)), read_delimited)
-    return reader(text, name, options).noting(*notes)
+    return reader(text, name, options)
 
 
 def _read_zip(

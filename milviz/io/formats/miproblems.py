@@ -9,7 +9,7 @@ from milviz.arrays import AnyArray
 from milviz.errors import DataError
 from milviz.io.files import File
 from milviz.io.formats.delimited import read_delimited
-from milviz.io.formats.encoding import as_utf8
+from milviz.io.formats.encoding import read_text
 from milviz.io.formats.variables import table_from_variables
 from milviz.io.options import Options
 from milviz.io.tables.column import parse_together
@@ -38,7 +38,7 @@ def read_miproblems(files: Sequence[File], name: str, options: Options) -> Table
 
 
 def _read(file: File, options: Options) -> Table:
-    return read_delimited(as_utf8(file.read(), file.name, options.encoding)[0], file.name, options)
+    return read_text(read_delimited, file.read(), file.name, options)
 
 
 def _vector(file: File, options: Options) -> AnyArray:
