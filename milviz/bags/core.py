@@ -6,7 +6,7 @@ import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -20,6 +20,7 @@ from milviz.bags.checks import (
     read_only,
     stack,
 )
+from milviz.bags.frame import frame_of, overview
 from milviz.bags.indexes import by_index
 from milviz.bags.metadata import (
     KINDS,
@@ -36,6 +37,10 @@ from milviz.bags.saved import FORMAT_KIND, FORMAT_VERSION, flattened
 from milviz.bags.types import ColumnType, TypeLike
 from milviz.errors import DataError
 from milviz.runtime.storage import write_arrays
+from milviz.runtime.tabular import Tabular
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _PER_BAG = ("labels", "ids", "groups")
 _PER_INSTANCE = (
@@ -50,7 +55,7 @@ _PER_INSTANCE = (
 _LARGEST_VALUE = {"float64": 1e60, "float32": 1e15}
 
 
-class Bags:
+class Bags(Tabular):
     """Bags of feature vectors, stored as one read-only array with offsets.
 
     ``bags[i]`` is a 2-D array; a slice, a mask or a list of positions gives ``Bags``.
@@ -303,6 +308,16 @@ class Bags:
             f"<Bags{' ' if self.name else ''}{self.name}: {len(self)} bags, "
             f"{self.n_instances} instances, {self.n_features} features, {classes}>"
         )
+
+    def _headline(self) -> str:
+        return repr(self)[1:-1]
+
+    def _glance(self) -> Mapping[str, Any]:
+        return overview(self)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each instance, with all but the thumbnails. ``milviz.load`` reads it back."""
+        return frame_of(self)
 
     def rows(self, position: int | np.integer[Any]) -> slice:
         """Where a bag is in ``instances`` and in the other per-instance arrays."""

@@ -54,6 +54,11 @@ class ColumnType(str):
         return list(self.order) or str(self)
 
     @property
+    def described(self) -> str:
+        """Such as "ordered: I < II < III"."""
+        return f"{self}: {' < '.join(map(shortened, self.order))}" if self.order else str(self)
+
+    @property
     def is_quantity(self) -> bool:
         """Whether the values lie on a line, as numbers and dates do."""
         return self in ("number", "date")

@@ -234,7 +234,7 @@ class _Assembly:
             content = columns[at].cell(in_file) if at < len(columns) else as_text(values[row, at])
             return BadCell(table.place(in_file), shown[at], content)
 
-        mended, rows, kept, notes = mend(
+        mended, rows, kept, notes, imputed = mend(
             values if chosen.all() else values[:, chosen],
             [shown[at] for at in positions],
             self.options.missing,
@@ -245,6 +245,8 @@ class _Assembly:
             raise DataError(f"{table.name}: every feature has a missing cell, so none is left.")
         self.rows[self.order[~rows]] = False
         self.notes += notes
+        if imputed is not None:
+            self.per_row["imputed"] = imputed[np.argsort(self.order)]
         return mended if kept.all() else mended[:, kept], [names[at] for at in positions[kept]]
 
     def _bag_descriptions(self, values: Floats, names: list[str], chosen: Bools) -> Bools:

@@ -63,12 +63,12 @@ def mend(
     missing: str,
     source: str,
     describe: Callable[[int, int], BadCell],
-) -> tuple[Floats, Bools, Bools, list[str]]:
-    """The values, the rows and the columns of them to keep, and notes on what was done."""
+) -> tuple[Floats, Bools, Bools, list[str], Bools | None]:
+    """The values, the rows and the columns of them to keep, notes, and the imputed cells."""
     rows, columns = np.ones(len(values), dtype=bool), np.ones(len(names), dtype=bool)
     # The ends tell, with no mask the size of the data.
     if np.isfinite([values.min(), values.max()]).all():
-        return values, rows, columns, []
+        return values, rows, columns, [], None
     bad = ~np.isfinite(values)
     count, cells = int(bad.sum()), first_cells(bad, describe)
     what = counted(count, "missing or non-numeric cell")
@@ -79,17 +79,20 @@ def mend(
         places = listed(dict.fromkeys(cell.place for cell in cells[:_CELLS_IN_MESSAGE]))
         lead = "" if count <= _CELLS_IN_MESSAGE else "first "
         dropped = counted(int((~rows).sum()), "row")
-        return values, rows, columns, [f"Dropped {dropped} with {what}: {lead}{places}."]
+        return values, rows, columns, [f"Dropped {dropped} with {what}: {lead}{places}."], None
     affected = np.flatnonzero(bad.any(axis=0)).tolist()
     which = listed(names[column] for column in affected)
     if missing == "drop_columns":
         columns[affected] = False
         dropped = counted(len(affected), "column")
-        return values, rows, columns, [f"Dropped {dropped} with {what}: {which}."]
+        return values, rows, columns, [f"Dropped {dropped} with {what}: {which}."], None
     values = values.copy()
     for column in affected:
         if bad[:, column].all():
             raise DataError(f"{names[column]} has no number to impute from. Drop the column.")
         values[bad[:, column], column] = np.median(values[~bad[:, column], column])
-    note = f"Imputed {what} with the median of the column over all bags, in {which}."
-    return values, rows, columns, [note]
+    note = (
+        f"Imputed {what} with the median of the column, in {which}. Whatever is trained takes "
+        "the median of its own training bags."
+    )
+    return values, rows, columns, [note], bad

@@ -1,0 +1,85 @@
+"""Bags as one table, with a row for each instance."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from milviz.arrays import AnyArray
+from milviz.bags.checks import is_text
+from milviz.bags.metadata import column_keys
+from milviz.bags.types import ColumnType, known
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from milviz.bags.core import Bags
+
+READING = "milviz"
+"""In a DataFrame's ``attrs``: the keywords by which ``load`` reads it back."""
+
+
+def frame_of(bags: "Bags") -> "pd.DataFrame":
+    import pandas as pd
+
+    columns: dict[str, Any] = {}
+    features, owners = bags.feature_names.tolist(), bags.bag_of_instance
+
+    def add(title: str, values: Any) -> str:
+        while title in columns or title in features:
+            title += "_"
+        columns[title] = values
+        return title
+
+    x, y = (None, None) if bags.coordinates is None else bags.coordinates.T
+    reading: dict[str, Any] = {"label": "", "types": {}}
+    for role, values in (("bag", bags.ids), ("group", bags.groups)):
+        reading[role] = "" if values is None else add(role, values[owners])
+    for (key, (kind, _)), values in zip(
+        column_keys(vars(bags)).items(), bags.columns.values(), strict=True
+    ):
+        rows = slice(None) if kind == "instance_metadata" else owners
+        title = add(key, _as_pandas(values, bags.types[key])[rows])
+        reading["types"][title] = bags.types[key].plain
+        if kind == "labels":
+            reading["label"] = title
+    of_instances = {"instance_name": bags.instance_names, "instance_label": bags.instance_labels}
+    for role, values in (of_instances | {"x": x, "y": y}).items():
+        reading[role] = "" if values is None else add(role, values)
+    instances = bags.instances
+    if bags.imputed is not None:
+        instances, reading["missing"] = np.where(bags.imputed, np.nan, instances), "impute"
+    frame = pd.concat([pd.DataFrame(columns), pd.DataFrame(instances, columns=features)], axis=1)
+    frame.attrs[READING] = reading | {"keep": features, "dtype": bags.dtype.name}
+    return frame
+
+
+def _as_pandas(values: AnyArray, its_type: ColumnType) -> Any:
+    import pandas as pd
+
+    if its_type == "date":
+        return values.astype("datetime64[us]")
+    if its_type in ("number", "text"):
+        return np.where(known(values), values, None) if is_text(values) else values
+    if its_type.order and is_text(values):
+        ranks = np.nan_to_num(its_type.numbers(values), nan=-1).astype(int)
+        return pd.Categorical.from_codes(ranks, pd.Index(its_type.order), ordered=True)
+    levels = its_type.levels(values)
+    codes = pd.Index(levels).get_indexer(pd.Index(values))
+    return pd.Categorical.from_codes(codes, pd.Index(levels), ordered=its_type == "ordered")
+
+
+def overview(bags: "Bags") -> dict[str, list[str]]:
+    """A row for the label and each metadata column, with its role and its type."""
+    roles = {
+        "labels": "label",
+        "metadata": "bag metadata",
+        "instance_metadata": "instance metadata",
+    }
+    keys = column_keys(vars(bags))
+    return {
+        "column": [
+            bags.label_name or k if kind == "labels" else k for k, (kind, _) in keys.items()
+        ],
+        "role": [roles[kind] for kind, _ in keys.values()],
+        "type": [bags.types[key].described for key in keys],
+    }
