@@ -10,7 +10,6 @@ import milviz
 from benchmarks.measuring import print_table, seconds
 from benchmarks.serving import MILVIZ, chromium, serve
 from milviz.evaluation.prototypes import study_prototypes
-from milviz.evaluation.ranking import score_text
 from milviz.lessons import lesson
 from milviz.plots.dissimilarity.working import short
 
@@ -59,7 +58,7 @@ def _visits(turn: int) -> list[tuple[str, str]]:
             visits.append((path, f"to bag {bags.ids[other]}: {value}"))
     for seed in range(4 * turn, 4 * turn + 4):
         result = milviz.evaluate(milviz.load("musk1"), "hausdorff+knnd", random_state=seed)
-        visits.append((f"/classify?methods=hausdorff%2Bknnd&seed={seed}", score_text(result)))
+        visits.append((f"/classify?methods=hausdorff%2Bknnd&seed={seed}", result.score_text))
         encoder = milviz.PrototypeEncoder(3, random_state=seed)
         study = study_prototypes(milviz.make_three_class(random_state=0), encoder)
         path = f"/prototypes?data=three_class&view=before_after&seed={seed}"

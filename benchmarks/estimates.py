@@ -8,8 +8,7 @@ import numpy as np
 import milviz
 from benchmarks.measuring import print_table
 from milviz import Bags
-from milviz.bags.labels import labels_of
-from milviz.bags.targets import target_of, usual_task
+from milviz.bags.targets import target_of
 from milviz.classifiers import METHODS
 from milviz.evaluation.cost import estimate_evaluation
 
@@ -43,12 +42,12 @@ def data_sets() -> Iterator[tuple[str, Bags]]:
 
 
 def task_of(bags: Bags) -> str:
-    return usual_task(labels_of(bags))
+    return target_of(bags).task
 
 
 def one_fold(bags: Bags) -> Bags:
     """With a column "side" that tests a tenth of the bags, or more where classes are too small."""
-    target = target_of(labels_of(bags), task_of(bags))
+    target = target_of(bags)
     folds = target.draw_folds(None, min(10, target.most_folds(None)), np.random.RandomState(0))
     return bags.replace(metadata={"side": np.where(folds == 0, "test", "train")}, groups=None)
 

@@ -13,16 +13,10 @@ from milviz.ui.classify.setup import choose_setup
 from milviz.ui.classify.threshold import threshold_view
 from milviz.ui.state import current_data
 
-# The first view has one name for every task, so that a change of label stays on it.
-FIRST_VIEWS = {
-    "binary": {"roc": "ROC curves", "precision": "Precision and recall", "threshold": "Threshold"},
-    "multiclass": {"roc": "ROC and confusion", "precision": "Precision and recall"},
-    "regression": {"roc": "Predicted and observed"},
-}
 OTHER_VIEWS = {"bag": "Open a bag", "grid": "Measures × classifiers", "predict": "Predict new bags"}
 
 setup = choose_setup(current_data())
-view = controls.view_tabs(FIRST_VIEWS[setup.task] | OTHER_VIEWS)
+view = controls.view_tabs(setup.views.tabs | OTHER_VIEWS)
 warn_of_shortcuts(setup)
 
 if view == "grid":

@@ -13,8 +13,10 @@ import numpy as np
 
 from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags
-from milviz.bags.labels import is_numeric
+from milviz.bags.checks import is_text
+from milviz.bags.guessing import guessed_type
 from milviz.bags.repeats import first_equal_rows
+from milviz.bags.types import known
 from milviz.runtime.wording import counted, shortened
 
 _ID_NAME = re.compile(
@@ -90,10 +92,10 @@ def patient_column(bags: Bags, labels: AnyArray | None = None) -> str | None:
         return None
     found = []
     for name, values in bags.metadata.items():
-        if names_patients(name, values, labels):
+        if bags.types.get(name) != "ordered" and names_patients(name, values, labels):
             count = len(np.unique(_first_with_value(values)))
             # A patient's age fixes the label too, and is a little wider where two have one age.
-            is_code = _is_named_as_id(name) or values.dtype.kind == "U" or np.nanmin(values) > 999
+            is_code = _is_named_as_id(name) or is_text(values) or np.nanmin(values) > 999
             is_doubtful = count < _SURELY_IDS and not _is_named_as_id(name)
             found.append((is_doubtful, count * (1 if is_code else 2), name))
     return min(found)[2] if found else None
@@ -102,15 +104,16 @@ def patient_column(bags: Bags, labels: AnyArray | None = None) -> str | None:
 def names_patients(name: str, values: AnyArray, labels: AnyArray) -> bool:
     """Whether a column, with a value for each bag, has many values that each fix the label."""
     units, is_named = _first_with_value(values), _is_named_as_id(name)
-    count = len(np.unique(units[_known(values)]))
-    classes = None if is_numeric(labels) else np.unique(labels, return_inverse=True)[1]
+    count = len(np.unique(units[known(values)]))
+    is_number = guessed_type("label", labels, True) == "number"
+    classes = None if is_number else np.unique(labels, return_inverse=True)[1]
     # With about one value for each class, it is the label in other words.
     least = max(3 if is_named else _FEWEST_IDS, 0 if classes is None else 1.5 * (classes.max() + 1))
     if count < least or len(np.unique(units)) == len(units):
         return False
     outcome = labels.astype(float) if classes is None else classes
     fixed = _fixed_share(units, outcome)
-    if fixed < (_FIXED_BY_NAMES if is_named or values.dtype.kind == "U" else _FIXED_BY_NUMBERS):
+    if fixed < (_FIXED_BY_NAMES if is_named or is_text(values) else _FIXED_BY_NUMBERS):
         return False
     if is_named:
         return True
@@ -154,20 +157,16 @@ def _fixed_share(units: Ints, outcome: Floats | Ints) -> float:
     return round(float(1 - (within / (len(units) - len(sizes))) / (total / (len(units) - 1))), 9)
 
 
-def _known(values: AnyArray) -> AnyArray:
-    return np.asarray(values != "" if values.dtype.kind == "U" else values == values)
-
-
 def _first_with_value(values: AnyArray) -> Ints:
     """The position of the first bag with each bag's value. A bag with none stands alone."""
     _, first, codes = np.unique(values, return_index=True, return_inverse=True)
-    return np.where(_known(values), first[codes], np.arange(len(values)))
+    return np.where(known(values), first[codes], np.arange(len(values)))
 
 
 def _named_groups(values: AnyArray, ids: AnyArray) -> AnyArray:
-    if (known := _known(values)).all():
+    if (given := known(values)).all():
         return values
-    return np.where(known, values.astype(str), np.char.add("bag ", _distinct(ids)))
+    return np.where(given, values.astype(str), np.char.add("bag ", _distinct(ids)))
 
 
 def _distinct(ids: AnyArray) -> AnyArray:

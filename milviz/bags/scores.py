@@ -1,14 +1,14 @@
 """What scores and true classes give: AUC, ROC and precision-recall curves, confusion counts."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from milviz.arrays import AnyArray, Bools, Floats
 
-RATES = np.linspace(0, 1, 201)
-"""Where curves are sampled, so that those of different folds can be averaged."""
-_FEW_POSITIVES = 32
+Curve = tuple[Floats, Floats]
+"""The corners of a line from x = 0 to 1. A vertical step has two corners at one x."""
 
 
 class Confusion(NamedTuple):
@@ -30,19 +30,35 @@ def chance_of_higher(ones: AnyArray, others: AnyArray) -> float:
     return float(beaten.sum() / (2 * len(ones) * len(others)))
 
 
-def roc_curve(scores: Floats, positive: Bools) -> Floats:
-    """The true positive rate at each false positive rate in ``RATES``. Ties make a slope."""
+def roc_curve(scores: Floats, positive: Bools) -> Curve:
+    """False positive rates and true positive rates. Ties make a slope."""
     found, false = _counts_above_each_score(scores, positive)
-    true_rates, false_rates = np.r_[0, found] / found[-1], np.r_[0, false] / false[-1]
-    # The top of a vertical step, whichever way the two rates were rounded.
-    return np.asarray(np.interp(RATES + 1e-12, false_rates, true_rates))
+    return np.r_[0, false] / false[-1], np.r_[0, found] / found[-1]
 
 
-def precision_curve(scores: Floats, positive: Bools) -> Floats:
-    """The precision at the highest threshold that reaches each recall in ``RATES``."""
+def precision_curve(scores: Floats, positive: Bools) -> Curve:
+    """Recalls, and the precision at the highest threshold that reaches each, as steps."""
     found, false = _counts_above_each_score(scores, positive)
-    needed = np.maximum(RATES * found[-1] - 1e-9, 1)
-    return np.asarray((found / (found + false))[found.searchsorted(needed)])
+    gains = np.diff(found, prepend=0) > 0
+    recalls = np.r_[0, found[gains]] / found[-1]
+    return recalls.repeat(2)[1:-1], (found / (found + false))[gains].repeat(2)
+
+
+def mean_curve(curves: Sequence[Curve]) -> Curve:
+    """The mean height of curves at every x. So its area is the mean of theirs."""
+    rounded = [(x.round(12), y) for x, y in curves]
+    xs = np.unique(np.concatenate([x for x, _ in rounded]))
+    # At a vertical step np.interp gives the later corner, so the earlier is read from the right.
+    before = np.mean([np.interp(-xs, -x[::-1], y[::-1]) for x, y in rounded], axis=0)
+    after = np.mean([np.interp(xs, x, y) for x, y in rounded], axis=0)
+    return xs.repeat(2), np.c_[before, after].ravel()
+
+
+def precision_by_luck(positive: Bools) -> float:
+    """The mean average precision of random orders. On few bags it is above the positives' share."""
+    count, others = len(positive), (~positive).sum()
+    harmonic = (1 / np.arange(1, count + 1)).sum()
+    return float(1 - others / (count - 1) * (1 - harmonic / count))
 
 
 def average_precision(scores: Floats, positive: Bools) -> float:
@@ -60,19 +76,6 @@ def confusion(scores: Floats, positive: Bools, threshold: float = 0.0) -> Confus
 def _counts_above_each_score(scores: Floats, positive: Bools) -> tuple[Floats, Floats]:
     _, level = np.unique(-scores, return_inverse=True)
     return np.bincount(level, positive).cumsum(), np.bincount(level, ~positive).cumsum()
-
-
-def weighted_wins(scores: Floats, positive: Bools, weights: Floats) -> Floats:
-    """The pairs in which the positive outscores the negative, for each column of bags' weights."""
-    if positive.sum() <= _FEW_POSITIVES:
-        # As with many classes: one matrix product is then quicker than running sums.
-        own = scores[positive, None]
-        beaten = ((own > scores) + 0.5 * (own == scores)) * ~positive
-        return np.asarray((weights[positive] * (beaten @ weights)).sum(axis=0))
-    order = np.flatnonzero(~positive)[np.argsort(scores[~positive])]
-    below = np.vstack([0 * weights[:1], weights[order].cumsum(axis=0)])
-    low, high = (scores[order].searchsorted(scores[positive], side) for side in ("left", "right"))
-    return np.asarray((weights[positive] * (below[low] + below[high])).sum(axis=0) / 2)
 
 
 def rank_correlation(one: Floats, other: Floats) -> float:

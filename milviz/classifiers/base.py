@@ -12,7 +12,7 @@ from milviz.bags import Bags, BagsLike, as_bags
 from milviz.bags.labels import classes_of, labels_of, positive_class
 from milviz.bags.scaling import check_feature_names
 from milviz.bags.splits import Split
-from milviz.bags.targets import target_of
+from milviz.bags.targets import Numeric
 from milviz.runtime.blas import single_threaded_blas
 
 
@@ -182,7 +182,7 @@ class BagRegressor(RegressorMixin, BagEstimator):
     def fit(self, bags: BagsLike, y: ArrayLike | None = None) -> Self:
         """Learn from ``y``, or else from the bags' own labels."""
         bags = as_bags(bags)
-        values = target_of(labels_of(bags, y), "regression").y
+        values = Numeric.of(labels_of(bags, y)).y
         self._fit_targets(self._start_fit(bags), values)
         return self
 

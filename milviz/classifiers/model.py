@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from milviz.arrays import AnyArray, Floats
 from milviz.bags import Bags, BagsLike, as_bags
-from milviz.bags.labels import classes_of, labels_of
+from milviz.bags.labels import classes_of, labelled, labels_of
 from milviz.bags.scaling import Scaling, are_named, check_feature_count
 from milviz.bags.splits import inner_splits
 from milviz.bags.targets import Binary, Classes, Numeric, Target, target_of
@@ -129,7 +129,7 @@ class RegressionModel(RegressorMixin, BagModel):
 
     def fit(self, bags: BagsLike, y: ArrayLike | None = None) -> Self:
         bags = as_bags(bags)
-        return self.fit_target(bags, target_of(labels_of(bags, y), "regression"))
+        return self.fit_target(bags, Numeric.of(labels_of(bags, y)))
 
 
 class ClassificationModel(ClassifierMixin, BagModel):
@@ -157,7 +157,7 @@ class ClassificationModel(ClassifierMixin, BagModel):
         self, bags: BagsLike, y: ArrayLike | None = None, *, progress: Progress | None = None
     ) -> Self:
         bags = as_bags(bags)
-        target = target_of(classes_of(bags, y), self.task, self.positive)
+        target = target_of(labelled(bags, classes_of(bags, y)), self.task, self.positive)
         if not isinstance(target, Classes):
             raise DataError(f"task is {self.task!r}, but a classifier needs classes.")
         self.classes_ = target.classes

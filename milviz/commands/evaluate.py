@@ -13,21 +13,16 @@ from milviz.commands.computing import add_computing_arguments, cluster_client, t
 from milviz.commands.loading import add_data_arguments, load_data
 from milviz.commands.modelling import METHOD_NAMES, add_model_arguments
 from milviz.commands.output import check_output, write_table
-from milviz.evaluation import ranking
 from milviz.evaluation.classification import compare
 from milviz.evaluation.result import Evaluation, score_columns
 from milviz.evaluation.uncertainty import could_be_luck
 from milviz.evaluation.verdict import concept_or_distribution
+from milviz.report import ranking
 from milviz.runtime.wording import shortened
 from milviz.version import __version__
 
 _SCALINGS = {"fold": True, "once": "once", "none": False}
 _MOST_CLASSES_PRINTED = 20
-_FIGURES = {
-    "binary": ("auc", "average_precision", "balanced_accuracy"),
-    "multiclass": ("auc", "average_precision", "balanced_accuracy", "class_aucs", "confusion"),
-    "regression": ("r2", "spearman"),
-}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help=f"default: emd+knnd. {METHOD_NAMES}; or column:NAME, a metadata column alone",
     )
-    add_model_arguments(parser, "one class against the rest")
+    add_model_arguments(parser)
     parser.add_argument("--repeats", type=int, default=5, metavar="N", help="default: 5")
     parser.add_argument("--folds", type=int, default=10, metavar="N", help="default: 10")
     parser.add_argument(
@@ -97,10 +92,9 @@ def run(arguments: argparse.Namespace) -> None:
 def _warnings(results: list[Evaluation], arguments: argparse.Namespace) -> list[str]:
     first, found = results[0], ranking.cautions(results)
     if arguments.positive is None and ranking.is_alphabetical(first):
-        many = "" if len(set(first.labels)) == 2 else ", or all classes with --task multiclass"
         found.append(
             f"Only alphabetical order made {shortened(first.positive)} the positive class. Choose "
-            f"one with --positive{many}."
+            "one with --positive."
         )
     return found
 
@@ -110,13 +104,15 @@ def _as_text(results: list[Evaluation]) -> str:
     table["Method"] = [each.method for each in results]
     table["CPU s"] = [f"{each.seconds:.1f}" for each in results]
     table["Chosen in training"] = list(map(ranking.choices_text, results))
-    lines = [ranking.target_text(best), ranking.protocol_text(best), "", *_aligned(table)]
-    if best.task == "multiclass" and len(best.classes) <= _MOST_CLASSES_PRINTED:
+    lines = [best.target.describe(), ranking.protocol_text(best), "", *_aligned(table)]
+    if best.target.score_shape and len(best.classes) <= _MOST_CLASSES_PRINTED:
         names = list(map(shortened, best.classes))
         counts = {f"called {n}": each for n, each in zip(names, best.confusion.T, strict=True)}
-        aucs = [ranking.number_text(best, auc) for auc in best.class_aucs]
+        aucs = [best.target.text(auc) for auc in best.class_aucs]
         by_class = {"Class": names, "AUC × 100": aucs, **counts}
         lines += ["", f"By class, for {best.method}:", *_aligned(by_class)]
+    if by_value := ranking.held_out_table(results):
+        lines += ["", *_aligned(by_value)]
     if verdict := concept_or_distribution(results):
         lines += ["", verdict.sentence]
     return "\n".join(lines)
@@ -135,27 +131,29 @@ def _as_json(results: list[Evaluation], arguments: argparse.Namespace) -> str:
         "version": __version__,
         "task": first.task,
         "positive": first.positive,
-        "classes": None if first.task == "regression" else first.classes.tolist(),
+        "classes": first.classes.tolist() or None,
         "grouped": first.groups is not None,
         "hold_out": first.hold_out,
         "repeats": first.repeats,
         "folds": first.n_folds,
         "scaling": scaling,
         **{name: getattr(arguments, name) for name in ("seed", "metric", "representatives")},
-        "chance_band": first.chance_band,
+        "chance_band": _plain(first.chance_band),
         "results": [
             {
                 "method": result.method,
                 "family": result.family,
                 **{
                     name: _plain(getattr(result, name))
-                    for name in (*_FIGURES[result.task], "interval", "sd", "seconds")
+                    for name in (*result.target.figures, "interval", "sd", "seconds")
                 },
+                "held_out": {name: _plain(each) for name, each in result.held_out_scores.items()},
                 "gap_could_be_luck": luck.get(result.method),
                 "chosen": ranking.choices_text(result),
             }
             for result in results
         ],
+        "notes": first.notes,
         "verdict": verdict.sentence if verdict else None,
         "warnings": _warnings(results, arguments),
     }
@@ -163,5 +161,5 @@ def _as_json(results: list[Evaluation], arguments: argparse.Namespace) -> str:
 
 
 def _plain(value: Any) -> Any:
-    """Numbers or lists of them, with None for NaN, which JSON does not have."""
-    return None if np.isnan(value).any() else np.asarray(value).tolist()
+    """Numbers or lists of them, with None for NaN and infinity, which JSON does not have."""
+    return np.where(np.isfinite(value), value, np.array(None)).tolist()

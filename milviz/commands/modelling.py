@@ -2,7 +2,7 @@
 
 import argparse
 
-from milviz.bags.targets import TASKS
+from milviz.bags.targets import TARGETS
 from milviz.classifiers.methods import METHODS, ON_DISSIMILARITIES
 from milviz.dissimilarity import MEASURES, METRICS
 
@@ -12,12 +12,12 @@ METHOD_NAMES = (
 )
 
 
-def add_model_arguments(parser: argparse.ArgumentParser, usual_task: str) -> None:
+def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--task",
-        choices=TASKS,
+        choices=TARGETS,
         help="one class against the rest, all classes at once, or a number (default: a number if "
-        f"the labels are measured values, and else {usual_task})",
+        "the label is one, and else all classes unless --positive names one)",
     )
     parser.add_argument(
         "--positive", metavar="CLASS", help="the class that stands against the rest"

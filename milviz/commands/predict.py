@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--method", "-m", default="auto", metavar="NAME", help=f"default: auto. {METHOD_NAMES}"
     )
-    add_model_arguments(parser, "all classes")
+    add_model_arguments(parser)
     parser.add_argument(
         "--standardize",
         action=argparse.BooleanOptionalAction,

@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sklearn.utils import check_random_state
 
-from milviz.arrays import AnyArray, Ints
 from milviz.bags import BagsLike, as_bags, scaling
-from milviz.bags.hold_out import folds_from_column
-from milviz.bags.labels import labels_of
-from milviz.bags.targets import Binary, Target, target_of
+from milviz.bags.labels import labelled
+from milviz.bags.targets import target_of
 from milviz.classifiers.methods import MethodLike, build_method, find_method
 from milviz.classifiers.model import without_answers
 from milviz.dissimilarity.block import MetricLike
 from milviz.dissimilarity.instances import check_metric, keeps_units
 from milviz.errors import DataError
 from milviz.evaluation.fold import Experiment
+from milviz.evaluation.protocol import held_out_folds, random_folds
 from milviz.evaluation.result import Evaluation, Standardize
 from milviz.evaluation.schedule import Outcomes, run_methods
 from milviz.runtime.checks import check_count, check_seed
@@ -54,15 +53,16 @@ def evaluate(
     Parameters
     ----------
     bags : Bags or list of 2-D arrays
-        Their ``groups``, such as patients, stay on one side of every split.
+        Their ``groups``, such as patients, stay on one side of every split, and so do copies of a
+        bag. Without ``groups``, a metadata column that names patients is found by its structure.
     method : str or estimator
         A name in ``milviz.classifiers.METHODS``, or a scikit-learn estimator over bags.
     positive : optional
-        The class that stands against the rest. By default its name decides.
+        The class that stands against the rest. Of two, by default its name decides.
     repeats, folds, random_state : int
         The folds are drawn ``repeats`` times. The seed also fills an estimator's open seeds.
     task : {"binary", "multiclass", "regression"}, optional
-        By default one class against the rest, or a regression if the labels are measured values.
+        By default all classes, or a regression if the label is a number.
     hold_out : str, optional
         A metadata column that makes the folds, once: each of its values is tested in turn. If
         they are "train" and "test", that split is used as it stands.
@@ -149,23 +149,23 @@ def evaluate_each(
 ) -> Iterator[Evaluation]:
     """Like ``compare``, but yield each method's result as soon as its last fold is done."""
     _check(repeats, random_state, standardize, metric)
-    bags = as_bags(bags)
-    target = target_of(labels_of(bags, labels), task, positive)
+    bags = labelled(as_bags(bags), labels)
+    target = target_of(bags, task, positive)
     named, standardize = _by_name(methods), False if keeps_units(metric) else standardize
     options = {"metric": metric, "n_representatives": n_representatives, "n_jobs": 1}
     estimators = {name: build_method(method, target, **options) for name, method in named.items()}
-    random, held_out = check_random_state(random_state), tuple[str, ...]()
-    if hold_out is None:
-        fold_of_bag, seeds = _draw(target, bags.groups, repeats, folds, random)
-    else:
-        fixed, held_out = folds_from_column(bags, hold_out, target)
-        fold_of_bag, seeds = fixed[None], random.randint(2**31 - 1, size=(1, len(held_out)))
-    bare = without_answers(bags, list(estimators.values()))
+    random = check_random_state(random_state)
+    split = (
+        random_folds(bags, target, repeats, folds, random)
+        if hold_out is None
+        else held_out_folds(bags, target, hold_out, random)
+    )
+    bare = without_answers(bags.replace(groups=split.groups), list(estimators.values()))
     experiment = Experiment(
         scaling.standardize(bare) if standardize == "once" else bare,
         target,
-        fold_of_bag,
-        seeds,
+        split.folds,
+        split.seeds,
         estimators,
         scale_in_fold=standardize not in (False, "once"),
     )
@@ -176,23 +176,17 @@ def evaluate_each(
             method=name,
             title=row.title if row and name == method else name,
             family=row.family if row else "mixed",
-            positive=getattr(target, "positive", None),
+            target=target,
             ids=bags.ids,
-            labels=target.labels,
-            task=target.task,
-            groups=bags.groups,
+            groups=split.groups,
             hold_out=hold_out,
-            held_out=held_out,
-            folds=fold_of_bag,
+            held_out=split.held_out,
+            notes=split.notes,
+            folds=split.folds,
             standardize=standardize,
             seconds=seconds + sum(outcome.seconds for outcome in outcomes.values()),
             **_assemble(experiment, outcomes),
         )
-
-
-def two_sides(labels: AnyArray, positive: Any) -> AnyArray:
-    """The labels that folds are stratified by: all classes but ``positive`` count as one."""
-    return cast(Binary, target_of(labels, "binary", positive)).strata
 
 
 def _check(
@@ -213,17 +207,6 @@ def _by_name(methods: Methods) -> dict[str, MethodLike]:
         name = method if isinstance(method, str) else " ".join(repr(method).split())
         named[name if named.get(name, method) == method else f"{name} #{place + 1}"] = method
     return named
-
-
-def _draw(
-    target: Target, groups: AnyArray | None, repeats: int, folds: int, random: np.random.RandomState
-) -> tuple[Ints, Ints]:
-    """Each repeat's folds and a seed for each fold. More repeats do not change the first ones."""
-    drawn = [
-        (target.draw_folds(groups, folds, random), random.randint(2**31 - 1, size=folds))
-        for _ in range(repeats)
-    ]
-    return np.array([folds for folds, _ in drawn]), np.array([seeds for _, seeds in drawn])
 
 
 def _assemble(experiment: Experiment, outcomes: Outcomes) -> dict[str, Any]:

@@ -1,8 +1,10 @@
 """The time and memory of a cross-validation, before it runs."""
 
+import math
 from collections.abc import Sequence
 
 from milviz.bags import Bags
+from milviz.bags.targets import target_of
 from milviz.classifiers.methods import find_method
 from milviz.dissimilarity.approximation import Approximation
 from milviz.dissimilarity.cost import estimate_pairwise
@@ -23,12 +25,12 @@ def estimate_evaluation(
     standardize: Standardize = True,
     metric: str = "sqeuclidean",
     n_jobs: int | None = None,
-    task: str = "binary",
+    task: str | None = None,
 ) -> Estimate:
     """What ``compare`` will cost on a recent laptop, from the data's sizes alone."""
     rows, runs = [find_method(name) for name in methods], repeats * folds
     needed = [matrices_needed(row.build(), bags) for row in rows]
-    scored = len(bags.classes) if task == "multiclass" and len(bags.classes) > 2 else 1
+    scored = math.prod(target_of(bags, task).score_shape)
     seconds = runs * sum(row.cost.seconds(bags, scored) for row in rows)
     for measure, _ in set().union(*needed):
         matrix = estimate_pairwise(bags, measure, 1, metric=metric)

@@ -7,16 +7,26 @@ import numpy as np
 from milviz.arrays import Bools, Floats
 from milviz.bags import Bags
 from milviz.bags.labels import labels_of
-from milviz.bags.targets import target_of
+from milviz.bags.targets import Binary
 from milviz.classifiers.methods import MethodLike, build_method
 from milviz.classifiers.model import BagModel
 from milviz.dissimilarity.block import MetricLike
+from milviz.dissimilarity.instances import keeps_units
 from milviz.errors import DataError
-from milviz.evaluation.classification import evaluate
 from milviz.evaluation.fold import seeded
+from milviz.runtime.parallel import Progress
 
 
-def wrong_when_left_out(bags: Bags, method: MethodLike, **options: Any) -> Bools:
+def wrong_when_left_out(
+    bags: Bags,
+    method: MethodLike,
+    *,
+    positive: Any = None,
+    metric: MetricLike = "sqeuclidean",
+    standardize: bool = True,
+    random_state: int = 0,
+    progress: Progress | None = None,
+) -> Bools:
     """Which bags a method calls wrongly when it has learned from all the others.
 
     Parameters
@@ -24,7 +34,7 @@ def wrong_when_left_out(bags: Bags, method: MethodLike, **options: Any) -> Bools
     bags : Bags
         With at least two bags of each class. Of several classes, one stands against the rest.
     method : str or estimator
-    **options
+    positive, metric, standardize, random_state, progress
         As for ``milviz.evaluate``.
 
     Returns
@@ -40,9 +50,15 @@ def wrong_when_left_out(bags: Bags, method: MethodLike, **options: Any) -> Bools
     """
     if not can_leave_out(bags):
         raise DataError("Leaving each bag out needs two classes, with at least two bags of each.")
-    alone = bags.replace(metadata={"position": np.arange(len(bags))})
-    result = evaluate(alone, method, task="binary", hold_out="position", **options)
-    return np.asarray((result.scores[0] > 0) != result.is_positive)
+    target, wrong = Binary.of(labels_of(bags), positive), []
+    estimator = seeded(build_method(method, target, metric=metric), random_state)
+    for left_out in np.eye(len(bags), dtype=bool):
+        model = BagModel(estimator, standardize=standardize and not keeps_units(metric))
+        model.fit_target(bags[~left_out], target[~left_out])
+        wrong.append((model.scores(bags[left_out]) > 0) != target.y[left_out])
+        if progress is not None:
+            progress(len(wrong) / len(bags))
+    return np.concatenate(wrong)
 
 
 def can_leave_out(bags: Bags) -> bool:
@@ -82,7 +98,7 @@ def score_surface(
     >>> int(score_surface(bags, "simple_mil", np.arange(10.0), np.zeros(1)).argmax())
     9
     """
-    target = target_of(labels_of(bags), "binary")
+    target = Binary.of(labels_of(bags))
     estimator = seeded(build_method(method, target, metric=metric), random_state)
     if not hasattr(estimator, "instance_scores"):
         return None

@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from milviz.bags import BagsLike, as_bags
-from milviz.bags.labels import labels_of
-from milviz.bags.targets import target_of, usual_task
+from milviz.bags.labels import labelled
+from milviz.bags.targets import target_of
 from milviz.classifiers.methods import MethodLike, build_method
 from milviz.classifiers.model import ClassificationModel, RegressionModel
 from milviz.dissimilarity.block import MetricLike
@@ -58,16 +58,15 @@ def fit(
     """
     check_seed(random_state)
     check_metric(metric)
-    bags = as_bags(bags)
-    labels = labels_of(bags, labels)
-    target = target_of(labels, task or (usual_task(labels) if positive is None else None), positive)
+    bags = labelled(as_bags(bags), labels)
+    target = target_of(bags, task, positive)
     options = {"metric": metric, "n_representatives": n_representatives, "n_jobs": n_jobs}
     seed = int(check_random_state(random_state).randint(2**31 - 1))
     estimator = seeded(build_method(method, target, **options), seed)
     standardize = bool(standardize) and not keeps_units(metric)
     if target.task == "regression":
-        return RegressionModel(estimator, standardize=standardize).fit(bags, labels)
+        return RegressionModel(estimator, standardize=standardize).fit(bags)
     model = ClassificationModel(
         estimator, standardize=standardize, task=target.task, positive=positive, random_state=seed
     )
-    return model.fit(bags, labels, progress=progress)
+    return model.fit(bags, progress=progress)

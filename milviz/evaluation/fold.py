@@ -47,7 +47,7 @@ class Experiment:
 
     def run(self, fold: Fold) -> list[Outcome]:
         start = time.thread_time()
-        trained, tested = sides(self.folds[fold.repeat], fold.number)
+        trained, tested = sides(self.folds[fold.repeat], fold.number, self.bags.groups)
         training = self.bags.view(trained)
         preprocessing = Preprocessing.fit(training, self.scale_in_fold)
         training = preprocessing(training)

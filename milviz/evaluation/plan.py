@@ -6,16 +6,15 @@ same methods and folds anywhere.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from milviz.bags import Bags
+from milviz.bags.grouping import grouping
+from milviz.bags.targets import TARGETS, Binary, Target, target_of
 from milviz.classifiers.methods import COLUMN, ON_DISSIMILARITIES
 from milviz.dissimilarity import Distance
 from milviz.evaluation.cost import estimate_evaluation
 
-# The paper's two ways to use a measure, and a strong method of each family. Where one of them is
-# too slow, the next that is quick takes its place.
-_FOR_CLASSES = ("knnd", "knn", "kernel_svm", "miles", "attention", "kinds", "trees", "lda_mean")
-_FOR_NUMBERS = ("knnd", "ridge", "attention", "summary_ridge", "kinds", "trees")
 _MOST_METHODS = 4
 # Repeats and folds, the paper's first, with the seconds on one thread that each may take.
 _PROTOCOLS = {(5, 10): 7, (3, 10): 7, (1, 10): 7, (1, 5): 18}
@@ -36,6 +35,13 @@ def on_measure(choice: str, measure: str) -> str:
     return f"{measure}+{choice}" if choice in ON_DISSIMILARITIES else choice
 
 
+def testable_target(bags: Bags, positive: Any = None) -> Target:
+    """All that the labels say, unless a class is named, or some class is too small to be tested."""
+    target = target_of(bags, None, positive)
+    is_short = len(target.classes) > 2 and target.most_folds(grouping(bags).groups) < 2
+    return Binary.of(target.labels) if is_short else target
+
+
 def quick_plan(bags: Bags, task: str) -> Plan:
     """Up to four methods, and as many of the paper's folds as they can finish in seconds."""
 
@@ -43,8 +49,9 @@ def quick_plan(bags: Bags, task: str) -> Plan:
         names = [on_measure(method, "mean_min") for method in methods]
         return estimate_evaluation(bags, names, 1, 1, n_jobs=1, task=task).seconds
 
-    able = _FOR_NUMBERS if task == "regression" else _FOR_CLASSES
+    able = TARGETS[task].methods
     affordable = max(seconds / (r * f) for (r, f), seconds in _PROTOCOLS.items())
+    # Where a method is too slow, the next that is quick takes its place.
     methods: list[str] = []
     for name in able:
         if len(methods) < _MOST_METHODS and a_fold([*methods, name]) <= affordable:
@@ -57,8 +64,7 @@ def quick_plan(bags: Bags, task: str) -> Plan:
 
 def baselines(task: str, columns: Iterable[str] = ()) -> list[str]:
     """What a method has to beat: the mean of numbers, the bags' sizes, and each column alone."""
-    mean = ["mean"] if task == "regression" else []
-    return [*mean, "bag_size", *(f"{COLUMN}{name}" for name in columns)]
+    return [*TARGETS[task].baselines, *(f"{COLUMN}{name}" for name in columns)]
 
 
 def quick_measure(bags: Bags, measure: str, metric: str, n_rows: int) -> str:

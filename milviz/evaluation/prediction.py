@@ -9,6 +9,7 @@ import numpy as np
 
 from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags import Bags, BagsLike, as_bags
+from milviz.bags.grouping import grouping
 from milviz.bags.rows import sampled_rows
 from milviz.bags.splits import left_out_together
 from milviz.bags.targets import Binary, Classes, Target
@@ -19,7 +20,6 @@ from milviz.dissimilarity.measures import APPROXIMATE
 from milviz.errors import DataError
 from milviz.evaluation.cost import estimate_evaluation
 from milviz.evaluation.plan import quick_measure
-from milviz.evaluation.ranking import score_text
 from milviz.evaluation.result import Evaluation
 from milviz.runtime.estimate import Estimate
 from milviz.runtime.parallel import Progress, part_of
@@ -98,20 +98,17 @@ class Prediction:
         needed = len(target.classes) if isinstance(target, Classes) else 2
         if truth is None or len(np.unique(truth)) < needed:
             return None
-        is_binary = isinstance(target, Binary)
         return Evaluation(
             "model",
             "On the new bags",
             "mixed",
-            target.predict(np.ones(1)).item() if is_binary else None,
+            target.of(truth, target.sides[0] if len(target.sides) else None),
             self.bags.ids,
-            truth,
             np.zeros((1, len(truth)), np.int64),
             self.scores[None],
             standardize=False,
             seconds=0.0,
-            task=target.task,
-            groups=self.bags.groups,
+            groups=grouping(self.bags, truth).groups,
         )
 
     def columns(self) -> dict[str, AnyArray]:
@@ -149,7 +146,7 @@ class Prediction:
     def summary(self) -> str:
         """The outcome in a sentence or two: the external test, or else what was predicted."""
         bags, truth, test = counted(len(self.bags), "new bag"), self.truth, self.test
-        parts = [] if test is None else [f"{test.target.score_name} {score_text(test)}"]
+        parts = [] if test is None else [f"{test.target.score_name} {test.score_text}"]
         if isinstance(self.target, Classes) and truth is not None:
             parts.append(f"{(truth == self.predictions).sum():,} called rightly")
         if parts:

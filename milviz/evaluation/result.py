@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from milviz.arrays import AnyArray, Bools, Floats, Ints
-from milviz.bags import scores as curves
 from milviz.bags.checks import read_only
-from milviz.bags.scores import rank_correlation
 from milviz.bags.splits import left_out_together
-from milviz.bags.targets import Classes, Numeric, Target, target_of
-from milviz.evaluation import uncertainty
+from milviz.bags.targets import Binary, Target
+from milviz.bags.targets.base import mean_scores
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Kind = TypeVar("Kind", bound=Target)
 Standardize = bool | Literal["once"]
 """True fits the scaling on each fold's training bags; "once" on all bags, test bags included."""
 
@@ -28,6 +26,10 @@ Standardize = bool | Literal["once"]
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
     """Every bag's out-of-fold score in every repeat, and the figures that follow from them.
+
+    It also has the ``figures`` of its target: for classes ``auc``, ``class_aucs``, ``fold_aucs``,
+    ``average_precision``, ``balanced_accuracy`` and ``confusion``; for a number ``r2`` and
+    ``spearman``.
 
     Attributes
     ----------
@@ -39,6 +41,8 @@ class Evaluation:
         Above zero for ``positive``; or highest for the predicted class; or the predicted number.
     instance_scores : array or None
         Out of fold too, and averaged over the repeats.
+    groups : array or None
+        Those that the folds kept together. ``notes`` say where milviz found any itself.
     held_out : tuple of str
         The value of the column ``hold_out`` that each fold tested.
     chosen : tuple of dict
@@ -50,73 +54,68 @@ class Evaluation:
     method: str
     title: str
     family: str
-    positive: Any
+    target: Target
     ids: AnyArray
-    labels: AnyArray
     folds: Ints
     scores: Floats
     standardize: Standardize
     seconds: float
     chosen: tuple[Mapping[str, float], ...] = ()
     instance_scores: Floats | None = None
-    task: str = "binary"
     groups: AnyArray | None = None
     hold_out: str | None = None
     held_out: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for part in fields(self):
             if isinstance(value := getattr(self, part.name), np.ndarray):
                 value.flags.writeable = False
 
+    def __getattr__(self, name: str) -> Any:
+        # While a result is being unpickled, it has no target yet.
+        offered = getattr(vars(self).get("target"), "figures", ())
+        if name not in offered:
+            raise AttributeError(f"This result has no {name}. It has {', '.join(offered)}.")
+        value = getattr(self.tested_target, name)(*self.outcomes)
+        return vars(self).setdefault(name, value if np.isscalar(value) else read_only(value))
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.target.figures]
+
     def __repr__(self) -> str:
         once = ", scaled once on all bags" if self.standardize == "once" else ""
-        positive = f", positive class {self.positive}" if self.task == "binary" else ""
+        positive = "" if self.positive is None else f", positive class {self.positive}"
         folds = (
             f"{self.hold_out} held out" if self.hold_out else f"{self.repeats}×{self.n_folds} folds"
         )
+        notes = "".join(f"\n {note}" for note in self.notes)
         return (
             f"<Evaluation of {self.method}: {self.target.score_name} {self.score:.3f} "
-            f"({self.interval[0]:.3f} to {self.interval[1]:.3f}){positive}, {folds}{once}>"
+            f"({self.interval[0]:.3f} to {self.interval[1]:.3f}){positive}, {folds}{once}{notes}>"
         )
 
-    @cached_property
-    def target(self) -> Target:
-        return target_of(self.labels, self.task, self.positive)
-
-    @cached_property
-    def score(self) -> float:
-        return self.target.score(self.scores, self.folds)
-
-    @cached_property
-    def interval(self) -> tuple[float, float]:
-        """Where the main score lies, 19 times in 20, when the tested groups are resampled."""
-        return uncertainty.interval(self)
-
-    @cached_property
-    def resampled(self) -> Floats:
-        return uncertainty.resampled_scores(self)
+    @property
+    def task(self) -> str:
+        return self.target.task
 
     @property
-    def chance_band(self) -> tuple[float, float]:
-        """Where luck alone usually leaves the main score: on noise, 85 to 90 times in 100."""
-        target, units, folds = self.target[self.tested], self.units, self.folds[0, self.tested]
-        margin = target.chance_margin(units)
-        if self.hold_out is not None and self.task != "regression" and not self.pooled:
-            # Each fold weighs the same in the AUC, even one that has few bags of some class.
-            margins = [target[folds == n].chance_margin(units[folds == n]) for n in set(folds)]
-            margin = float(np.linalg.norm(margins)) / len(margins)
-        return self.target.chance - margin, self.target.chance + margin
+    def labels(self) -> AnyArray:
+        return self.target.labels
 
     @property
-    def tested(self) -> Bools:
-        return np.asarray(self.folds[0] >= 0)
+    def positive(self) -> Any:
+        """The class that stands against the rest, if one does."""
+        return getattr(self.target, "positive", None)
 
     @property
-    def units(self) -> Ints:
-        """A number for each tested bag, which the bags of a group share."""
-        groups = None if self.groups is None else self.groups[self.tested]
-        return left_out_together(int(self.tested.sum()), groups)
+    def is_positive(self) -> Bools:
+        return np.asarray(self.labels == self.positive)
+
+    @property
+    def classes(self) -> AnyArray:
+        """In the order of the columns of ``scores``, and of both axes of ``confusion``."""
+        return self.target.classes
 
     @property
     def repeats(self) -> int:
@@ -127,61 +126,69 @@ class Evaluation:
         return int(self.folds.max()) + 1
 
     @property
-    def is_positive(self) -> Bools:
-        return np.asarray(self.labels == self.positive)
-
-    @property
-    def classes(self) -> AnyArray:
-        """In the order of the columns of ``scores``, and of both axes of ``confusion``."""
-        return self._classes.classes
-
-    @property
-    def pooled(self) -> bool:
-        """Whether AUCs are taken over all tested bags at once, as some fold has a single class."""
-        return self._classes.scoring_folds(self.folds) is not self.folds
+    def tested(self) -> Bools:
+        return np.asarray(self.folds[0] >= 0)
 
     @cached_property
-    def fold_aucs(self) -> Floats:
-        """(repeats, folds), over the classes that a fold holds. NaN for a fold of one class."""
-        aucs = self._classes.aucs(self.scores, self.folds)
-        with np.errstate(invalid="ignore"):
-            return read_only(np.nansum(aucs, axis=2) / np.isfinite(aucs).sum(axis=2))
+    def tested_target(self) -> Target:
+        return self.target[self.tested]
+
+    @property
+    def outcomes(self) -> tuple[Floats, Ints]:
+        """The scores and folds of the tested bags, as ``tested_target`` takes them."""
+        return self.scores[:, self.tested], self.folds[:, self.tested]
+
+    @property
+    def units(self) -> Ints:
+        """A number for each tested bag, which the bags of a group share."""
+        groups = None if self.groups is None else self.groups[self.tested]
+        return left_out_together(int(self.tested.sum()), groups)
 
     @cached_property
-    def class_aucs(self) -> Floats:
-        """Each class against the rest: one for each column of ``scores``."""
-        return read_only(self._classes.class_aucs(self.scores, self.folds))
+    def score(self) -> float:
+        return self.tested_target.score(*self.outcomes)
+
+    @cached_property
+    def interval(self) -> tuple[float, float]:
+        """Where the main score would lie on many more such bags. NaN if one group was tested."""
+        if not self.units.any():
+            return math.nan, math.nan
+        return self.tested_target.interval(*self.outcomes, self.units)
+
+    @cached_property
+    def chance_band(self) -> tuple[float, float]:
+        """Where luck alone leaves the main score, 19 times in 20."""
+        return self.tested_target.chance_band(self.outcomes[1], self.units)
+
+    @cached_property
+    def fold_scores(self) -> Floats:
+        """The main score of each fold alone, as (repeats, folds). NaN where there is none."""
+        return read_only(self.tested_target.fold_scores(*self.outcomes))
 
     @property
-    def auc(self) -> float:
-        """The mean of the folds' areas under the ROC curve, from 0 to 1, and over all classes."""
-        return float(self.class_aucs.mean())
+    def held_out_scores(self) -> dict[str, float]:
+        """The main score of each value of ``hold_out``. NaN for one that cannot be scored."""
+        return dict(zip(self.held_out, self.fold_scores[0].tolist(), strict=False))
 
     @property
-    def confusion(self) -> Ints:
-        """Counts of bags by true class (rows) and by ``predictions`` (columns)."""
-        classes, counts = self.classes, np.zeros((len(self.classes),) * 2, np.int64)
-        sides = self._classes.strata[self.tested], self.predictions[self.tested]
-        np.add.at(counts, tuple(map(classes.searchsorted, sides)), 1)
-        return counts
+    def sd(self) -> float:
+        """The SD of the repeats' main scores, as in the 2011 paper. NaN for a single repeat."""
+        return self.spread if self.repeats > 1 else math.nan
+
+    @cached_property
+    def spread(self) -> float:
+        """``sd``, or for a single repeat the standard error over its folds."""
+        scores, folds = self.outcomes
+        if self.repeats > 1:
+            repeats = zip(scores[:, None], folds[:, None], strict=True)
+            return float(np.std([self.tested_target.score(*each) for each in repeats], ddof=1))
+        known = self.fold_scores[np.isfinite(self.fold_scores)]
+        return float(known.std(ddof=1) / np.sqrt(len(known))) if len(known) > 1 else math.nan
 
     @property
-    def balanced_accuracy(self) -> float:
-        """The mean over the classes of the share of their bags that ``predictions`` gets right."""
-        counts = self.confusion
-        return float((counts.diagonal() / counts.sum(axis=1)).mean())
-
-    @property
-    def r2(self) -> float:
-        """1 − the squared error as a share of the labels' variance, averaged over the repeats."""
-        self._needs(Numeric, "R² needs a numeric label")
-        return self.score
-
-    @property
-    def spearman(self) -> float:
-        """The rank correlation of predictions with labels, averaged over the repeats."""
-        values = self._needs(Numeric, "Spearman's correlation needs a numeric label").y[self.tested]
-        return float(np.mean([rank_correlation(each[self.tested], values) for each in self.scores]))
+    def mean_scores(self) -> Floats:
+        """Each bag's out-of-fold score, averaged over the repeats."""
+        return mean_scores(self.scores)
 
     @property
     def predictions(self) -> AnyArray:
@@ -189,66 +196,33 @@ class Evaluation:
         return self.target.predict(self.mean_scores)
 
     @property
-    def _classes(self) -> Classes:
-        return self._needs(Classes, "That figure needs classes")
-
-    def _needs(self, kind: type[Kind], reason: str) -> Kind:
-        if not isinstance(self.target, kind):
-            raise AttributeError(f"{reason}, but this result's task is {self.task!r}.")
-        return self.target
+    def score_text(self) -> str:
+        """The main score and its 95% interval, such as "89.9 (80 to 95)"."""
+        return f"{self.target.text(self.score)} ({self._range_text(*self.interval)})"
 
     @property
-    def sd(self) -> float:
-        """The SD of the repeats' main scores, as in the 2011 paper. NaN for a single repeat."""
-        return self.spread if self.repeats > 1 else float("nan")
+    def chance_text(self) -> str:
+        return self._range_text(*self.chance_band)
 
-    @cached_property
-    def spread(self) -> float:
-        """``sd``, or for a single repeat the standard error over its folds."""
-        if self.repeats > 1:
-            repeats = zip(self.scores[:, None], self.folds[:, None], strict=True)
-            return float(np.std([self.target.score(*each) for each in repeats], ddof=1))
-        by_fold = self.task != "regression" and self.n_folds > 1
-        return float(spread_of(self.fold_aucs)) if by_fold else float("nan")
-
-    @cached_property
-    def average_precision(self) -> float:
-        return float(self.in_each_fold(curves.average_precision).mean())
-
-    @property
-    def mean_scores(self) -> Floats:
-        """Each bag's out-of-fold score, averaged over the repeats."""
-        mean = self.scores.mean(axis=0)
-        # Votes that cancel are a draw, on whichever side rounding leaves them.
-        return np.where(np.abs(mean) < 1e-12 * np.abs(self.scores).max(axis=0), 0.0, mean)
+    def _range_text(self, low: float, high: float) -> str:
+        start, end = (self.target.text(each, rough=True) for each in (low, high))
+        if math.isnan(low):
+            return "no interval"
+        return f"below {end}" if math.isinf(low) else f"{start} to {end}"
 
     def against_rest(self, label: Any) -> Evaluation:
         """Of a result for all classes, one class's scores, as if it had been the positive one."""
         column, of_instances = self.classes.tolist().index(label), self.instance_scores
         return replace(
             self,
-            task="binary",
-            positive=label,
+            target=Binary.of(self.labels, label),
             scores=self.scores[..., column],
             instance_scores=None if of_instances is None else of_instances[:, column],
         )
 
-    def in_each_fold(self, figure: Callable[[Floats, Bools], float | Floats]) -> Floats:
-        """``figure(scores, is_member)`` on each fold's test bags, as (repeats, folds, ...).
-
-        With all classes, it is the mean over those that the fold holds.
-        """
-        members, folds = self._classes.members, self._classes.scoring_folds(self.folds)
-
-        def in_fold(scores: Floats, tested: Bools) -> Floats:
-            columns = zip(scores[tested].T, members[tested].T, strict=True)
-            return np.asarray(
-                np.array([figure(*each) for each in columns if each[1].any()]).mean(0)
-            )
-
-        repeats = zip(np.atleast_3d(self.scores), folds, strict=True)
-        numbers = range(folds.max() + 1)
-        return read_only(np.array([[in_fold(s, of == n) for n in numbers] for s, of in repeats]))
+    def for_bag(self, position: int) -> Evaluation:
+        """The result with one score a bag: of all classes, that of the class this bag was given."""
+        return self.against_rest(self.predictions[position]) if self.target.score_shape else self
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each bag in each repeat: its id, label, fold, score and any group."""
@@ -265,28 +239,12 @@ def score_columns(results: Iterable[Evaluation]) -> dict[str, AnyArray]:
 
 def _score_table(result: Evaluation) -> dict[str, AnyArray]:
     repeat, bag = np.nonzero(result.folds >= 0)
-    scores, fold = result.scores[repeat, bag], result.folds[repeat, bag]
+    fold = result.folds[repeat, bag]
     table = {"method": np.full(len(bag), result.method), "bag": result.ids[bag]}
-    table["label"] = result.labels[bag]
-    if result.task == "binary":
-        table["positive"] = result.is_positive[bag]
-    table |= {"repeat": repeat, "fold": fold}
-    if result.task == "multiclass":
-        table["predicted"] = result.target.predict(scores)
-        table |= {
-            f"score {name}": each for name, each in zip(result.classes, scores.T, strict=True)
-        }
-    else:
-        table["score" if result.task == "binary" else "predicted"] = scores
+    table |= {"label": result.labels[bag], "repeat": repeat, "fold": fold}
+    table |= result.target[bag].columns(result.scores[repeat, bag])
     if result.groups is not None:
         table["group"] = result.groups[bag]
     if result.hold_out is not None:
         table["held out"] = np.array(result.held_out)[fold]
     return table
-
-
-def spread_of(by_fold: Floats) -> Floats:
-    """The SD of the repeats' means, or for a single repeat the standard error over its folds."""
-    if len(by_fold) > 1:
-        return np.asarray(by_fold.mean(axis=1).std(axis=0, ddof=1))
-    return np.asarray(by_fold[0].std(axis=0, ddof=1) / np.sqrt(by_fold.shape[1]))

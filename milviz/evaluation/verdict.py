@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from milviz.evaluation.ranking import number_text
 from milviz.evaluation.result import Evaluation
 from milviz.evaluation.uncertainty import gap_from_luck
 
@@ -35,9 +34,9 @@ def concept_or_distribution(results: Iterable[Evaluation]) -> Verdict | None:
     gap = concept.score - distribution.score
     noise = gap_from_luck(concept, distribution, len(concepts) * len(distributions))
     best, other = (concept, distribution) if gap > 0 else (distribution, concept)
-    unit = "" if best.task == "regression" else " points"
-    first, second = (number_text(best, each.score) for each in (best, other))
-    luck = f"up to {number_text(best, noise)}{unit}" if noise < math.inf else "any gap"
+    unit = " points" if best.target.scale == 100 else ""
+    first, second = (best.target.text(each.score) for each in (best, other))
+    luck = f"up to {best.target.text(noise)}{unit}" if noise < math.inf else "any gap"
     figures = (
         f"{best.title} has {best.target.score_name} {first} ({best.family}) and {other.title} "
         f"{second} ({other.family}); {luck} could be luck."

@@ -75,7 +75,7 @@ def _training(pooling: str) -> tuple[list[int], Floats]:
     """The steps, and the weights at each, of shape (steps, unseen pictures, products)."""
     bags = load("shelves")
     seen = bags[~_first_fold()]
-    model = BagModel(AttentionClassifier(pooling)).fit_target(seen, target_of(labels_of(seen)))
+    model = BagModel(AttentionClassifier(pooling)).fit_target(seen, target_of(seen))
     unseen = model.prepare(bags[_unseen()])
     stages = {step: then.instance_weights(unseen) for step, then in model.estimator_.stages()}
     return list(stages), np.reshape(list(stages.values()), (len(stages), _PICTURES, -1))

@@ -14,15 +14,13 @@ from milviz.bags import Bags
 from milviz.bags.labels import is_numeric, labels_of
 from milviz.bags.projection import MOST_BAGS
 from milviz.bags.scaling import standardize
-from milviz.bags.splits import most_folds
-from milviz.bags.targets import target_of, usual_task
+from milviz.bags.targets import target_of
 from milviz.dissimilarity import measure_title, pairwise
 from milviz.dissimilarity.geometry import BagMap, classical_mds, is_squared
 from milviz.dissimilarity.ordering import order_bags
 from milviz.errors import DataError
-from milviz.evaluation import ranking
 from milviz.evaluation.classification import compare
-from milviz.evaluation.plan import baselines, on_measure, quick_plan
+from milviz.evaluation.plan import baselines, on_measure, quick_plan, testable_target
 from milviz.evaluation.prototypes import study_prototypes, trace_study
 from milviz.evaluation.prototypes.study import usual_prototype_count
 from milviz.evaluation.verdict import concept_or_distribution
@@ -32,6 +30,8 @@ from milviz.inspection.confounding import confounders
 from milviz.inspection.health import check_health
 from milviz.inspection.overview import overview
 from milviz.inspection.permanova import Association
+from milviz.plots.classification.views import VIEWS
+from milviz.report import ranking
 from milviz.retrieval import PrototypeEncoder
 from milviz.runtime.parallel import Progress, part_of
 
@@ -59,11 +59,7 @@ class Request:
 
 def report_task(request: Request) -> str:
     """All that the labels say, unless a class is named, or some class is too small to be tested."""
-    labels = labels_of(request.bags)
-    task = usual_task(labels) if request.positive is None else "binary"
-    return (
-        "binary" if task == "multiclass" and most_folds(labels, request.bags.groups) < 2 else task
-    )
+    return testable_target(request.bags, request.positive).task
 
 
 def report_methods(request: Request) -> list[str]:
@@ -75,7 +71,7 @@ def report_methods(request: Request) -> list[str]:
 
 def report_folds(request: Request) -> int:
     """The paper's ten, or as many as the smallest class allows."""
-    target = target_of(labels_of(request.bags), report_task(request), request.positive)
+    target = target_of(request.bags, report_task(request), request.positive)
     return max(2, min(_FOLDS, target.most_folds(request.bags.groups)))
 
 
@@ -172,7 +168,7 @@ def _classification(request: Request, progress: Progress | None) -> list[Part]:
     )
     order, verdict = ranking.ranked(results.values()), concept_or_distribution(results.values())
     best = next(each for each in order if each.family != "baseline")
-    opening = [ranking.target_text(best), ranking.protocol_text(best)]
+    opening = [best.target.describe(), ranking.protocol_text(best)]
     if request.positive is None and ranking.is_alphabetical(best):
         opening.insert(1, "Only alphabetical order chose that class.")
     sentences = [
@@ -181,12 +177,12 @@ def _classification(request: Request, progress: Progress | None) -> list[Part]:
         *([verdict.sentence] if verdict else []),
     ]
     parts: list[Part] = [*map(paragraph, sentences), _table(ranking.ranking_table(order))]
-    if task == "regression":
-        return [*parts, (plots.observed_figure(best),)]
-    figures = [plots.roc_figure(order, height=480)]
-    if task == "multiclass":
-        figures = [plots.roc_figure(best), plots.confusion_figure(best)]
-    return [*parts, tuple(figures), paragraph(ranking.curve_text(best))]
+    views = VIEWS[task]
+    if views.compares:
+        parts.append((views.figures[0](order, height=480),))
+    else:
+        parts.append(tuple(draw(best) for draw in views.figures))
+    return [*parts, *([paragraph(ranking.curve_text(best))] if len(best.classes) else [])]
 
 
 def _table(columns: dict[str, list[str]]) -> str:

@@ -15,8 +15,7 @@ def test_figures_match_scikit_learn_with_and_without_ties(seed, levels):
     precision = metrics.average_precision_score(positive, scores)
     assert curves.area_under_roc(scores, positive) == pytest.approx(auc)
     assert curves.average_precision(scores, positive) == pytest.approx(precision)
-    area = np.trapezoid(curves.roc_curve(scores, positive), curves.RATES)
-    assert area == pytest.approx(auc, abs=0.005)
-    assert curves.precision_curve(scores, positive)[1:].mean() == pytest.approx(precision)
+    for curve, area in ((curves.roc_curve, auc), (curves.precision_curve, precision)):
+        assert np.trapezoid(*curve(scores, positive)[::-1]) == pytest.approx(area)
     counts = metrics.confusion_matrix(positive, scores > 0, labels=[True, False])
     assert list(curves.confusion(scores, positive)) == counts.ravel().tolist()

@@ -2,7 +2,6 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import milviz
-from milviz.evaluation.ranking import score_text
 from tests.browser.driver import chart, select, settle
 
 
@@ -12,7 +11,7 @@ def test_a_deep_link_gives_roc_curves_whose_scores_download(page):
     expected = milviz.evaluate(musk1, "hausdorff+knnd", repeats=2, folds=5, random_state=3)
     roc = chart(page, "roc")
     settle(page)
-    expect(roc.locator(".legendtext").first).to_contain_text(score_text(expected))
+    expect(roc.locator(".legendtext").first).to_contain_text(expected.score_text)
     expect(roc).to_be_in_viewport(ratio=1)
 
     with page.expect_download() as download:

@@ -8,7 +8,6 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import milviz
-from milviz.evaluation.ranking import score_text
 from tests.browser.driver import chart, select, settle
 from tests.inspection.cohort import cohort
 
@@ -50,7 +49,7 @@ def test_from_a_folder_with_a_site_effect_to_predictions_for_new_bags(page):
     settle(page)
     select(page, "method", "MILES")
     held_out = milviz.evaluate(KNOWN, "miles", task="multiclass", hold_out="site")
-    expect(page.get_by_text(f"Macro AUC is {score_text(held_out)}")).to_be_visible()
+    expect(page.get_by_text(f"Macro AUC is {held_out.score_text}")).to_be_visible()
 
     cells = chart(page, "confusion").locator(".nsewdrag").bounding_box()
     page.mouse.click(cells["x"] + cells["width"] / 2, cells["y"] + cells["height"] / 6, delay=50)

@@ -9,7 +9,6 @@ import pytest
 import milviz
 from milviz.cli import main
 from milviz.commands import evaluate
-from milviz.evaluation.ranking import score_text
 from tests.inspection.cohort import cohort
 
 QUICK = ["--repeats", "2", "--folds", "3"]
@@ -90,12 +89,12 @@ def test_all_classes_with_a_site_held_out(tmp_path, capsys):
     cohort().save(tmp_path / "bags.npz")
     words = ["evaluate", str(tmp_path / "bags.npz"), "-m", "lda_mean", "column:age"]
     assert main([*words, *QUICK]) == 0
-    assert "Only alphabetical order made ccRCC" in capsys.readouterr().err
+    assert capsys.readouterr().out.startswith("All 3 classes")
     words += ["--task", "multiclass", "--hold-out", "site"]
     expected = milviz.evaluate(cohort(), "lda_mean", task="multiclass", hold_out="site")
     assert main(words) == 0
     text = capsys.readouterr().out
-    assert score_text(expected) in text and "Each site (Leeds, Oslo and Pune) held out" in text
+    assert expected.score_text in text and "Each site (Leeds, Oslo and Pune) held out" in text
     assert "called pRCC" in text and "more than luck" in text
     assert main([*words, "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
@@ -109,7 +108,7 @@ def test_a_numeric_label_gets_r2_and_spearman(tmp_path, capsys):
     bags.save(tmp_path / "bags.npz")
     words = ["evaluate", str(tmp_path / "bags.npz"), "-m", "mean_min+ridge", "mean", *QUICK]
     expected = milviz.evaluate(bags, "mean_min+ridge", repeats=2, folds=3)
-    assert main(words) == 0 and score_text(expected) in capsys.readouterr().out
+    assert main(words) == 0 and expected.score_text in capsys.readouterr().out
     assert main([*words, "--json"]) == 0
     best = json.loads(capsys.readouterr().out)["results"][0]
     assert (best["r2"], best["spearman"]) == (expected.r2, expected.spearman)

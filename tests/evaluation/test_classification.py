@@ -113,7 +113,7 @@ def test_any_estimator_works_and_is_shown_no_labels_on_the_bags(final):
 
 def test_results_are_frozen_and_name_their_bags():
     bags = BAGS.replace(ids=[f"bag {n}" for n in range(30)])
-    result = milviz.evaluate(bags, "simple_mil", **QUICK)
+    result = milviz.evaluate(bags, "simple_mil", 0, **QUICK)
     with pytest.raises(dataclasses.FrozenInstanceError):
         result.scores = None
     for array in (result.scores, result.folds, result.fold_aucs, result.instance_scores):

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 
 import milviz
 from milviz import Bags, DataError
-from milviz.classifiers import METHODS, BagSummaries, SummaryLDA
+from milviz.classifiers import METHODS, BagSummaries, NearestBags, SummaryLDA
 from milviz.datasets import make_dose
 
 THREE = milviz.make_three_class(9, spread=2.5, random_state=0)
@@ -33,7 +33,8 @@ def test_the_figures_for_all_classes_are_scikit_learns():
     assert (result.confusion == metrics.confusion_matrix(THREE.labels, called)).all()
     assert result.balanced_accuracy == metrics.balanced_accuracy_score(THREE.labels, called) < 1
     assert {"predicted", "score x", "score z"} <= set(result.to_frame())
-    assert milviz.evaluate(THREE, "lda_mean", **QUICK).positive == "x"
+    assert milviz.evaluate(THREE, "lda_mean", **QUICK).task == "multiclass"
+    assert milviz.evaluate(THREE, "lda_mean", "x", **QUICK).task == "binary"
 
 
 def test_the_figures_of_a_regression_are_scikit_learns():
@@ -107,11 +108,31 @@ def test_a_split_column_is_used_as_it_stands():
     assert result.confusion.sum() == 18 and result.interval[0] < result.auc < result.interval[1]
 
 
-def test_folds_of_one_class_are_scored_together():
+def test_a_site_of_one_bag_is_named_and_changes_nothing():
+    bags = cohort()
+    sites = np.where(np.arange(90) == 0, "D", bags.metadata["site"])
+    result = milviz.evaluate(bags.replace(metadata={"site": sites}), "lda_mean", hold_out="site")
+    own = {
+        site: metrics.roc_auc_score(bags.labels[sites == site], result.scores[0, sites == site])
+        for site in "ABC"
+    }
+    assert result.held_out_scores == pytest.approx(own | {"D": np.nan}, nan_ok=True)
+    assert result.auc == pytest.approx(np.mean(list(own.values())))
+    assert "cannot be scored" in repr(result) and result.notes[0].endswith(": D.")
+
+
+def test_values_of_one_class_each_are_held_out_together_so_that_one_model_scores_both_sides():
     bags = cohort()[:20].replace(metadata={"patient": np.arange(20)})
     result = milviz.evaluate(bags, "lda_mean", hold_out="patient")
-    assert result.pooled
-    assert result.auc == pytest.approx(metrics.roc_auc_score(bags.labels, result.scores[0]))
+    assert np.isfinite(result.fold_aucs).all() and result.auc == result.fold_aucs.mean()
+    assert "held out together" in result.notes[0]
+
+
+def test_a_test_bags_copy_is_not_trained_on_whatever_the_column_says():
+    bags = Bags(np.random.default_rng(0).normal(size=(120, 3, 4)), np.arange(120) % 2)
+    split = {"split": ["train"] * 120 + ["test"] * 60}
+    twice = bags[np.arange(180) % 120].replace(ids=np.arange(180), metadata=split)
+    assert milviz.evaluate(twice, NearestBags(k=1), hold_out="split").auc < 0.7
 
 
 @pytest.mark.parametrize(
@@ -119,7 +140,13 @@ def test_folds_of_one_class_are_scored_together():
     [
         (cohort(), {"hold_out": "centre"}, "no metadata column 'centre'.*Choose from site"),
         (cohort().replace(groups=np.arange(90) // 2), {"hold_out": "site"}, "not be on new groups"),
-        (cohort(), {"hold_out": "site", "labels": np.arange(90) % 3 == 0}, "no bag of class True"),
+        (
+            cohort(),
+            {"hold_out": "site", "labels": np.arange(90) % 3 == 0},
+            "lack a bag of class True",
+        ),
+        (cohort().replace(metadata={"site": [""] * 90}), {"hold_out": "site"}, "needs two values"),
+        (cohort().replace(metadata={"site": [None] * 90}), {"hold_out": "site"}, "needs two"),
         (cohort()[::3], {"hold_out": "site"}, "needs two values"),
         (DOSE.replace(metadata={"dose": DOSE.labels}), {"hold_out": "dose"}, "measured values"),
         (DOSE, {"method": "miles"}, "MILES needs classes.*Choose from auto"),

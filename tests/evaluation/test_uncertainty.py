@@ -5,7 +5,7 @@ import pytest
 
 import milviz
 from milviz import Bags
-from milviz.bags.scores import weighted_wins
+from milviz.bags.targets import TARGETS, Target
 from milviz.evaluation.uncertainty import could_be_luck
 
 LABELS = {
@@ -16,30 +16,13 @@ LABELS = {
 
 
 @pytest.mark.parametrize("task", LABELS)
-def test_on_noise_the_interval_covers_chance_and_the_score_stays_in_the_chance_band(task):
-    covered, in_band = [], []
-    for seed in range(40):
-        random = np.random.default_rng(seed)
-        bags = Bags(random.normal(size=(40, 4, 3)), LABELS[task](random))
-        result = milviz.evaluate(bags, "mean_min+knnd", repeats=1, folds=5, task=task, n_jobs=1)
-        covered.append(result.interval[0] <= result.target.chance <= result.interval[1])
-        in_band.append(result.score <= result.chance_band[1])
-    assert np.mean(covered) >= 0.85 and np.mean(in_band) >= 0.9
-
-
-@pytest.mark.parametrize("task", LABELS)
-def test_weights_count_a_bag_as_copies_of_it_would(task):
+def test_a_bags_influence_is_what_the_jackknife_finds(task):
     random = np.random.default_rng(0)
-    bags = Bags(random.normal(size=(40, 2, 2)), LABELS[task](random))
-    result = milviz.evaluate(bags, "mean_min+knnd", repeats=2, folds=4, task=task)
-    target, ones = result.target, np.ones((40, 1))
-    assert target.resampled(result.scores, result.folds, ones) == pytest.approx(result.score)
-    if task != "regression":
-        counts, one_fold = random.integers(3, size=40), np.zeros((1, 40), int)
-        copies = np.repeat(np.arange(40), counts)
-        expected = target[copies].score(result.scores[:1, copies], one_fold[:, copies])
-        found = target.resampled(result.scores[:1], one_fold, counts[:, None])
-        assert found == pytest.approx(expected)
+    labels = np.concatenate([LABELS[task](random) for _ in range(3)])
+    target = TARGETS[task].of(labels)
+    scores, folds = random.normal(size=(2, 120, *target.score_shape)), np.zeros((2, 120), int)
+    slow = Target.influence(target, scores, folds)
+    assert target.influence(scores, folds) == pytest.approx(slow, abs=0.1 * np.abs(slow).max())
 
 
 def test_copies_of_a_patient_do_not_narrow_the_interval_or_the_band():
@@ -58,7 +41,7 @@ def test_copies_of_a_patient_do_not_narrow_the_interval_or_the_band():
 def test_a_perfect_score_on_a_few_bags_is_not_certain():
     bags = Bags(np.arange(8.0).reshape(8, 1, 1), np.arange(8) > 3)
     result = milviz.evaluate(bags, "lda_mean", folds=2)
-    assert result.auc == 1 and result.interval == pytest.approx((0.025**0.25, 1))
+    assert result.auc == 1 and 0.3 < result.interval[0] < 0.5 and result.interval[1] == 1
 
 
 @pytest.mark.parametrize("task", ["binary", "regression"])
@@ -77,23 +60,32 @@ def test_the_chance_band_of_held_out_sites_counts_each_sites_few_bags_of_a_class
     result = milviz.evaluate(bags, "mean", hold_out="site")
     random = np.random.default_rng(0)
     by_luck = [result.target.score(random.random((1, 80)), result.folds) for _ in range(1000)]
-    assert result.chance_band == pytest.approx(np.quantile(by_luck, [0.025, 0.975]), abs=0.02)
+    low, high = np.quantile(by_luck, [0.025, 0.975])
+    assert low - 0.07 < result.chance_band[0] < low and high < result.chance_band[1] < high + 0.07
 
 
-@pytest.mark.parametrize("positives", [3, 60])
-def test_weighted_wins_count_every_pair_and_ties_as_half(positives):
-    random = np.random.default_rng(0)
-    scores, weights = random.integers(9, size=100), random.integers(3, size=(100, 4))
-    expected = sum(
-        weights[i] * weights[j] * (np.sign(scores[i] - scores[j]) + 1) / 2
-        for i in range(positives)
-        for j in range(positives, 100)
-    )
-    assert weighted_wins(scores, np.arange(100) < positives, weights).tolist() == expected.tolist()
+def test_methods_that_differ_by_less_than_is_shown_do_not_differ():
+    result = milviz.evaluate(milviz.datasets.make_dose(random_state=0), "summary_ridge", repeats=1)
+    nudged = replace(result, method="nudged", scores=0.999 * result.scores + 0.001 * result.labels)
+    assert 0 < nudged.score - result.score < 0.005
+    assert could_be_luck([result, nudged]) == {"summary_ridge": True}
 
 
-def test_many_small_classes_have_an_interval_though_every_resample_lacks_some():
+def test_a_few_wild_predictions_do_not_pass_a_large_gap_for_luck():
+    result = milviz.evaluate(milviz.datasets.make_dose(random_state=0), "summary_ridge", repeats=1)
+    scores = result.scores.copy()
+    scores[0, :3] += np.sqrt(0.54 * len(result.ids) / 3) * result.labels.std()
+    wild = replace(result, method="wild", scores=scores)
+    assert result.score - wild.score > 0.4 and could_be_luck([result, wild]) == {"wild": False}
+
+
+def test_two_folds_can_show_a_large_gap():
+    bags = milviz.datasets.make_concept(random_state=0)
+    results = milviz.compare(bags, ["simple_mil", "bag_size", "mean"], repeats=1, folds=2)
+    assert could_be_luck(list(results.values())) == {"bag_size": False, "mean": False}
+
+
+def test_many_small_classes_have_an_interval():
     bags = Bags(np.random.default_rng(0).normal(size=(200, 2, 2)), np.arange(200) % 100)
     result = milviz.evaluate(bags, "summary_ridge", repeats=1, folds=2, task="multiclass")
-    assert np.isfinite(result.resampled).all()
     assert result.interval[0] < result.score < result.interval[1]

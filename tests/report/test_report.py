@@ -3,7 +3,6 @@ import numpy as np
 import milviz
 from milviz.cli import main
 from milviz.evaluation.cost import estimate_evaluation
-from milviz.evaluation.ranking import score_text
 from milviz.report import report_html
 from milviz.report.cost import estimate_report, section_costs
 from milviz.report.sections import Request, report_methods
@@ -23,7 +22,7 @@ def test_the_report_has_the_librarys_numbers(tmp_path):
     assert "Left out" not in text
     assert "36 bags, 180 instances" in text
     result = milviz.evaluate(bags, "mean_min+knn", repeats=2, task="multiclass")
-    assert f"<td>{score_text(result)}</td>" in text
+    assert f"<td>{result.score_text}</td>" in text
     assert f"<td>{result.balanced_accuracy:.1%}</td>" in text and '"text":"True class"' in text
     assert '"frames":[{' in text
 
@@ -45,7 +44,7 @@ def test_a_numeric_label_and_the_associations_with_steady_progress():
     assert f"Site explains {site.share:.0%} of the differences" in text
     assert "a numeric label from 4 to 9" in text
     assert '"name":"Leeds"' in text
-    assert f"<td>{score_text(milviz.evaluate(bags, 'mean_min+ridge', repeats=1))}</td>" in text
+    assert f"<td>{milviz.evaluate(bags, 'mean_min+ridge', repeats=1).score_text}</td>" in text
     assert '"text":"Observed"' in text and "<td>Training mean</td>" in text
     assert "Class 4" not in text
     assert shares[0] == 0

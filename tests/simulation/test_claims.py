@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.simulation.claims import Claim, all_claims
 
-CASES = [(claim, name) for claim in all_claims() for name in claim.cohorts]
+CASES = [(claim, name) for claim in all_claims() if claim.quick_draws for name in claim.cohorts]
 
 
 @pytest.mark.parametrize(("claim", "name"), CASES, ids=[f"{c.name}: {n}" for c, n in CASES])

@@ -7,7 +7,6 @@ import pytest
 import milviz
 from milviz import Bags
 from milviz.bags.scores import confusion
-from milviz.evaluation.ranking import score_text
 from milviz.ui import jobs
 from milviz.ui.classify import comparison, running
 from tests.ui.app import assert_healthy, figures, open_page, run_shown_python
@@ -69,8 +68,8 @@ def test_the_address_sets_the_run_and_the_script_gives_the_same_numbers():
         n_representatives=7,
     )
     shown = app.dataframe[0].value.set_index("Method")["AUC × 100"].to_dict()
-    assert shown == {result.title: score_text(result) for result in script["results"].values()}
-    assert shown[direct.title] == score_text(direct)
+    assert shown == {result.title: result.score_text for result in script["results"].values()}
+    assert shown[direct.title] == direct.score_text
     assert "against the rest" in drawn(app)["layout"]["title"]["text"]
     assert "Auto chose" in text_of(app)
 
@@ -243,7 +242,7 @@ def test_the_first_repeat_is_drawn_before_the_rest_is_computed(monkeypatch):
     app = classify(upload=TWO, methods="knnd", repeats=3, seed=78)
     assert steps == [1, "drawn", 3, "drawn"] and "first look" not in text_of(app)
     whole = milviz.evaluate(TWO, "mean_min+knnd", repeats=3, folds=2, random_state=78)
-    assert score_text(whole) in app.dataframe[0].value["AUC × 100"].tolist()
+    assert whole.score_text in app.dataframe[0].value["AUC × 100"].tolist()
 
 
 def test_another_view_leaves_a_job_running_and_stop_keeps_what_had_finished(monkeypatch):

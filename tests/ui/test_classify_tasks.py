@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import milviz
-from milviz.evaluation.ranking import score_text
 from milviz.ui.classify import comparison
 from tests.inspection.cohort import cohort, cohort_table
 from tests.ui.app import assert_healthy, open_page, run_shown_python
@@ -32,7 +31,7 @@ def request(app, **settings):
 def test_three_classes_open_together_and_a_cell_lists_its_bags():
     app = classify(upload=COHORT, methods="lda_mean")
     expected = milviz.evaluate(COHORT, "lda_mean", task="multiclass", **QUICK)
-    assert scores(app)[expected.title] == score_text(expected)
+    assert scores(app)[expected.title] == expected.score_text
     assert f"balanced accuracy **{expected.balanced_accuracy:.1%}" in text_of(app)
     assert [each["name"].split()[-1] for each in drawn(app)["data"][1:]] == list(COHORT.classes)
     request(app, view="bag", cell="0-2")
@@ -48,7 +47,7 @@ def test_a_confounding_column_is_a_baseline_until_it_is_held_out():
     assert "**site** goes with both" in app.warning[0].value
     app.button(key="hold_out_0").click().run()
     expected = milviz.evaluate(COHORT, "lda_mean", task="multiclass", hold_out="site")
-    assert scores(app)[expected.title] == score_text(expected) and "site alone" not in scores(app)
+    assert scores(app)[expected.title] == expected.score_text and "site alone" not in scores(app)
     assert address(app)["hold_out"] == "site" and "hold_out='site'" in app.code[0].value
 
 
@@ -64,7 +63,7 @@ def test_any_column_becomes_the_label_and_bags_that_lack_it_are_predicted():
     app = classify(upload=bags, methods="ridge")
     app.selectbox(key="label").select("age").run()
     expected = milviz.evaluate(bags[4:], "mean_min+ridge", labels=ages[4:], **QUICK)
-    assert scores(app)[expected.title] == score_text(expected) and "Training mean" in scores(app)
+    assert scores(app)[expected.title] == expected.score_text and "Training mean" in scores(app)
     assert "4 bags with no value" in text_of(app) and "milviz.relabel(" in app.code[0].value
     request(app, view="predict")
     predicted = milviz.fit(bags[4:], "mean_min+ridge", labels=ages[4:]).predict(bags[:4])

@@ -7,7 +7,6 @@ import plotly.graph_objects as go
 
 from milviz.classifiers.methods import ON_DISSIMILARITIES
 from milviz.dissimilarity import measure_title
-from milviz.evaluation.ranking import SCORE_HEADINGS, score_text
 from milviz.evaluation.result import Evaluation
 from milviz.plots.classification.sides import LABELLED_CELLS, heading
 from milviz.plots.theme import new_figure
@@ -45,23 +44,25 @@ def auc_grid_figure(
     cells = [[results.get(f"{measure}+{each}") for each in classifiers] for measure in measures]
     done = [cell for row in cells for cell in row if cell]
     best = max(done, key=lambda cell: cell.score, default=None)
-    task = best.task if best else "binary"
-    scale, chance = (1, 0) if task == "regression" else (100, 50)
+    scale, chance = (best.target.scale, best.target.chance) if best else (1, 0.0)
     scores = np.array([[scale * cell.score if cell else np.nan for cell in row] for row in cells])
 
     def text(cell: Evaluation | None) -> str:
         if cell is None:
             return ""
-        return f"<b>★ {score_text(cell)}</b>" if cell is best else score_text(cell)
+        return f"<b>★ {cell.score_text}</b>" if cell is best else cell.score_text
 
     heatmap = go.Heatmap(
         z=scores,
         x=[ON_DISSIMILARITIES[each].title for each in classifiers],
         y=[measure_title(measure) for measure in measures],
         text=[[text(cell) for cell in row] for row in cells],
-        zmin=chance,
+        zmin=scale * chance,
         zmax=scale,
-        colorbar={"title": {"text": SCORE_HEADINGS[task], "side": "right"}, "thickness": 14},
+        colorbar={
+            "title": {"text": best.target.heading if best else "", "side": "right"},
+            "thickness": 14,
+        },
         hoverongaps=False,
         hovertemplate="%{y} + %{x}: %{text}<extra></extra>",
         **LABELLED_CELLS,

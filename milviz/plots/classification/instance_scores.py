@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from milviz.bags import Bags
 from milviz.errors import DataError
-from milviz.evaluation.inspection import positive_instances
+from milviz.evaluation.mistakes import positive_instances
 from milviz.evaluation.result import Evaluation
 from milviz.plots.theme import GREEN, GREY, LEGEND_ABOVE, SKY, new_figure, short_names
 from milviz.plots.thumbnails import thumbnail_strip
@@ -41,8 +41,7 @@ def instance_scores_figure(
     >>> result = milviz.evaluate(bags, milviz.classifiers.SimpleMIL(), repeats=1)
     >>> figure = instance_scores_figure(bags, result, 39)
     """
-    if result.task == "multiclass":
-        result = result.against_rest(result.predictions[position])
+    result = result.for_bag(position)
     if result.instance_scores is None:
         raise DataError(f"{result.title} scores whole bags, not instances.")
     start = bags.rows(position).start

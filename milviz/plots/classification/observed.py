@@ -35,7 +35,7 @@ def observed_figure(
     >>> bags = milviz.datasets.make_dose(random_state=0)
     >>> figure = observed_figure(milviz.evaluate(bags, "summary_ridge", repeats=1))
     """
-    if result.task != "regression":
+    if len(result.classes):
         raise DataError("Predicted against observed needs a numeric label.")
     labels, predictions = result.target.y, result.predictions
     observed = labels[result.tested]

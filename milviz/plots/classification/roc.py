@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from milviz.arrays import Floats
-from milviz.bags.scores import RATES, precision_curve, roc_curve
+from milviz.arrays import Bools, Floats
+from milviz.bags.scores import Curve, mean_curve, precision_by_luck, precision_curve, roc_curve
+from milviz.bags.targets import Classes
 from milviz.errors import DataError
-from milviz.evaluation.inspection import sweep_threshold
-from milviz.evaluation.ranking import SCORE_HEADINGS, chance_text, number_text, score_text
 from milviz.evaluation.result import Evaluation
 from milviz.evaluation.uncertainty import chance_curves
 from milviz.plots.classification.sides import class_looks, heading
@@ -23,7 +22,7 @@ Trace = dict[str, Any]
 
 _LEGEND_ROW = 21
 _AXIS = {"range": [-0.01, 1.01], "dtick": 0.2}
-_MOST_POINTS = 400
+_MOST_POINTS, _POINTS_OF_A_THIN_LINE = 2000, 40
 _MOST_NAMED_CLASSES = 20
 _MOST_LISTED_INSIDE = 5
 _LONGEST_TITLE = 44
@@ -32,9 +31,8 @@ _LONGEST_TITLE = 44
 def roc_figure(results: Results, *, height: int = 440, intervals: bool = True) -> go.Figure:
     """ROC curves over a grey band of what luck does, with each AUC and its 95% interval.
 
-    A curve joins every threshold on the bags' mean out-of-fold scores, as ``confusion_figure``
-    counts them. Its AUC is the mean over the folds. Of results for all classes, a single one gets a
-    curve for each class, and several get their mean over the classes.
+    A curve is the mean of the folds' own curves, so the area under it is the AUC. Of results for
+    all classes, a single one gets a curve for each class, and several their mean over the classes.
 
     Parameters
     ----------
@@ -43,7 +41,7 @@ def roc_figure(results: Results, *, height: int = 440, intervals: bool = True) -
     height : int
         In pixels.
     intervals : bool
-        Whether the legend has the intervals, which take longer than the curves.
+        Whether the legend has the intervals.
 
     Returns
     -------
@@ -85,33 +83,26 @@ def precision_recall_figure(results: Results, *, height: int = 440) -> go.Figure
 class _Roc:
     intervals: bool
     axes = "False positive rate", "True positive rate"
-    sampled = staticmethod(roc_curve)
-
-    def points(self, found: Floats, false_alarms: Floats) -> tuple[Floats, Floats]:
-        return false_alarms / false_alarms[-1], found / found[-1]
+    curve = staticmethod(roc_curve)
 
     def heading(self, result: Evaluation) -> str:
-        return SCORE_HEADINGS[result.task]
+        return result.target.heading
 
     def summary(self, result: Evaluation, *, brief: bool = False) -> str:
         if brief or not self.intervals:
-            return f"<b>{number_text(result, result.score)}</b>"
-        return "<b>{}</b> {}".format(*score_text(result).split(" ", 1))
+            return f"<b>{result.target.text(result.score)}</b>"
+        return "<b>{}</b> {}".format(*result.score_text.split(" ", 1))
 
     def luck(self, result: Evaluation) -> Trace:
-        low, high = chance_curves(result, RATES)
-        band = {"x": np.r_[RATES, RATES[::-1]], "y": np.r_[high, low[::-1]]}
+        rates, low, high = chance_curves(result)
+        band = {"x": np.r_[rates, rates[::-1]], "y": np.r_[high, low[::-1]]}
         look = {"mode": "none", "fill": "toself", "fillcolor": translucent(GREY, 0.18)}
-        return {**band, **look, "name": f"{chance_text(result)} Luck alone"}
+        return {**band, **look, "name": f"{result.chance_text} Luck alone"}
 
 
 class _Precision:
     axes = "Recall", "Precision"
-    sampled = staticmethod(precision_curve)
-
-    def points(self, found: Floats, false_alarms: Floats) -> tuple[Floats, Floats]:
-        with np.errstate(invalid="ignore"):
-            return found / found[-1], found / (found + false_alarms)
+    curve = staticmethod(precision_curve)
 
     def heading(self, result: Evaluation) -> str:
         return "Average precision × 100"
@@ -120,11 +111,11 @@ class _Precision:
         return f"<b>{100 * result.average_precision:.1f}</b>"
 
     def luck(self, result: Evaluation) -> Trace:
-        is_binary = result.task == "binary"
-        share = result.is_positive[result.tested].mean() if is_binary else 1 / len(result.classes)
+        by_class = _in_folds(result)
+        share = np.mean([np.mean([precision_by_luck(own) for _, own in c]) for c in by_class])
         line = {"mode": "lines", "line": {"color": translucent(GREY, 0.35), "width": 6}}
-        name = "A guess" if is_binary else "A guess, on average"
-        return {"x": [0, 1], "y": [share, share], **line, "name": f"{100 * share:.1f} {name}"}
+        name = f"{100 * share:.1f} A guess, on average"
+        return {"x": [0, 1], "y": [share, share], **line, "name": name}
 
 
 _Kind = _Roc | _Precision
@@ -138,9 +129,7 @@ def _listed(results: Results) -> list[Evaluation]:
 
 def _figure(results: list[Evaluation], kind: _Kind, height: int) -> go.Figure:
     first = results[0]
-    if first.task == "regression":
-        raise DataError("These curves need classes. For a numeric label there is observed_figure.")
-    by_class = first.task == "multiclass" and len(results) == 1
+    by_class = bool(first.target.score_shape) and len(results) == 1
     lines = _class_lines(first, kind) if by_class else _method_lines(results, kind)
     luck = kind.luck(first) | {"hoverinfo": "skip", "legendrank": 2000}
     if by_class:
@@ -188,10 +177,10 @@ def _method_lines(results: list[Evaluation], kind: _Kind) -> list[Trace]:
 def _class_lines(result: Evaluation, kind: _Kind) -> list[Trace]:
     if len(result.classes) > _MOST_NAMED_CLASSES:
         # One trace for all of them, with gaps between, is drawn as quickly as one class.
-        rows = _sampled_by_class(result, kind)[:, ::4]
-        x, y = np.tile(np.r_[RATES[::4], np.nan], len(rows)), np.c_[rows, np.nan * rows[:, 0]]
+        thinned = (_thinned(each, _POINTS_OF_A_THIN_LINE) for each in _by_class(result, kind))
+        x, y = np.hstack([np.c_[np.array(each), [np.nan] * 2] for each in thinned])
         thin = {"mode": "lines", "line": {"color": translucent(PALETTE[4], 0.4), "width": 1}}
-        each = {"x": x, "y": y.ravel(), **thin, "name": "Each class", "hoverinfo": "skip"}
+        each = {"x": x, "y": y, **thin, "name": "Each class", "hoverinfo": "skip"}
         name = f"{kind.summary(result, brief=True)} Their mean"
         mean = {**_curve(result, kind, "Mean"), "name": name, "line": {"color": PALETTE[0]}}
         return [each, mean]
@@ -205,24 +194,21 @@ def _class_lines(result: Evaluation, kind: _Kind) -> list[Trace]:
 
 
 def _curve(result: Evaluation, kind: _Kind, title: str) -> Trace:
-    hover = f"{title}<br>%{{x:.2f}}, %{{y:.2f}}"
-    if result.task == "multiclass":
-        curve = {"x": RATES, "y": _sampled_by_class(result, kind).mean(axis=0)}
-        return {**curve, "mode": "lines", "hovertemplate": f"{hover}<extra></extra>"}
-    levels, found, false_alarms = sweep_threshold(result)
-    x, y = kind.points(np.r_[0, found], np.r_[0, false_alarms])
-    kept = np.unique(np.linspace(0, len(levels), _MOST_POINTS).round().astype(int))
-    return {
-        "x": x[kept],
-        "y": y[kept],
-        "customdata": np.r_[np.nan, levels][kept],
-        "mode": "lines",
-        "hovertemplate": f"{hover}<br>scores from %{{customdata:.3g}} up<extra></extra>",
-    }
+    x, y = _thinned(mean_curve(_by_class(result, kind)), _MOST_POINTS)
+    hover = f"{title}<br>%{{x:.2f}}, %{{y:.2f}}<extra></extra>"
+    return {"x": x, "y": y, "mode": "lines", "hovertemplate": hover}
 
 
-def _sampled_by_class(result: Evaluation, kind: _Kind) -> Floats:
-    scores, labels = result.mean_scores[result.tested], result.labels[result.tested]
-    return np.array(
-        [kind.sampled(scores[:, at], labels == c) for at, c in enumerate(result.classes)]
-    )
+def _by_class(result: Evaluation, kind: _Kind) -> list[Curve]:
+    return [mean_curve([kind.curve(*fold) for fold in folds]) for folds in _in_folds(result)]
+
+
+def _in_folds(result: Evaluation) -> list[list[tuple[Floats, Bools]]]:
+    if not isinstance(target := result.tested_target, Classes):
+        raise DataError("These curves need classes. For a numeric label there is observed_figure.")
+    return target.split(*result.outcomes)
+
+
+def _thinned(curve: Curve, most: int) -> Curve:
+    kept = np.unique(np.linspace(0, len(curve[0]) - 1, most).round().astype(int))
+    return curve[0][kept], curve[1][kept]

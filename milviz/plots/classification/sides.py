@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from milviz.evaluation.result import Evaluation
-from milviz.plots.theme import GREY, PALETTE, class_name, short_name, short_names
+from milviz.plots.theme import GREY, PALETTE, class_name, literal, short_name, short_names
 
 CELL_FONT = {"size": 16, "color": "#111111"}
 LABELLED_CELLS: dict[str, Any] = {
@@ -21,15 +21,8 @@ LABELLED_CELLS: dict[str, Any] = {
 
 def heading(result: Evaluation, *, of_method: bool = False) -> dict[str, object]:
     """A title on the figure itself, so that it travels with a download."""
-    if result.task == "binary":
-        rest = " against the rest" if len(np.unique(result.labels)) > 2 else ""
-        name = side_styles(result)[0][0] if isinstance(result.positive, str) else result.positive
-        parts = [f"Positive class: {name}{rest}"]
-    elif of_method:
-        parts = [short_name(result.title, 44)]
-    else:
-        is_numeric = result.task == "regression"
-        parts = ["Numeric label" if is_numeric else f"Mean of {len(result.classes):,} classes"]
+    is_named = of_method and result.positive is None
+    parts = [short_name(result.title, 44) if is_named else literal(result.target.caption)]
     if result.hold_out is not None:
         parts.append(f"{short_name(result.hold_out)} held out")
     if result.standardize == "once":
@@ -46,7 +39,9 @@ def class_looks(result: Evaluation, longest: int = 24) -> list[tuple[str, str]]:
 
 
 def side_styles(result: Evaluation, longest: int = 24) -> list[tuple[str, str]]:
-    """The escaped name and the colour of the positive side, then of the negative side."""
+    """The escaped name and the colour of each of the target's ``sides``."""
     looks = class_looks(result, longest)
+    if result.positive is None:
+        return looks
     positive = looks.pop(np.unique(result.labels).tolist().index(result.positive))
     return [positive, looks[0] if len(looks) == 1 else ("The rest", GREY)]

@@ -7,12 +7,11 @@ import numpy as np
 import plotly.graph_objects as go
 
 from milviz.errors import DataError
-from milviz.evaluation.inspection import confusion_cells
+from milviz.evaluation.mistakes import confusion_cells
 from milviz.evaluation.result import Evaluation
 from milviz.plots.classification.sides import (
     CELL_FONT,
     LABELLED_CELLS,
-    class_looks,
     heading,
     side_styles,
 )
@@ -44,7 +43,7 @@ def scores_figure(result: Evaluation, *, threshold: float = 0.0, height: int = 4
     >>> bags = milviz.datasets.make_concept(random_state=0)
     >>> figure = scores_figure(milviz.evaluate(bags, "lda_mean", repeats=1))
     """
-    if result.task != "binary":
+    if result.positive is None:
         raise DataError("A threshold needs two sides: evaluate one class against the rest.")
     scores, positive = result.mean_scores[result.tested], result.is_positive[result.tested]
     sides = (positive, ~positive)
@@ -117,17 +116,18 @@ def confusion_figure(result: Evaluation, *, threshold: float = 0.0, height: int 
     >>> bags = milviz.datasets.make_concept(random_state=0)
     >>> figure = confusion_figure(milviz.evaluate(bags, "lda_mean", repeats=1))
     """
-    if result.task == "regression":
+    if not len(result.classes):
         raise DataError("A confusion matrix needs classes. For numbers there is observed_figure.")
-    looks = side_styles if result.task == "binary" else class_looks
     size = len(result.classes)
     is_roomy = size <= _MOST_IN_LINES
-    names, hovered = ([n for n, _ in looks(result, most)] for most in (24 if is_roomy else 14, 40))
+    names, hovered = (
+        [n for n, _ in side_styles(result, most)] for most in (24 if is_roomy else 14, 40)
+    )
     names = list(map(_in_lines, names)) if is_roomy else names
     cells = confusion_cells(result, threshold)[result.tested]
     counts = np.bincount(cells @ [size, 1], minlength=size**2).reshape(size, size)
     look = {**LABELLED_CELLS, "textfont": {**CELL_FONT, "size": 16 if size < 7 else 11}}
-    if result.task == "binary":
+    if size == len(_CELLS):
         look["text"] = [
             [f"<b>{counts[i, j]:,}</b><br>{_CELLS[i][j]}" for j in (0, 1)] for i in (0, 1)
         ]

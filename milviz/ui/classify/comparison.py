@@ -1,19 +1,19 @@
 """The first view: the methods on the same folds, as figures, a verdict and a ranking."""
 
-from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from milviz.classifiers.methods import find_method
-from milviz.evaluation import ranking
 from milviz.evaluation.plan import baselines
 from milviz.evaluation.result import Evaluation
 from milviz.evaluation.verdict import concept_or_distribution
 from milviz.plots.classification.observed import nearest_point, observed_figure
 from milviz.plots.classification.roc import precision_recall_figure, roc_figure
+from milviz.plots.classification.threshold import confusion_figure
+from milviz.plots.classification.views import Draw
+from milviz.report import ranking
 from milviz.ui import address
 from milviz.ui.cache import remember
 from milviz.ui.classify import confounding
@@ -32,9 +32,12 @@ from milviz.ui.text import escape
 from milviz.ui.wide import show_wide_figure
 
 _HEIGHT, _LOWER = 390, 340
-_CURVES: dict[str, tuple[Callable[..., go.Figure], str]] = {
-    "roc": (roc_figure, "Nearer the top left is better"),
-    "precision": (precision_recall_figure, "Nearer the top right is better"),
+_CURVES: dict[str, Draw] = {"roc": roc_figure, "precision": precision_recall_figure}
+_READINGS: dict[Draw, str] = {
+    roc_figure: "Nearer the top left is better",
+    precision_recall_figure: "Nearer the top right is better",
+    confusion_figure: "Click a cell to open its bags",
+    observed_figure: "A dot is a bag. Nearer the solid line is better. Click a dot to open its bag",
 }
 
 
@@ -43,24 +46,28 @@ def comparison_view(setup: Setup, methods: list[str], curve: str) -> None:
     top = st.container()
     columns = confounding.suspects(setup)
     names = [*methods, *baselines(setup.task, columns)]
-    if setup.task == "binary" and (first := first_look(setup, names)):
+    if setup.views.compares and (first := first_look(setup, names)):
         with top:
-            draw = partial(roc_figure, intervals=False) if curve == "roc" else _CURVES[curve][0]
+            draw = partial(roc_figure, intervals=False) if curve == "roc" else _CURVES[curve]
             show_wide_figure(draw(first, height=_HEIGHT), key=curve)
             st.caption(f"A first look, at one repeat of {setup.runs[0]}. The rest is on its way.")
         cross_validate(setup, names)
         st.rerun()
-    results = cross_validate(setup, names, partial(_show_so_far, curve))
+    results = cross_validate(setup, names, partial(_show_so_far, setup, curve))
     with top:
-        if setup.task == "binary":
+        if setup.views.compares:
             code = _all_methods(setup, results, curve)
         else:
             code = _one_method(setup, results, methods, curve)
     confounding.offer_to_hold_out(setup, results, columns)
+    for note in results[names[0]].notes:
+        st.info(escape(note), icon=":material/info:")
     warn_of_failures(results)
     _verdict(results)
     _ranking(results)
-    st.caption(escape(ranking.protocol_text(results[names[0]])))
+    if by_value := ranking.held_out_table(results.values()):
+        st.dataframe(pd.DataFrame(by_value), hide_index=True, key="held_out")
+    st.caption(escape(ranking.protocol_text(results[names[0]], notes=False)))
     if "auto" in results:
         st.markdown(f"**Auto chose**, on average: {escape(ranking.choices_text(results['auto']))}.")
     with st.expander("What these methods do"):
@@ -69,23 +76,28 @@ def comparison_view(setup: Setup, methods: list[str], curve: str) -> None:
     offer_results(setup, results, *code)
 
 
-def _show_so_far(curve: str, results: Results) -> None:
+def _show_so_far(setup: Setup, curve: str, results: Results) -> None:
     # A method that is not the best leaves the figure as it was, and equal elements need keys.
-    key = f"first_{len(results)}_methods"
+    key, draw = f"first_{len(results)}_methods", _figures(setup, curve)[0]
     for best in ranking.ranked(results.values())[:1]:
-        if best.task == "regression":
-            show_figure(observed_figure(best, height=_HEIGHT), key=key)
-            st.caption(escape(f"The best so far, with R² {ranking.score_text(best)}."))
+        if draw in _CURVES.values():
+            show_figure(draw(results, height=_HEIGHT), key=key)
         else:
-            show_figure(_CURVES[curve][0](results, height=_HEIGHT), key=key)
+            show_figure(draw(best, height=_HEIGHT), key=key)
+            st.caption(escape(f"The best so far, with {best.target.score_name} {best.score_text}."))
+
+
+def _figures(setup: Setup, curve: str) -> list[Draw]:
+    """The task's figures, with the curve that the user has chosen."""
+    return [_CURVES[curve] if draw is roc_figure else draw for draw in setup.views.figures]
 
 
 def _all_methods(setup: Setup, results: Results, curve: str) -> list[str]:
-    draw, reading = _CURVES[curve]
+    draw = _CURVES[curve]
     figure = remember((curve, *results, *setup.key), lambda: draw(results, height=_HEIGHT))
     show_wide_figure(figure, key=curve)
     making = ranking.curve_text(next(iter(results.values())))
-    st.caption(f"{reading}, and a method should beat all that is grey. {making}")
+    st.caption(f"{_READINGS[draw]}, and a method should beat all that is grey. {making}")
     return [f"figure = milviz.plots.{draw.__name__}(results)"]
 
 
@@ -96,42 +108,46 @@ def _one_method(setup: Setup, results: Results, methods: list[str], curve: str) 
         best = ranking.ranked(results[name] for name in methods)[0]
         result = results[choose_one(methods, best.method, "comparison")]
     telling.markdown(_headline(result))
-    code = [f"result = results[{result.method!r}]"]
-    if result.task == "regression":
-
-        def open_bag(observed: float, predicted: float) -> None:
-            address.request(view="bag", opened=nearest_point(result, observed, predicted))
-
-        show_figure(observed_figure(result, height=_LOWER), key="observed", on_click=open_bag)
-        st.caption("A dot is a bag. Nearer the solid line is better. Click a dot to open its bag.")
-        return [*code, "figure = milviz.plots.observed_figure(result)"]
-    draw, reading = _CURVES[curve]
-    left, right = st.columns([4, 3])
-    with left:
-        key = ("by class", curve, result.method, *setup.key)
-        show_figure(remember(key, lambda: draw(result, height=_LOWER)), key=curve)
-    with right:
-        show_confusion(result, height=_LOWER)
-    st.caption(
-        f"Each curve sets one class against the rest. {reading}. Click a cell to open its bags. "
-        + ranking.curve_text(result)
+    figures = _figures(setup, curve)
+    for draw, column in zip(figures, st.columns([4, 3][: len(figures)]), strict=True):
+        with column:
+            _show(draw, result, setup, curve)
+    readings = [_READINGS[draw] for draw in figures if draw in _READINGS]
+    if len(result.classes):
+        readings = ["Each curve sets one class against the rest", *readings]
+    making = ranking.curve_text(result) if len(result.classes) else ""
+    st.caption(" ".join([*(f"{each}." for each in readings), making]))
+    names = ("figure", "confusion")
+    drawing = (
+        f"{n} = milviz.plots.{d.__name__}(result)" for n, d in zip(names, figures, strict=False)
     )
-    code.append(f"figure = milviz.plots.{draw.__name__}(result)")
-    return [*code, "confusion = milviz.plots.confusion_figure(result)"]
+    return [f"result = results[{result.method!r}]", *drawing]
+
+
+def _show(draw: Draw, result: Evaluation, setup: Setup, curve: str) -> None:
+    def open_bag(observed: float, predicted: float) -> None:
+        address.request(view="bag", opened=nearest_point(result, observed, predicted))
+
+    if draw is confusion_figure:
+        show_confusion(result, height=_LOWER)
+    elif draw is observed_figure:
+        show_figure(draw(result, height=_LOWER), key="observed", on_click=open_bag)
+    else:
+        key = ("one method", curve, result.method, *setup.key)
+        show_figure(remember(key, lambda: draw(result, height=_LOWER)), key=curve)
 
 
 def _headline(result: Evaluation) -> str:
-    row = {name: escape(cells[0]) for name, cells in ranking.ranking_table([result]).items()}
-    score = row[ranking.SCORE_HEADINGS[result.task]]
-    if result.task == "regression":
-        return f"R² is **{score}**, and Spearman's correlation **{row['Spearman']}**."
-    return f"Macro AUC is **{score}**, and balanced accuracy **{row['Balanced accuracy']}**."
+    figures = {result.target.heading.split(" ×")[0]: result.score_text} | ranking.second_score(
+        result
+    )
+    return " ".join(f"{name} is **{escape(text)}**." for name, text in figures.items())
 
 
 def _verdict(results: Results) -> None:
     if verdict := concept_or_distribution(results.values()):
         st.markdown("**{}:**{}".format(*map(escape, verdict.sentence.split(":", 1))))
-    elif next(iter(results.values())).task != "regression":
+    elif len(next(iter(results.values())).classes):
         st.markdown(
             "To learn whether one concept or the whole distribution tells the classes apart, "
             "choose a method of each family, such as MILES and kernel SVM."

@@ -5,7 +5,6 @@ import streamlit as st
 from milviz.bags.hold_out import folds_from_column
 from milviz.classifiers.methods import COLUMN
 from milviz.errors import DataError
-from milviz.evaluation.ranking import number_text
 from milviz.inspection.columns import Column
 from milviz.inspection.confounding import confounders
 from milviz.runtime.wording import shortened
@@ -35,7 +34,7 @@ def offer_to_hold_out(setup: Setup, results: Results, columns: list[str]) -> Non
             st.warning(
                 f"**{name}** goes with both the label and the features, so a method may only be "
                 f"recognising it. Alone, it has {alone.target.score_name} "
-                f"{number_text(alone, alone.score)}.",
+                f"{alone.target.text(alone.score)}.",
                 icon=":material/warning:",
             )
             if _can_hold_out(setup, column):

@@ -6,8 +6,8 @@ import streamlit as st
 
 from milviz.classifiers.methods import ON_DISSIMILARITIES
 from milviz.dissimilarity import MEASURES
-from milviz.evaluation.ranking import protocol_text
 from milviz.plots.classification.auc_grid import auc_grid_figure
+from milviz.report.ranking import protocol_text
 from milviz.ui import controls
 from milviz.ui.classify.running import cross_validate, offer_results, warn_of_failures
 from milviz.ui.classify.setup import Setup
@@ -25,7 +25,7 @@ def grid_view(setup: Setup) -> None:
         titles = {name: measure.title for name, measure in MEASURES.items()}
         measures = controls.choices("Measures", "rows", titles, _PAPERS_MEASURES)
         titles = {n: row.title for n, row in ON_DISSIMILARITIES.items() if row.serves(setup.task)}
-        usual = list(titles) if setup.task == "regression" else _PAPERS_CLASSIFIERS
+        usual = _PAPERS_CLASSIFIERS if titles.keys() >= set(_PAPERS_CLASSIFIERS) else list(titles)
         classifiers = controls.choices("Classifiers", "columns", titles, usual)
     if not measures or not classifiers:
         st.info("Choose at least one measure and one classifier, under Rows and columns.")

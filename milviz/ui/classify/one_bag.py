@@ -8,7 +8,7 @@ from milviz.arrays import Ints
 from milviz.bags import Bags
 from milviz.dissimilarity import estimate_pairwise, measure_title
 from milviz.dissimilarity.measures import APPROXIMATE
-from milviz.evaluation import inspection
+from milviz.evaluation import mistakes
 from milviz.evaluation.plan import quick_measure
 from milviz.evaluation.result import Evaluation
 from milviz.plots.classification.instance_scores import instance_scores_figure
@@ -31,30 +31,28 @@ _HEIGHT = 330
 
 
 def bag_view(setup: Setup, methods: list[str]) -> None:
-    bags, is_numeric = setup.bags, setup.task == "regression"
+    bags, is_numeric = setup.bags, not len(setup.target.classes)
     choosing, *narrowing, opening = st.columns(2 if is_numeric else 3)
     with choosing:
         method = choose_one(methods, first_telling(methods), "bag")
     results = cross_validate(setup, [method])
     result = results[method]
     threshold = chosen_threshold(result)
-    offered = inspection.worst_first(result, threshold)
+    offered = mistakes.worst_first(result, threshold)
     for column in narrowing:
         with column:
             offered = _in_one_cell(result, threshold, offered)
     with opening:
         position = _choose_bag(bags, result, threshold, offered)
     st.markdown(_outcome(result, threshold, position))
-    shown, code = result, []
-    if result.task == "multiclass":
-        given = result.predictions[position].item()
-        shown, code = result.against_rest(given), [f"result = result.against_rest({given!r})"]
+    shown = result.for_bag(position)
+    code = [] if shown is result else [f"result = result.against_rest({shown.positive!r})"]
     left, right = st.columns([3, 2])
     with left:
         code.append(_evidence(bags, shown, position))
     with right:
         code.append(_neighbours(setup, result, position))
-    if check := inspection.check_instance_scores(bags, shown):
+    if check := mistakes.check_instance_scores(bags, shown):
         st.markdown(
             f"Against the instance labels, which no method sees: **instance AUC "
             f"{100 * check.auc:.1f}**, and the top instance is a positive one in {check.hits} of "
@@ -66,9 +64,8 @@ def bag_view(setup: Setup, methods: list[str]) -> None:
 
 def _in_one_cell(result: Evaluation, threshold: float, positions: Ints) -> Ints:
     """Those of ``positions`` that are in the chosen cell of the confusion matrix, or all."""
-    cells = inspection.confusion_cells(result, threshold)[positions]
-    classes = result.target.predict(np.array([1, 0])) if result.task == "binary" else result.classes
-    names = abridged(classes, 20)
+    cells = mistakes.confusion_cells(result, threshold)[positions]
+    names = abridged(result.target.sides, 20)
     filled, counts = np.unique(cells, axis=0, return_counts=True)
     titles = {"": "All"} | {
         f"{true}-{called}": f"{names[true]}, called {names[called]} ({count:,})"
@@ -80,31 +77,27 @@ def _in_one_cell(result: Evaluation, threshold: float, positions: Ints) -> Ints:
 
 
 def _choose_bag(bags: Bags, result: Evaluation, threshold: float, offered: Ints) -> int:
-    wrong, titles = inspection.misclassified(result, threshold), controls.bag_titles(bags)
-    marks = ("", "") if result.task == "regression" else ("✓ ", "✗ ")
+    wrong, titles = mistakes.misclassified(result, threshold), controls.bag_titles(bags)
+    marks = ("✓ ", "✗ ") if len(result.classes) else ("", "")
     ordered: dict[int, str] = {at: marks[int(wrong[at])] + titles[at] for at in offered.tolist()}
     before = address.remembered("opened", "data")
     if before and before not in map(str, ordered) and address.asked_for("opened") is None:
         # The user has asked for other bags, so this needs no notice.
         address.request_now(opened=str(offered[0]))
-    first = (
-        "largest errors"
-        if result.task == "regression"
-        else f"{wrong[offered].sum():,} misclassified"
-    )
+    first = f"{wrong[offered].sum():,} misclassified" if len(result.classes) else "largest errors"
     return controls.choice(f"Bag (the {first} first)", "opened", ordered, scope="data")
 
 
 def _outcome(result: Evaluation, threshold: float, position: int) -> str:
     name, label = escape(result.ids[position]), result.labels[position]
     score, scores = result.mean_scores[position], result.scores[:, position]
-    if result.task == "regression":
+    if not len(result.classes):
         text = f"Bag {name} has the label {label:.4g}, and is predicted at **{score:.4g}**"
     else:
-        wrong = inspection.misclassified(result, threshold)[position]
+        wrong = mistakes.misclassified(result, threshold)[position]
         verdict = ":red[wrongly]" if wrong else ":green[rightly]"
         text = f"Bag {name}, of class {escape(label)}, is **{verdict}** called"
-        if result.task == "multiclass":
+        if result.positive is None:
             return (
                 f"{text} {escape(result.predictions[position])}. Below: its scores for that class."
             )
@@ -118,7 +111,7 @@ def _outcome(result: Evaluation, threshold: float, position: int) -> str:
 
 def _evidence(bags: Bags, result: Evaluation, position: int) -> str:
     """Draw what the method saw in the bag, and return the code for that figure."""
-    if result.instance_scores is None and result.task == "regression":
+    if result.instance_scores is None and not len(result.classes):
         show_figure(observed_figure(result, highlight=position, height=_HEIGHT), key="observed")
         return f"figure = milviz.plots.observed_figure(result, highlight={position})"
     if result.instance_scores is None:
@@ -151,14 +144,14 @@ def _neighbours(setup: Setup, result: Evaluation, position: int) -> str:
     share_of_matrix = 1 if measure.startswith(APPROXIMATE) else 2 / len(bags)
     nearest, distances = compute(
         ("nearest bags", position, measure, *setup.key),
-        lambda job: inspection.nearest_bags(
+        lambda job: mistakes.nearest_bags(
             bags, result, position, measure, metric=metric, progress=job
         ),
         label="Finding the nearest bags",
         estimate=lambda: estimate_pairwise(bags, measure, metric=metric).times(share_of_matrix),
     )
     st.caption(f"Its nearest training bags, by {escape(measure_title(measure))}")
-    if result.task == "regression":
+    if not len(result.classes):
         labels = [f"{label:.4g}" for label in result.labels[nearest]]
     else:
         names = abridged(bags.classes, 18)
@@ -170,4 +163,4 @@ def _neighbours(setup: Setup, result: Evaluation, position: int) -> str:
     }
     st.dataframe(pd.DataFrame(table), hide_index=True, key="nearest")
     arguments = f"bags, result, {position}, {measure!r}, metric={metric!r}"
-    return f"nearest, dissimilarities = milviz.evaluation.inspection.nearest_bags({arguments})"
+    return f"nearest, dissimilarities = milviz.evaluation.mistakes.nearest_bags({arguments})"

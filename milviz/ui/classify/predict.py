@@ -1,10 +1,8 @@
 """Predict new bags with a method that is trained on all the known ones."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 import streamlit as st
 
 from milviz.bags import Bags
@@ -13,9 +11,7 @@ from milviz.dissimilarity import measure_title
 from milviz.evaluation.fitting import fit
 from milviz.evaluation.prediction import Prediction, estimate_prediction, measure_for, predict
 from milviz.evaluation.result import Evaluation
-from milviz.plots.classification.observed import observed_figure
-from milviz.plots.classification.roc import roc_figure
-from milviz.plots.classification.threshold import confusion_figure
+from milviz.plots.classification.views import VIEWS
 from milviz.plots.theme import abridged
 from milviz.runtime.parallel import part_of
 from milviz.runtime.wording import counted
@@ -99,9 +95,7 @@ def _predicted(
 
 def _external_test(test: Evaluation) -> list[str]:
     """Draw the test's figures, and return their code."""
-    figures: dict[str, Callable[..., go.Figure]] = {"observed": observed_figure}
-    if test.task != "regression":
-        figures = {"roc": roc_figure, "confusion": confusion_figure}
+    figures = {draw.__name__.removesuffix("_figure"): draw for draw in VIEWS[test.task].figures}
     for (name, draw), column in zip(
         figures.items(), st.columns([4, 3][: len(figures)]), strict=True
     ):
@@ -144,6 +138,6 @@ def _how_it_was_made(setup: Setup, prediction: Prediction, method: str, measure:
     sentences.append(f"The nearest bags are by {measure_title(measure)}.")
     if prediction.instance_scores is None:
         sentences.append("This method scores whole bags, so it names no instances.")
-    elif setup.task == "binary":
+    elif setup.options["positive"] is not None:
         sentences.append("The telling instances are those that speak most for the positive class.")
     st.caption(escape(" ".join(sentences)))

@@ -8,8 +8,8 @@ import streamlit as st
 from milviz.classifiers.methods import find_method
 from milviz.evaluation.classification import evaluate_each
 from milviz.evaluation.cost import estimate_evaluation
-from milviz.evaluation.ranking import cautions
 from milviz.evaluation.result import Evaluation, score_columns
+from milviz.report.ranking import cautions
 from milviz.runtime.estimate import Estimate
 from milviz.ui import address
 from milviz.ui.cache import MISSING, RESULTS
@@ -130,7 +130,7 @@ def call_lines(start: str, arguments: list[str], options: Mapping[str, Any]) -> 
 
 
 def show_script(setup: Setup, lines: list[str]) -> None:
-    ungrouping = ["bags = bags.replace(groups=None)"] if setup.ignores_groups else []
+    ungrouping = ["bags = bags.replace(groups=bags.ids)"] if setup.ignores_groups else []
     show_python("\n".join([*ungrouping, *lines]))
 
 
@@ -140,10 +140,5 @@ def warn_of_failures(results: Results) -> None:
 
 
 def warn_of_shortcuts(setup: Setup) -> None:
-    if setup.options["standardize"] == "once":
-        st.caption(
-            ":orange[Scaled once on all bags, test bags included. Turn that off for figures that "
-            "you will publish.]"
-        )
     if setup.ignores_groups:
         st.caption(":orange[Groups are ignored, so a group's bags can vouch for each other.]")

@@ -7,14 +7,14 @@ import streamlit as st
 
 from milviz.arrays import AnyArray
 from milviz.bags import Bags
+from milviz.bags.grouping import grouping
 from milviz.bags.hold_out import folds_from_column
-from milviz.bags.labels import is_numeric, labels_of, positive_class, positive_is_arbitrary
-from milviz.bags.splits import most_folds
-from milviz.bags.targets import TASKS, Target, target_of, usual_task
+from milviz.bags.labels import labels_of, positive_class, positive_is_arbitrary
+from milviz.bags.targets import TARGETS, Binary, Target, target_of
 from milviz.errors import DataError
-from milviz.evaluation.plan import Plan, quick_plan
-from milviz.evaluation.result import Standardize
+from milviz.evaluation.plan import Plan, quick_plan, testable_target
 from milviz.inspection.columns import Column
+from milviz.plots.classification.views import VIEWS, Views
 from milviz.ui import address, controls
 from milviz.ui.cache import remember
 from milviz.ui.jobs import Halt
@@ -29,7 +29,7 @@ class Setup:
     """The data, the sidebar's measure, and ``milviz.compare``'s keywords."""
 
     bags: Bags
-    """Without their groups, if the user ``ignores_groups``."""
+    """Each in a group of its own, if the user ``ignores_groups``."""
     measure: str
     ignores_groups: bool
     options: dict[str, Any]
@@ -43,6 +43,10 @@ class Setup:
         return self.target.task
 
     @property
+    def views(self) -> Views:
+        return VIEWS[self.task]
+
+    @property
     def key(self) -> tuple[Any, ...]:
         return self.bags.fingerprint, *self.options.items()
 
@@ -54,24 +58,31 @@ def choose_setup(bags: Bags) -> Setup:
     except DataError as error:
         st.info(f"{escape(error)} The Data and Dissimilarity pages work without classes.")
         raise Halt from None
+    found = remember(("grouping", bags.fingerprint), lambda: grouping(bags))
     with st.sidebar:
-        task = _task(labels, bags.groups)
-        positive = _positive(bags, labels) if task == "binary" else None
+        task = _task(bags, labels)
+        positive = _positive(bags, labels) if task == Binary.task else None
         measure = measure_picker().name
         hold_out = _hold_out(bags)
-        together = bags.groups is None or controls.switch(
+        together = (bags.groups is None and found.column is None) or controls.switch(
             "Keep groups together",
             "groups",
             True,
             help="A group, such as a patient, stays on one side of every split, inner ones too.",
         )
-    target = target_of(labels, task, positive)
+    target = target_of(bags, task, positive)
     plan = remember(("plan", bags.fingerprint, task), lambda: quick_plan(bags, task))
     if not together:
-        bags = remember(("ungrouped", bags.fingerprint), lambda: bags.replace(groups=None))
-    possible = target.most_folds(bags.groups)
+        bags = remember(("ungrouped", bags.fingerprint), lambda: bags.replace(groups=bags.ids))
+        found = remember(("grouping", bags.fingerprint), lambda: grouping(bags))
+    possible = target.most_folds(found.groups)
     if possible < 2 and hold_out is None:
-        st.info(_too_few(target, "bags" if bags.groups is None else "groups"))
+        unit = "bags" if found.groups is None else "groups"
+        lack = (
+            f"There are fewer {unit} than folds: cross-validation needs at least "
+            f"{target.needs(unit)}, one to train on and one to test."
+        )
+        st.info(escape(" ".join([*found.notes, lack])))
         raise Halt
     with st.sidebar:
         with st.expander("Seed" if hold_out else "Folds and seed"):
@@ -79,27 +90,25 @@ def choose_setup(bags: Bags) -> Setup:
             options = {"task": task, "positive": positive, **folds, "random_state": controls.seed()}
         options |= _distances(bags)
     if hold_out:
-        runs = 1, len(folds_from_column(bags, hold_out, target)[1])
+        runs = 1, len(folds_from_column(bags, hold_out, target).names)
     else:
         runs = options["repeats"], options["folds"]
     return Setup(bags, measure, not together, options, target, plan, runs)
 
 
-def _task(labels: AnyArray, groups: AnyArray | None) -> str:
-    default = usual_task(labels)
-    if default == "binary" or (is_numeric(labels) and (labels % 1).any()):
-        return default
+def _task(bags: Bags, labels: AnyArray) -> str:
+    whole = target_of(bags)
+    suited = [kind for kind in TARGETS.values() if kind.suits(labels)]
+    if len(whole.classes) == 2 or len(suited) < 2:
+        return whole.task
     # A link that names a class, or a threshold, means that class against the rest.
     is_two_sided = address.asked_for("positive") or address.asked_for("view") == "threshold"
     if is_two_sided and address.asked_for("task") is None:
-        address.request_now(task="binary")
-    is_short = default == "multiclass" and most_folds(labels, groups) < 2
-    offered = ["multiclass", "binary", *(["regression"] if labels.dtype.kind in "iuf" else [])]
-    titles = {task: TASKS[task] for task in offered}
-    task = controls.choice(
-        "Predict", "task", titles, "binary" if is_short else default, scope="data"
-    )
-    if is_short and task == "binary":
+        address.request_now(task=Binary.task)
+    default = remember(("testable", bags.fingerprint), lambda: testable_target(bags)).task
+    titles = {kind.task: kind.title for kind in suited}
+    task = controls.choice("Predict", "task", titles, default, scope="data")
+    if task == default != whole.task:
         st.caption("Some class has a single bag or group, too few to test all classes at once.")
     return task
 
@@ -124,18 +133,6 @@ def _hold_out(bags: Bags) -> str | None:
     return controls.choice("Hold out", "hold_out", titles, scope="data", help=hint) or None
 
 
-def _too_few(target: Target, unit: str) -> str:
-    needed = {
-        "binary": f"2 {unit} in class {escape(getattr(target, 'positive', ''))} and 2 outside it",
-        "multiclass": f"2 {unit} in every class",
-        "regression": f"2 pairs of {unit}",
-    }[target.task]
-    return (
-        f"There are fewer {unit} than folds: cross-validation needs at least {needed}, one to "
-        "train on and one to test."
-    )
-
-
 def _folds(plan: Plan, possible: int) -> dict[str, Any]:
     hint = "The 2011 paper uses 5 repeats of 10 folds. Larger data starts with fewer."
     most = min(possible, _MOST_FOLDS)
@@ -150,19 +147,14 @@ def _folds(plan: Plan, possible: int) -> dict[str, Any]:
 def _distances(bags: Bags) -> dict[str, Any]:
     with st.expander("Distances and scaling"):
         distance = distance_picker()
-        standardize: Standardize = distance.standardize
-        if standardize and controls.switch(
-            "Scale once for all folds",
-            "scale_once",
-            False,
-            help="Faster, as one matrix serves all folds. Test bags then shape the scaling, so "
-            "published figures scale inside the fold.",
-        ):
-            standardize = "once"
         count = None
         hint = "In dissimilarity space, a bag's features are its dissimilarities to these bags."
         if not controls.switch("Represent by all training bags", "all_bags", True, help=hint):
             count = controls.number(
                 "R, drawn from each fold's training bags", "R", 1, len(bags), 20, scope="data"
             )
-    return {"standardize": standardize, "metric": distance.metric, "n_representatives": count}
+    return {
+        "standardize": distance.standardize,
+        "metric": distance.metric,
+        "n_representatives": count,
+    }

@@ -7,7 +7,7 @@ import streamlit as st
 
 from milviz.arrays import Floats
 from milviz.bags.scores import confusion
-from milviz.evaluation.inspection import confusion_cells
+from milviz.evaluation.mistakes import confusion_cells
 from milviz.evaluation.result import Evaluation
 from milviz.plots.classification.threshold import confusion_figure, scores_figure
 from milviz.ui import address, controls
@@ -46,7 +46,7 @@ def threshold_view(setup: Setup, methods: list[str]) -> None:
         st.markdown(f"{sentence}. No bag is called positive.")
     warn_of_failures(results)
     st.caption(
-        "Each bag counts once, by its mean out-of-fold score, as on the ROC curve. Zero is the "
+        "Each bag counts once, by its mean out-of-fold score. Zero is the "
         "method's own threshold; one picked here is tuned on test bags. Click a cell to open its "
         "bags."
     )
@@ -78,7 +78,7 @@ def chosen_threshold(result: Evaluation) -> float:
             raise ValueError(text)
         return value
 
-    if result.task != "binary":
+    if result.positive is None:
         return 0.0
     return address.read("threshold", 0.0, parse, _scope(result))
 

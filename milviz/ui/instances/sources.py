@@ -8,7 +8,7 @@ import streamlit as st
 
 from milviz.arrays import Floats
 from milviz.bags import Bags
-from milviz.bags.labels import is_numeric, labels_of
+from milviz.bags.labels import is_numeric
 from milviz.bags.targets import target_of
 from milviz.classifiers.methods import COLUMN, METHODS
 from milviz.errors import DataError
@@ -101,7 +101,7 @@ class Sources:
         if not is_numeric(bags.labels):
             with st.sidebar:
                 positive = controls.positive_picker(bags)
-        target = target_of(labels_of(bags), None, positive)
+        target = target_of(bags, None, positive)
         folds = max(2, min(_FOLDS, target.most_folds(bags.groups)))
         result = compute(
             ("instance scores", bags.fingerprint, method, positive),

@@ -1,11 +1,12 @@
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import milviz
+from benchmarks.simulation.cohorts import Cohort
 from milviz import Bags, plots
-from milviz.bags.scores import RATES, confusion, roc_curve
 from milviz.evaluation.uncertainty import chance_curves
 from milviz.plots.theme import class_styles
 
@@ -13,23 +14,37 @@ THREE = milviz.make_three_class(8, spread=3, random_state=0)
 QUICK = {"repeats": 2, "folds": 4}
 
 
-def test_every_point_of_the_roc_curve_is_a_threshold_that_can_be_chosen():
-    result = milviz.evaluate(milviz.load("musk1"), "mean_min+kernel_svm", repeats=1)
-    curve, scores = plots.roc_figure(result).data[-1], result.mean_scores
-    counts = [confusion(scores, result.is_positive, cut) for cut in (*scores, -np.inf)]
-    reachable = {(each.false_positives / 45, each.true_positives / 47) for each in counts}
-    assert set(zip(curve.x, curve.y, strict=True)) == reachable
-    assert f"{100 * result.fold_aucs.mean():.1f}" in curve.name
+def results_with_curves():
+    sites = Cohort(90, sites=(0.4, 0.3, 0.3, 0), site_shift=2, site_link=0.5).draw(0, 0.5)
+    return [
+        milviz.evaluate(sites, "lda_mean", hold_out="site"),
+        milviz.evaluate(sites, "mean_min+knnd", **QUICK),
+        milviz.evaluate(THREE, "mean_min+knnd", **QUICK),
+    ]
 
 
-def test_the_curves_of_random_scores_stay_mostly_in_the_chance_band_and_fill_it():
-    bags = Bags(np.zeros((40, 1, 1)), np.arange(40) < 15)
-    result, random = milviz.evaluate(bags, "mean", **QUICK), np.random.default_rng(0)
-    curves = np.array([roc_curve(random.random(40), bags.labels) for _ in range(500)])
-    low, high = chance_curves(result, RATES)
-    assert 0.92 < ((low <= curves) & (curves <= high)).mean() < 0.99
-    in_pairs = chance_curves(replace(result, groups=np.arange(40) // 2), RATES)
-    assert (in_pairs[1] - in_pairs[0]).mean() > 1.25 * (high - low).mean()
+@pytest.mark.parametrize("draw", [plots.roc_figure, plots.precision_recall_figure])
+def test_the_area_under_a_curve_is_its_label(draw):
+    for result in results_with_curves():
+        for curve in (*draw(result).data[1:], draw([result, result]).data[-1]):
+            label = float(re.search("<b>(.*)</b>", curve.name)[1])
+            assert 100 * np.trapezoid(curve.y, curve.x) == pytest.approx(label, abs=0.051)
+
+
+def test_a_guess_has_the_average_precision_of_random_scores_in_the_same_folds():
+    result = milviz.evaluate(Bags(np.zeros((80, 1, 1)), np.arange(80) < 10), "mean", repeats=1)
+    random = np.random.default_rng(0).random((300, 1, 80))
+    by_luck = np.mean([replace(result, scores=each).average_precision for each in random])
+    assert plots.precision_recall_figure(result).data[0].y[0] == pytest.approx(by_luck, abs=0.02)
+
+
+def test_the_curves_of_noise_stay_mostly_in_the_chance_band_and_fill_it():
+    results = [milviz.evaluate(Cohort(40).draw(seed), "lda_mean", **QUICK) for seed in range(40)]
+    rates, low, high = chance_curves(results[0])
+    curves = [plots.roc_figure(each, intervals=False).data[-1] for each in results]
+    heights = np.array([np.interp(rates + 1e-9, each.x, each.y) for each in curves])
+    assert 0.93 < ((low <= heights) & (heights <= high)).mean() < 0.999
+    assert np.mean(high - low) < 5 * heights.std(axis=0).mean()
 
 
 def test_each_class_has_a_curve_in_its_colour_and_a_row_of_counts():
@@ -66,9 +81,9 @@ def test_long_class_names_are_cut_and_stay_distinct(task):
 
 def test_bags_that_were_never_tested_are_not_drawn():
     split = {"split": ["train", "test"] * 12}
-    result = milviz.evaluate(THREE.replace(metadata=split), "lda_mean", hold_out="split")
+    result = milviz.evaluate(THREE.replace(metadata=split), "lda_mean", 0, hold_out="split")
     assert sum(bar.customdata.sum() for bar in plots.scores_figure(result).data) == 12
-    assert len(plots.roc_figure(result).data[-1].x) == 13
+    assert len(set(plots.roc_figure(result).data[-1].x)) == 9
     numbers = THREE.replace(metadata=split, labels=np.linspace(0, 1, 24))
     result = milviz.evaluate(numbers, "summary_ridge", hold_out="split")
     dots = plots.observed_figure(result).data[-1]

@@ -5,7 +5,7 @@ import pytest
 
 import milviz
 from milviz import Bags
-from milviz.evaluation import ranking
+from milviz.report import ranking
 
 BAGS = Bags(np.arange(40.0).reshape(40, 1, 1), np.arange(40) >= 20)
 
@@ -16,8 +16,8 @@ def result():
 
 
 def test_a_score_comes_with_its_interval(result):
-    assert ranking.score_text(result) == f"100.0 ({100 * result.interval[0]:.0f} to 100)"
-    assert ranking.score_text(replace(result, groups=np.zeros(40))) == "100.0 (no interval)"
+    assert result.score_text == f"100.0 ({100 * result.interval[0]:.0f} to 100)"
+    assert replace(result, groups=np.zeros(40)).score_text == "100.0 (no interval)"
 
 
 def test_the_table_says_which_gaps_could_be_luck(result):

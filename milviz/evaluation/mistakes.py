@@ -1,7 +1,6 @@
 """Look inside a cross-validation: the worst bags, a bag's neighbours, the telling instances."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from milviz.bags.labels import positive_class
 from milviz.bags.pooling import bag_max
 from milviz.bags.scaling import Scaling
 from milviz.bags.scores import area_under_roc
-from milviz.bags.targets import Classes
 from milviz.dissimilarity import MeasureLike, pairwise
 from milviz.evaluation.result import Evaluation
 from milviz.runtime.parallel import Progress
@@ -31,56 +29,26 @@ class InstanceCheck:
 
 def calls(result: Evaluation, threshold: float = 0.0) -> AnyArray:
     """Each bag's class or number, by its mean out-of-fold score. ``threshold`` is for two sides."""
-    shift = threshold if result.task == "binary" else 0.0
-    return result.target.predict(result.mean_scores - shift)
-
-
-def true_classes(result: Evaluation) -> AnyArray:
-    """The labels in the terms of ``calls``, where all classes but the positive one are one."""
-    return result.target.strata if isinstance(result.target, Classes) else result.labels
+    return result.target.predict(result.mean_scores - threshold)
 
 
 def misclassified(result: Evaluation, threshold: float = 0.0) -> Bools:
     """The tested bags that ``calls`` puts in another class than their own. None, for numbers."""
-    wrong = calls(result, threshold) != true_classes(result)
-    return np.asarray(wrong & result.tested & (result.task != "regression"))
+    wrong = calls(result, threshold) != result.target.strata
+    return np.asarray(wrong & result.tested & bool(len(result.classes)))
 
 
 def confusion_cells(result: Evaluation, threshold: float = 0.0) -> Ints:
-    """Each bag's row and column in the confusion matrix. Of two sides, the positive is first."""
-    sides = np.column_stack([true_classes(result), calls(result, threshold)])
-    if result.task == "binary":
-        return np.asarray(sides != result.target.predict(np.ones(1)), dtype=np.int64)
-    return result.classes.searchsorted(sides)
+    """Each bag's row and column in the confusion figure, whose classes are ``target.sides``."""
+    both = np.column_stack([result.target.strata, calls(result, threshold)])
+    return np.argsort(result.target.sides)[result.classes.searchsorted(both)]
 
 
 def worst_first(result: Evaluation, threshold: float = 0.0) -> Ints:
     """Positions of the tested bags: the worst mistakes first, then the narrowest escapes."""
-    scores = result.mean_scores
-    if result.task == "binary":
-        margins = np.where(result.is_positive, 1, -1) * (scores - threshold)
-    elif result.task == "multiclass":
-        own = result.labels[:, None] == result.classes
-        margins = scores[own] - np.where(own, -np.inf, scores).max(axis=1)
-    else:
-        margins = -np.abs(scores - result.labels)
+    margins = result.target.margins(result.mean_scores - threshold)
     order = np.lexsort((margins, ~misclassified(result, threshold)))
     return order[result.tested[order]]
-
-
-class Sweep(NamedTuple):
-    """How many positives and negatives score at least each of the distinct ``levels``."""
-
-    levels: Floats
-    found: Floats
-    false_alarms: Floats
-
-
-def sweep_threshold(result: Evaluation) -> Sweep:
-    """Every threshold on the tested bags' mean scores, from the highest down."""
-    scores, positive = result.mean_scores[result.tested], result.is_positive[result.tested]
-    levels, level = np.unique(-scores, return_inverse=True)
-    return Sweep(-levels, *(np.bincount(level, side).cumsum() for side in (positive, ~positive)))
 
 
 def nearest_bags(
@@ -94,7 +62,7 @@ def nearest_bags(
     progress: Progress | None = None,
 ) -> tuple[Ints, Floats]:
     """The positions and dissimilarities of a bag's nearest training bags in the first repeat."""
-    training = np.flatnonzero(sides(result.folds[0], result.folds[0, position])[0])
+    training = np.flatnonzero(sides(result.folds[0], result.folds[0, position], result.groups)[0])
     query, reference = bags[[position]], bags.view(training)
     if result.standardize:
         scaling = Scaling.fit(bags if result.standardize == "once" else reference)
@@ -106,7 +74,7 @@ def nearest_bags(
 
 def positive_instances(bags: Bags, result: Evaluation) -> Bools | None:
     """The instances that the data marks as the positive class's own, if it marks any."""
-    if bags.instance_labels is None or result.task != "binary":
+    if bags.instance_labels is None or result.positive is None:
         return None
     if len(np.unique(bags.instance_labels)) > 2:
         marked = bags.instance_labels.astype(str) == str(result.positive)
@@ -122,12 +90,14 @@ def check_instance_scores(bags: Bags, result: Evaluation) -> InstanceCheck | Non
     truth, scores = positive_instances(bags, result), result.instance_scores
     if truth is None or scores is None:
         return None
-    tested = result.tested[bags.bag_of_instance]
-    if truth[tested].all() or not truth[tested].any():
+    # Within folds, as different folds' models score on different scales.
+    folds = result.folds[0, bags.bag_of_instance]
+    mixed = np.intersect1d(folds[truth & (folds >= 0)], folds[~truth])
+    if not len(mixed):
         return None
     best_true = bag_max(np.where(truth, scores, -np.inf), bags.offsets)
     best_false = bag_max(np.where(truth, -np.inf, scores), bags.offsets)
     counted = result.is_positive & result.tested & bag_max(truth, bags.offsets)
     hits = counted & (best_true > best_false)
-    auc = area_under_roc(scores[tested], truth[tested])
+    auc = float(np.mean([area_under_roc(scores[folds == n], truth[folds == n]) for n in mixed]))
     return InstanceCheck(auc, int(hits.sum()), int(counted.sum()))

@@ -1,0 +1,267 @@
+"""Classes as the target: one against the rest, or all at once. Both are scored by the AUC."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from milviz.arrays import AnyArray, Bools, Floats, Ints
+from milviz.bags import splits
+from milviz.bags.labels import positive_class
+from milviz.bags.scores import area_under_roc, average_precision
+from milviz.bags.targets import doubt
+from milviz.bags.targets.base import Target, mean_scores
+from milviz.runtime.wording import counted, listed, shortened, without_middle
+
+_ONLY_ORDER = "The AUC judges only the scores' order."
+
+
+class Classes(Target):
+    """The AUC of each class against the rest is taken within each fold, and averaged.
+
+    Different folds have different models, whose scores are not on one scale.
+    """
+
+    chance = 0.5
+    figures = (
+        *("auc", "average_precision", "balanced_accuracy", "class_aucs", "fold_aucs", "confusion"),
+    )
+    scale = 100
+    baselines = ("bag_size",)
+    # The paper's two ways to use a measure, and a strong method of each family.
+    methods = ("knnd", "knn", "kernel_svm", "miles", "attention", "kinds", "trees", "lda_mean")
+
+    @classmethod
+    def suits(cls, labels: AnyArray) -> bool:
+        return labels.dtype.kind != "f" or not (labels % 1).any()
+
+    @property
+    def members(self) -> Bools:
+        """A row for each bag, and a column for each class that has an AUC."""
+        raise NotImplementedError
+
+    @property
+    def classes(self) -> AnyArray:
+        return np.unique(self.strata)
+
+    def most_folds(self, groups: AnyArray | None) -> int:
+        return splits.most_folds(self.strata, groups)
+
+    def draw_folds(self, groups: AnyArray | None, folds: int, random: splits.Random) -> Ints:
+        return splits.stratified_folds(self.strata, groups, folds, random)
+
+    def scored(self, folds: Ints) -> Bools:
+        mixed = [fold for fold in np.unique(folds) if np.ptp(self.y[folds == fold])]
+        return np.isin(folds, mixed)
+
+    def lacks(self, whole: Self) -> str | None:
+        absent = np.setdiff1d(whole.classes, self.classes)
+        return f"a bag of class {listed(absent)}" if len(absent) else None
+
+    def contests(self, folds: Ints) -> list[doubt.Contests]:
+        """For each class with an AUC, the folds that hold both it and the rest."""
+        return [list(_contests(own, folds)) for own in self.members.T]
+
+    def score(self, scores: Floats, folds: Ints) -> float:
+        return self.auc(scores, folds)
+
+    def auc(self, scores: Floats, folds: Ints) -> float:
+        """The mean of the folds' areas under the ROC curve, from 0 to 1, and over all classes."""
+        return float(self.class_aucs(scores, folds).mean())
+
+    def class_aucs(self, scores: Floats, folds: Ints) -> Floats:
+        """Each class against the rest: one for each column of the scores."""
+        return np.array(
+            [np.mean([area_under_roc(*e) for e in c]) for c in self.split(scores, folds)]
+        )
+
+    def fold_aucs(self, scores: Floats, folds: Ints) -> Floats:
+        """(repeats, folds), over the classes that a fold holds. NaN for a fold of one class."""
+        sums, counts = np.zeros((2, len(folds), folds.max() + 1))
+        for column, contests in zip(np.atleast_3d(scores).T, self.contests(folds), strict=True):
+            for repeat, bags, own in contests:
+                sums[repeat, folds[repeat, bags[0]]] += area_under_roc(column[bags, repeat], own)
+                counts[repeat, folds[repeat, bags[0]]] += 1
+        return np.where(counts, sums / np.maximum(counts, 1), np.nan)
+
+    fold_scores = fold_aucs
+
+    def average_precision(self, scores: Floats, folds: Ints) -> float:
+        """The area under the curve of precision and recall, averaged as the AUC is."""
+        by_class = self.split(scores, folds)
+        return float(np.mean([np.mean([average_precision(*e) for e in c]) for c in by_class]))
+
+    def confusion(self, scores: Floats, folds: Ints) -> Ints:
+        """Counts of bags by true class (rows) and by the class of their mean score (columns)."""
+        classes, counts = self.classes, np.zeros((len(self.classes),) * 2, np.int64)
+        sides = self.strata, self.predict(mean_scores(scores))
+        np.add.at(counts, tuple(map(classes.searchsorted, sides)), 1)
+        return counts
+
+    def balanced_accuracy(self, scores: Floats, folds: Ints) -> float:
+        """The mean over the classes of the share of their bags that are called rightly."""
+        counts = self.confusion(scores, folds)
+        return float((counts.diagonal() / counts.sum(axis=1)).mean())
+
+    def split(self, scores: Floats, folds: Ints) -> list[list[tuple[Floats, Bools]]]:
+        """For each class and each of its ``contests``, the bags' scores and which are its own."""
+        return [
+            [(column[bags, repeat], own) for repeat, bags, own in contests]
+            for column, contests in zip(np.atleast_3d(scores).T, self.contests(folds), strict=True)
+        ]
+
+    def influence(self, scores: Floats, folds: Ints) -> Floats:
+        columns = zip(np.atleast_3d(scores).T, self.contests(folds), strict=True)
+        return np.asarray(np.mean([doubt.influence(*each) for each in columns], axis=0))
+
+    def chance_band(self, folds: Ints, units: Ints) -> tuple[float, float]:
+        return self._doubt(folds, units).chance_band()
+
+    def interval(self, scores: Floats, folds: Ints, units: Ints) -> tuple[float, float]:
+        score, influence = self.score(scores, folds), self.influence(scores, folds)
+        return self._doubt(folds, units).interval(score, influence)
+
+    def gap_from_luck(
+        self, best: Floats, other: Floats, folds: Ints, units: Ints, risk: float
+    ) -> float:
+        gaps = self.influence(best, folds) - self.influence(other, folds)
+        return self._doubt(folds, units).gap_from_luck(self.score(other, folds), gaps, risk)
+
+    def _doubt(self, folds: Ints, units: Ints) -> doubt.Doubt:
+        return doubt.Doubt(self.contests(folds), folds, units)
+
+    def text(self, value: float, *, rough: bool = False) -> str:
+        """AUCs are in points, as the 2011 paper gives them."""
+        return "–" if np.isnan(value) else f"{100 * value:.{0 if rough else 1}f}"
+
+
+@dataclass(frozen=True, eq=False)
+class Binary(Classes):
+    """One class against all others, which are called ``negative``. Scores above 0 say positive."""
+
+    positive: Any
+    negative: Any
+
+    task = "binary"
+    title = "One class against the rest"
+    score_name = "AUC"
+
+    @classmethod
+    def of(cls, labels: AnyArray, positive: Any = None) -> Target:
+        positive, others = positive_class(labels, positive), np.unique(labels).tolist()
+        others.remove(positive)
+        return cls(labels, positive, others[0] if len(others) == 1 else f"other than {positive}")
+
+    @property
+    def members(self) -> Bools:
+        return np.asarray(self.labels == self.positive)[:, None]
+
+    @property
+    def y(self) -> AnyArray:
+        return self.members[:, 0].astype(np.int64)
+
+    @property
+    def strata(self) -> AnyArray:
+        return self.predict(self.y)
+
+    @property
+    def sides(self) -> AnyArray:
+        return self.predict(np.array([1, 0]))
+
+    def predict(self, scores: Floats) -> AnyArray:
+        return np.array([self.negative, self.positive]).take(scores > 0)
+
+    def margins(self, scores: Floats) -> Floats:
+        return np.where(self.y, scores, -scores)
+
+    @property
+    def caption(self) -> str:
+        rest = " against the rest" if len(np.unique(self.labels)) > 2 else ""
+        return f"Positive class: {without_middle(str(self.positive), 24)}{rest}"
+
+    def describe(self) -> str:
+        bags = counted(len(self.labels), "bag")
+        return f"Positive class: {shortened(self.positive)} ({self.y.sum():,} of {bags})."
+
+    def needs(self, units: str) -> str:
+        return f"2 {units} in class {shortened(self.positive)} and 2 outside it"
+
+    def second_score(self, scores: Floats, folds: Ints) -> dict[str, str]:
+        return {"Avg. precision": self.text(self.average_precision(scores, folds))}
+
+    def failure(self, scores: Floats) -> str | None:
+        if (scores > 0).any() and not (scores > 0).all():
+            return None
+        which = "every bag" if scores[0] > 0 else "no bag"
+        return f"called {which} positive at the usual threshold. {_ONLY_ORDER}"
+
+    def columns(self, scores: Floats) -> dict[str, AnyArray]:
+        return {"positive": self.members[:, 0], "score": scores}
+
+
+class Multiclass(Classes):
+    """A bag's scores have a column for each class, and the highest wins."""
+
+    task = "multiclass"
+    title = "All classes"
+    score_name = "macro AUC"
+
+    @classmethod
+    def of(cls, labels: AnyArray, positive: Any = None) -> Target:
+        return cls(labels) if len(np.unique(labels)) > 2 else Binary.of(labels, positive)
+
+    @classmethod
+    def suits(cls, labels: AnyArray) -> bool:
+        return super().suits(labels) and len(np.unique(labels)) > 2
+
+    @cached_property
+    def members(self) -> Bools:
+        return np.asarray(self.labels[:, None] == self.classes)
+
+    @property
+    def y(self) -> AnyArray:
+        return np.asarray(self.members.argmax(axis=1))
+
+    @property
+    def score_shape(self) -> tuple[int, ...]:
+        return (len(self.classes),)
+
+    def predict(self, scores: Floats) -> AnyArray:
+        return np.asarray(self.classes[scores.argmax(axis=-1)])
+
+    def margins(self, scores: Floats) -> Floats:
+        others = np.where(self.members, -np.inf, scores).max(axis=1)
+        return np.asarray(scores[self.members] - others)
+
+    @property
+    def caption(self) -> str:
+        return f"Mean of {len(self.classes):,} classes"
+
+    def describe(self) -> str:
+        bags = counted(len(self.labels), "bag")
+        return f"All {len(self.classes):,} classes: {listed(self.classes)} ({bags})."
+
+    def needs(self, units: str) -> str:
+        return f"2 {units} in every class"
+
+    def second_score(self, scores: Floats, folds: Ints) -> dict[str, str]:
+        return {"Balanced accuracy": f"{self.balanced_accuracy(scores, folds):.1%}"}
+
+    def failure(self, scores: Floats) -> str | None:
+        calls = np.unique(self.predict(scores))
+        return None if len(calls) > 1 else f"called every bag {shortened(calls[0])}. {_ONLY_ORDER}"
+
+    def columns(self, scores: Floats) -> dict[str, AnyArray]:
+        by_class = {f"score {c}": each for c, each in zip(self.classes, scores.T, strict=True)}
+        return {"predicted": self.predict(scores), **by_class}
+
+
+def _contests(own: Bools, folds: Ints) -> Iterator[tuple[int, Ints, Bools]]:
+    for repeat, of_bag in enumerate(folds):
+        for fold in np.intersect1d(of_bag[own], of_bag[~own]):
+            bags = np.flatnonzero(of_bag == fold)
+            yield repeat, bags, own[bags]

@@ -1,0 +1,2 @@
+from . import ranking as ranking
+from .page import report_html as report_html

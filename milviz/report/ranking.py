@@ -1,0 +1,133 @@
+"""Results in order and in words, as the app, the command line and the report show them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from milviz.bags.labels import positive_class, positive_is_arbitrary
+from milviz.evaluation.result import Evaluation
+from milviz.evaluation.uncertainty import could_be_luck
+from milviz.runtime.wording import counted, listed, shortened
+
+_SCALINGS = {
+    True: "standardised inside each fold",
+    False: "not standardised",
+    "once": "standardised once on all bags, test bags included",
+}
+
+
+def ranked(results: Iterable[Evaluation]) -> list[Evaluation]:
+    """The highest main score first."""
+    return sorted(results, key=lambda result: -result.score)
+
+
+def ranking_table(results: Iterable[Evaluation]) -> dict[str, list[str]]:
+    """The columns of a table with a row for each method, the best first."""
+    order = ranked(results)
+    luck, gaps = could_be_luck(order), {True: "could be luck", False: "more than luck"}
+    seconds = list(map(second_score, order))
+    return {
+        "Method": [each.title for each in order],
+        order[0].target.heading: [each.score_text for each in order],
+        "Gap to the best": ["the best", *(gaps[luck[each.method]] for each in order[1:])],
+        **{heading: [each[heading] for each in seconds] for heading in seconds[0]},
+        "Family": [each.family for each in order],
+    }
+
+
+def second_score(result: Evaluation) -> dict[str, str]:
+    """Under its heading. A method with one answer a fold has no order of its own to judge."""
+    found = result.tested_target.second_score(*result.outcomes)
+    return dict.fromkeys(found, "–") if gives_one_score(result) else found
+
+
+def held_out_table(results: Iterable[Evaluation]) -> dict[str, list[str]]:
+    """A row for each value that was held out, with each method's score. Empty if there is one."""
+    first, *_ = order = ranked(results)
+    if len(first.held_out) < 2:
+        return {}
+    sizes = np.bincount(first.outcomes[1][0])
+    table = {"Held out": list(map(shortened, first.held_out)), "Bags": [f"{n:,}" for n in sizes]}
+    for each in order:
+        table[each.title] = [
+            "cannot be scored" if np.isnan(score) else each.target.text(score)
+            for score in each.fold_scores[0]
+        ]
+    return table
+
+
+def is_alphabetical(result: Evaluation) -> bool:
+    """Whether the positive class is the default, and nothing but the order of names chose it."""
+    labels = result.labels
+    is_default = result.positive is not None and result.positive == positive_class(labels)
+    return bool(is_default) and positive_is_arbitrary(labels)
+
+
+def protocol_text(result: Evaluation, *, notes: bool = True) -> str:
+    """How the figures were made, and what the brackets mean."""
+    folds = f"{result.repeats} × {result.n_folds} folds"
+    if result.hold_out is not None and result.tested.all():
+        folds = f"Each {shortened(result.hold_out)} ({listed(result.held_out)}) held out in turn"
+    elif result.hold_out is not None:
+        tested = counted(int(result.tested.sum()), "bag")
+        folds = (
+            f"Tested on the {tested} with {shortened(result.hold_out)} {listed(result.held_out)}"
+        )
+    groups = "" if result.groups is None else " Groups stay on one side of every split."
+    luck = f"In brackets: a 95% interval. Luck alone scores {result.chance_text}, 19 times in 20."
+    return " ".join(
+        [
+            f"{folds}, features {_SCALINGS[result.standardize]}.{groups}",
+            *(result.notes if notes else ()),
+            luck,
+        ]
+    )
+
+
+def curve_text(result: Evaluation) -> str:
+    """How a curve is made."""
+    mean = "A curve is the mean of the folds' own curves. " if result.n_folds > 1 else ""
+    return f"{mean}The number beside a curve is the area under it."
+
+
+def gives_one_score(result: Evaluation) -> bool:
+    """Whether no fold's model tells any of its test bags apart."""
+    folds = [
+        scores[of_bag == fold]
+        for scores, of_bag in zip(result.scores, result.folds, strict=True)
+        for fold in range(result.n_folds)
+    ]
+    several = [each for each in folds if len(each) > 1] or [result.mean_scores[result.tested]]
+    return all((each == each[0]).all() for each in several)
+
+
+def cautions(results: Iterable[Evaluation]) -> list[str]:
+    """A sentence for each way in which some methods have failed, whatever their score says."""
+    failures: dict[str, list[str]] = {}
+    for result in results:
+        if result.family != "baseline" and (failure := _failure(result)):
+            failures.setdefault(failure, []).append(result.title)
+    return [f"{listed(titles)} {failure}" for failure, titles in failures.items()]
+
+
+def _failure(result: Evaluation) -> str | None:
+    if gives_one_score(result):
+        return "gave all bags of a fold the same score, which tells none of them apart."
+    return result.target.failure(result.mean_scores[result.tested])
+
+
+def choices_text(result: Evaluation) -> str:
+    """What the training folds decided: a parameter's median and range, or auto's mean weights."""
+    if result.family == "baseline":
+        return ""
+    # Near a limit on size, a candidate of auto takes part in only some folds.
+    names = dict.fromkeys(name for fold in result.chosen for name in fold)
+    values = {name: np.array([fold.get(name, 0) for fold in result.chosen]) for name in names}
+    if result.family == "mixed" and len(values) > 1:
+        weights = sorted(((each.mean(), name) for name, each in values.items()), reverse=True)
+        return ", ".join(f"{name} {weight:.0%}" for weight, name in weights if weight >= 0.005)
+    return ", ".join(
+        f"{name} = {np.quantile(each, 0.5, method='lower'):.3g}"
+        + (f" ({each.min():.3g} to {each.max():.3g})" if np.ptp(each) else "")
+        for name, each in values.items()
+    )
