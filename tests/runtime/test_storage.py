@@ -44,7 +44,7 @@ def test_a_file_of_format_version_1_keeps_its_fingerprint():
 
 
 def test_a_file_of_format_version_2_opens_whole():
-    bags = load(ROOT / "tests/runtime/bags-version2.npz")
+    bags = load(ROOT / "tests/release/fc145ff/bags.npz")
     assert_whole(bags)
     np.testing.assert_equal(dict(bags.metadata), METADATA)
     np.testing.assert_equal(dict(bags.instance_metadata), INSTANCE_METADATA)
