@@ -123,7 +123,12 @@ LESSONS = "bags operators outlier concept earth space attention prototypes leaka
 DATA = "three_class concept shift outliers spread dose sites"
 ADDRESSES = [
     *(f"/{page}?data=three_class" for page in ("dissimilarity", "prototypes", "retrieve")),
-    *("/classify?data=concept", "/papers", "/data?view=health", "/instances?data=concept&view=telling"),
+    *(
+        "/classify?data=concept",
+        "/papers",
+        "/data?view=health",
+        "/instances?data=concept&view=telling",
+    ),
     *("/learn?lesson=outlier&predict=0", "/learn?lesson=outlier&distance=12"),
     *(f"/data?data={name}" for name in DATA.split()),
     *(f"/playground?view={each}" for each in ("hausdorff", "plant", "mean", "closest", "together")),
