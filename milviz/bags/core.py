@@ -427,6 +427,12 @@ class Bags(Tabular):
         values = checked_numbers(instances, "The instance array", dtype)
         if values.shape[1] != self.n_features:
             del kept["feature_names"], kept["imputed"]
+        if self.imputed is not None and (names := details.get("feature_names")) is not None:
+            # The marks of missing cells follow their features, unless all have new names.
+            places = {name: at for at, name in enumerate(self.feature_names.tolist())}
+            sources = np.array([places.get(name, -1) for name in names])
+            if (sources >= 0).any():
+                kept["imputed"] = self.imputed[:, sources] & (sources >= 0)
         return Bags.from_instances(values, self.sizes, dtype=dtype, **{**kept, **details})
 
     def bare(self, **details: Any) -> Bags:

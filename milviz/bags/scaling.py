@@ -1,11 +1,12 @@
 """Standardising: zero mean and unit variance for each feature, over instances."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from milviz.arrays import AnyArray, Floats
 from milviz.bags import Bags, BagsLike, as_bags
+from milviz.bags.filling import filled, medians_of
 from milviz.bags.repeats import project
 from milviz.errors import DataError
 
@@ -18,10 +19,17 @@ class Scaling:
 
     mean: Floats
     scale: Floats
+    medians: Floats | None = None
+    """What missing cells become, before they are scaled."""
 
     @classmethod
     def fit(cls, bags: BagsLike) -> "Scaling":
-        if (bags := as_bags(bags)).is_large:
+        medians = medians_of(bags := as_bags(bags))
+        return replace(cls._from_instances(filled(bags, medians)), medians=medians)
+
+    @classmethod
+    def _from_instances(cls, bags: Bags) -> "Scaling":
+        if bags.is_large:
             return cls._from_statistics(bags)
         instances = bags.instances
         mean = instances.mean(axis=0, dtype=np.float64)
@@ -46,6 +54,7 @@ class Scaling:
     def apply(self, bags: BagsLike) -> Bags:
         bags = as_bags(bags)
         check_feature_count(bags.n_features, len(self.mean))
+        bags = bags if self.medians is None else filled(bags, self.medians)
         return bags.rescale(self.mean, self.scale)
 
     def to_standard(self, points: Floats) -> Floats:
@@ -74,7 +83,8 @@ def standardize(bags: BagsLike) -> Bags:
     [[-1.0, 0.0], [1.0, 0.0]]
     """
     bags = as_bags(bags)
-    return Scaling.fit(bags).apply(bags)
+    scaled = Scaling.fit(bags).apply(bags)
+    return scaled if bags.imputed is None else scaled.replace(imputed=bags.imputed)
 
 
 def feature_range(bags: Bags) -> tuple[Floats, Floats]:

@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from milviz.arrays import AnyArray, Bools, Floats
 from milviz.bags import Bags, BagsLike, as_bags
+from milviz.bags.filling import filled, medians_of
 from milviz.bags.labels import classes_of, labels_of, positive_class
 from milviz.bags.scaling import check_feature_names
 from milviz.bags.splits import Split
@@ -56,13 +57,14 @@ class BagEstimator(BaseEstimator):
             for name in fitted - self.get_params(deep=False).keys():
                 delattr(self, name)
         self.n_features_in_, self.feature_names_in_ = bags.n_features, bags.feature_names
-        return self._precise_enough(bags)
+        self.medians_ = medians_of(bags)
+        return self._precise_enough(filled(bags, self.medians_))
 
     def _checked(self, bags: BagsLike) -> Bags:
         check_is_fitted(self, "n_features_in_")
         bags = as_bags(bags)
         check_feature_names(bags.feature_names, self.feature_names_in_)
-        return self._precise_enough(bags)
+        return self._precise_enough(filled(bags, self.medians_))
 
     def _precise_enough(self, bags: Bags) -> Bags:
         enough = self.keeps_float32 or bags.dtype == np.float64

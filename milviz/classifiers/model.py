@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from milviz.arrays import AnyArray, Floats
 from milviz.bags import Bags, BagsLike, as_bags
+from milviz.bags.filling import filled, medians_of
 from milviz.bags.labels import classes_of, labelled, labels_of
 from milviz.bags.scaling import Scaling, are_named, check_feature_count
 from milviz.bags.splits import inner_splits
@@ -32,13 +33,18 @@ class Preprocessing:
 
     feature_names: AnyArray
     scaling: Scaling | None
+    medians: Floats | None = None
+    """What missing cells become, where there is no scaling to fill them."""
 
     @classmethod
     def fit(cls, bags: Bags, standardize: bool) -> Self:
-        return cls(bags.feature_names, Scaling.fit(bags) if standardize else None)
+        if standardize:
+            return cls(bags.feature_names, Scaling.fit(bags))
+        return cls(bags.feature_names, None, medians_of(bags))
 
     def __call__(self, bags: Bags) -> Bags:
         bags = self._matched(bags)
+        bags = bags if self.medians is None else filled(bags, self.medians)
         return bags if self.scaling is None else self.scaling.apply(bags)
 
     def _matched(self, bags: Bags) -> Bags:

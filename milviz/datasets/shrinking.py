@@ -6,6 +6,7 @@ import numpy as np
 
 from milviz.arrays import Floats
 from milviz.bags import Bags, BagsLike, as_bags
+from milviz.bags.filling import filled, medians_of
 from milviz.bags.scaling import Scaling
 from milviz.errors import DataError
 from milviz.runtime.checks import check_count
@@ -86,12 +87,18 @@ def _sample_instances(bags: Bags, most: int, random: np.random.Generator) -> Bag
 def _summarize(bags: Bags, most: int, random_state: int, progress: Progress | None) -> Bags:
     centres = []
     for position, bag in enumerate(bags):
-        centres.append(bag if len(bag) <= most else _centres(bag, most, random_state))
+        values = (
+            bag
+            if bags.imputed is None
+            else np.where(bags.imputed[bags.rows(position)], np.nan, bag)
+        )
+        centres.append(values if len(bag) <= most else _centres(values, most, random_state))
         if progress is not None:
             progress((position + 1) / len(bags))
     # Centres are not instances, so what was known about single instances does not carry over.
+    gaps, medians = np.isnan(np.concatenate(centres)), medians_of(bags)
     return Bags(
-        centres,
+        [np.where(np.isnan(each), np.nan_to_num(medians), each) for each in centres],
         bags.labels,
         bags.ids,
         bags.groups,
@@ -100,7 +107,7 @@ def _summarize(bags: Bags, most: int, random_state: int, progress: Progress | No
         types=bags.bare(labels=bags.labels, metadata=bags.metadata).types,
         name=bags.name,
         dtype=bags.dtype,
-    ).replace(schema=bags.schema, label_name=bags.label_name)
+    ).replace(schema=bags.schema, label_name=bags.label_name, imputed=gaps if gaps.any() else None)
 
 
 def _centres(bag: Floats, count: int, random_state: int) -> Floats:
@@ -109,9 +116,15 @@ def _centres(bag: Floats, count: int, random_state: int) -> Floats:
     from milviz.runtime.kmeans import fit_kmeans
 
     # Scaled on this bag alone, so that a test bag can have no say in a training bag's summary.
-    scaling = Scaling.fit([bag])
+    # So are its gaps filled, and a feature that it lacks altogether stays missing.
+    gaps = np.isnan(bag)
+    own = Bags([np.nan_to_num(bag)]).replace(imputed=gaps if gaps.any() else None)
+    scaling = Scaling.fit(own)
     with warnings.catch_warnings():
         # It warns when a bag has fewer distinct instances than centres; the spare ones are dropped.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        clusters = fit_kmeans(scaling.to_standard(bag), count, random_state=random_state)
-    return scaling.to_original(clusters.cluster_centers_[np.unique(clusters.labels_)])
+        clusters = fit_kmeans(
+            scaling.to_standard(filled(own, medians_of(own))[0]), count, random_state=random_state
+        )
+    centres = scaling.to_original(clusters.cluster_centers_[np.unique(clusters.labels_)])
+    return np.where(gaps.all(axis=0), np.nan, centres)

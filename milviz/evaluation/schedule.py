@@ -57,9 +57,10 @@ def run_methods(
 
 
 def _same_in_all_folds(experiment: Experiment, method: str) -> list[Distance]:
-    """The matrices that no fold's training bags shape, by their scaling or by fitting a measure."""
+    """The matrices that no fold's training bags shape: by scaling, filling or fitting a measure."""
     bags, estimator = experiment.bags, experiment.estimators[method]
-    needed = () if experiment.scale_in_fold else matrices_needed(estimator, bags)
+    is_shaped = experiment.scale_in_fold or bags.imputed is not None
+    needed = () if is_shaped else matrices_needed(estimator, bags)
     return [each for each in needed if each.measure.fit(bags, each.metric) is each.measure]
 
 
