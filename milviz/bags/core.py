@@ -122,6 +122,7 @@ class Bags(Tabular):
     """
 
     _rows: Rows
+    _places: Ints | None
     labels: AnyArray | None
     ids: AnyArray
     groups: AnyArray | None
@@ -211,6 +212,7 @@ class Bags(Tabular):
         types: Mapping[str, TypeLike] | None = None,
         schema: Mapping[str, Any] | None = None,
         label_name: str = "",
+        _places: Ints | None = None,
         _earlier: Bags | None = None,
         **columns: Any,
     ) -> None:
@@ -226,7 +228,7 @@ class Bags(Tabular):
             columns["ids"] = np.arange(n_bags)
         if columns.get("feature_names") is None:
             columns["feature_names"] = [f"f{number + 1}" for number in range(n_features)]
-        given = _matched(columns)
+        given = _matched(columns, _places)
         checked: dict[str, Any] = {
             key: checked_column(key, given.get(key), *lengths[key]) for key in lengths
         }
@@ -236,6 +238,7 @@ class Bags(Tabular):
         vars(self).update(
             checked | typed(checked, given, types, None if _earlier is None else vars(_earlier)),
             _rows=rows,
+            _places=_places,
             schema=schema,
             name=str(name),
             notes=tuple(map(str, notes)),
@@ -316,7 +319,10 @@ class Bags(Tabular):
         return overview(self)
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each instance, with all but the thumbnails. ``milviz.load`` reads it back."""
+        """A row for each instance, which ``milviz.load`` reads back.
+
+        It has all but the thumbnails. Cells that were imputed are missing again.
+        """
         return frame_of(self)
 
     def rows(self, position: int | np.integer[Any]) -> slice:
@@ -483,7 +489,10 @@ class Bags(Tabular):
                 details[key] = None if column is None else column[chosen]
         if self.source_rows is None and not isinstance(rows, slice):
             details["source_rows"] = rows
-        return details
+        places = self._places
+        if not isinstance(bags, slice):
+            places = bags if places is None else places[bags]
+        return details | {"_places": places}
 
 
 BagsLike = Bags | Iterable[ArrayLike]
@@ -494,16 +503,18 @@ def as_bags(bags: BagsLike) -> Bags:
     return bags if isinstance(bags, Bags) else Bags(bags)
 
 
-def _matched(details: dict[str, Any]) -> dict[str, Any]:
+def _matched(details: dict[str, Any], bag_places: Ints | None) -> dict[str, Any]:
     """The details, with those that have a pandas index in the order of the bags or instances."""
     matched = dict(details)
-    for kind, keys, naming, unit in (
-        ("metadata", _PER_BAG, "ids", "bags"),
-        ("instance_metadata", _PER_INSTANCE, "instance_names", "instances"),
+    for kind, keys, naming, unit, places in (
+        ("metadata", _PER_BAG, "ids", "bags", bag_places),
+        ("instance_metadata", _PER_INSTANCE, "instance_names", "instances", None),
     ):
         names = details.get(naming)
-        matched |= {k: by_index(k, details.get(k), names, unit) for k in keys if k != naming}
-        matched[kind] = matched_metadata(kind, details.get(kind), names, unit)
+        matched |= {
+            k: by_index(k, details.get(k), names, unit, places) for k in keys if k != naming
+        }
+        matched[kind] = matched_metadata(kind, details.get(kind), names, unit, places)
     return matched
 
 

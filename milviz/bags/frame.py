@@ -1,5 +1,6 @@
 """Bags as one table, with a row for each instance."""
 
+import json
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from milviz.bags.core import Bags
 
 READING = "milviz"
-"""In a DataFrame's ``attrs``: the keywords by which ``load`` reads it back."""
+"""In a DataFrame's ``attrs``: what each column is, so that ``load`` need not guess."""
 
 
 def frame_of(bags: "Bags") -> "pd.DataFrame":
@@ -30,26 +31,27 @@ def frame_of(bags: "Bags") -> "pd.DataFrame":
         columns[title] = values
         return title
 
-    x, y = (None, None) if bags.coordinates is None else bags.coordinates.T
-    reading: dict[str, Any] = {"label": "", "types": {}}
+    roles: dict[str, str | None] = {"label": None}
     for role, values in (("bag", bags.ids), ("group", bags.groups)):
-        reading[role] = "" if values is None else add(role, values[owners])
-    for (key, (kind, _)), values in zip(
-        column_keys(vars(bags)).items(), bags.columns.values(), strict=True
-    ):
-        rows = slice(None) if kind == "instance_metadata" else owners
-        title = add(key, _as_pandas(values, bags.types[key])[rows])
-        reading["types"][title] = bags.types[key].plain
+        roles[role] = None if values is None else add(role, values[owners])
+    types, typed_columns = {}, bags.columns
+    for key, (kind, _) in column_keys(vars(bags)).items():
+        values = _as_pandas(typed_columns[key], bags.types[key])
+        title = bags.label_name or key if kind == "labels" else key
+        title = add(title, values if kind == "instance_metadata" else values[owners])
+        types[title] = bags.types[key]
         if kind == "labels":
-            reading["label"] = title
+            roles["label"] = title
+    x, y = (None, None) if bags.coordinates is None else bags.coordinates.T
     of_instances = {"instance_name": bags.instance_names, "instance_label": bags.instance_labels}
     for role, values in (of_instances | {"x": x, "y": y}).items():
-        reading[role] = "" if values is None else add(role, values)
-    instances = bags.instances
-    if bags.imputed is not None:
-        instances, reading["missing"] = np.where(bags.imputed, np.nan, instances), "impute"
-    frame = pd.concat([pd.DataFrame(columns), pd.DataFrame(instances, columns=features)], axis=1)
-    frame.attrs[READING] = reading | {"keep": features, "dtype": bags.dtype.name}
+        roles[role] = None if values is None else add(role, values)
+    cells = (
+        bags.instances if bags.imputed is None else np.where(bags.imputed, np.nan, bags.instances)
+    )
+    frame = pd.concat([pd.DataFrame(columns), pd.DataFrame(cells, columns=features)], axis=1)
+    # As one text, since pandas copies attrs deeply in every step.
+    frame.attrs[READING] = json.dumps({"roles": roles, "features": features, "types": types})
     return frame
 
 

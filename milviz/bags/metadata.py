@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from milviz.arrays import AnyArray
+from milviz.arrays import AnyArray, Ints
 from milviz.bags.checks import compact_text, exact_array, is_missing, read_only
 from milviz.bags.guessing import guessed_type
 from milviz.bags.indexes import by_index
@@ -21,7 +21,9 @@ KINDS = ("metadata", "instance_metadata")
 LABEL = "label"
 
 
-def matched_metadata(key: str, columns: Any, names: Any, unit: str) -> dict[str, ArrayLike]:
+def matched_metadata(
+    key: str, columns: Any, names: Any, unit: str, places: Ints | None
+) -> dict[str, ArrayLike]:
     """The columns by their names, each in the order of the bags or instances called ``names``."""
     if columns is None:
         return {}
@@ -31,7 +33,7 @@ def matched_metadata(key: str, columns: Any, names: Any, unit: str) -> dict[str,
     for name, values in columns.items():
         if str(name) in matched:
             raise DataError(f"{key} has two columns called {name}.")
-        matched[str(name)] = by_index(f"{name} in {key}", values, names, unit)
+        matched[str(name)] = by_index(f"{name} in {key}", values, names, unit, places)
     return matched
 
 

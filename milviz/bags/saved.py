@@ -22,7 +22,7 @@ _TEXTS = "_texts"
 
 def flattened(details: Mapping[str, Any]) -> dict[str, Any]:
     """``details`` as a file holds them. Columns are numbered, since a name may be any text."""
-    flat = {key: value for key, value in details.items() if key not in KINDS}
+    flat = {key: value for key, value in details.items() if key not in (*KINDS, "_places")}
     flat["types"] = {name: each.plain for name, each in details["types"].items()}
     flat |= {key: json.dumps(flat[key]) if flat[key] else None for key in _AS_JSON}
     for kind in KINDS:
