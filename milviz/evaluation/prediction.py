@@ -21,6 +21,7 @@ from milviz.errors import DataError
 from milviz.evaluation.cost import estimate_evaluation
 from milviz.evaluation.plan import quick_measure
 from milviz.evaluation.result import Evaluation
+from milviz.inspection.instances import most_telling
 from milviz.runtime.estimate import Estimate
 from milviz.runtime.parallel import Progress, part_of
 from milviz.runtime.wording import counted, listed
@@ -138,8 +139,11 @@ class Prediction:
     def _telling(self, scores: Floats) -> list[str]:
         names, cells = self.bags.instance_names, []
         for rows in map(self.bags.rows, range(len(self.bags))):
-            top = np.argsort(-scores[rows], kind="stable")[:_TELLING]
-            named = [f"#{place}" for place in top] if names is None else names[rows][top].tolist()
+            top = most_telling(scores[rows], _TELLING)
+            places = top.rows[: top.ranked]
+            named = [f"#{at}" for at in places] if names is None else names[rows][places].tolist()
+            if top.tied:
+                named.append(f"({'then ' * bool(named)}{top.tied:,} with the same score)")
             cells.append("; ".join(map(str, named)))
         return cells
 

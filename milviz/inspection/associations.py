@@ -5,15 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from milviz.arrays import AnyArray
 from milviz.bags import Bags
+from milviz.bags.grouping import grouping
 from milviz.bags.projection import sampled_bags
 from milviz.errors import DataError
 from milviz.inspection.columns import LABEL, Column, bag_columns
 from milviz.inspection.permanova import Association, permanova
+from milviz.inspection.shuffles import SIGNIFICANCE
 from milviz.runtime.parallel import Progress
 from milviz.runtime.wording import listed, shortened
 
-SIGNIFICANCE = 0.05
 _MOST_NAMED = 3
 _NOTABLE_CHANCE = 0.1
 
@@ -31,7 +33,7 @@ def associations(
 
     A share is PERMANOVA's R², for one column at a time, so shares may overlap. Quantities enter as
     one regression term. Bags without a value are left out of that column's test. Shuffles keep
-    ``bags.groups`` together. Of more than 1,000 bags, a seeded sample is used.
+    a patient's bags, and copies, together. Of more than 1,000 bags, a seeded sample is used.
 
     Parameters
     ----------
@@ -75,9 +77,9 @@ def associations(
         raise DataError("The matrix has negative or missing values, which no dissimilarity has.")
     products = -(((part + part.T) / 2) ** (1 if squared else 2)) / 2
     np.fill_diagonal(products, 0)
-    rows, columns = [], bag_columns(bags)
+    rows, columns, patients = [], bag_columns(bags), grouping(bags).groups
     for column in columns.values():
-        groups = None if _names_the_groups(column, bags) else bags.groups
+        groups = None if _names_the_groups(column, patients) else patients
         rows.append(permanova(products, column, chosen, groups, permutations, random_state))
         if progress:
             progress(len(rows) / len(columns))
@@ -115,12 +117,12 @@ def percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.0995 else f"{share:.1%}".replace(".0%", "%")
 
 
-def _names_the_groups(column: Column, bags: Bags) -> bool:
+def _names_the_groups(column: Column, groups: AnyArray | None) -> bool:
     """For such a column the question is whether groups matter at all, so bags are shuffled."""
-    if bags.groups is None or column.is_label or column.numeric:
+    if groups is None or column.is_label or column.numeric:
         return False
-    pairs = set(zip(column.codes.tolist(), bags.groups.tolist(), strict=True))
-    return len(pairs) == len(set(column.codes.tolist())) == len(set(bags.groups.tolist()))
+    pairs = set(zip(column.codes.tolist(), groups.tolist(), strict=True))
+    return len(pairs) == len(set(column.codes.tolist())) == len(set(groups.tolist()))
 
 
 def _subject(row: Association) -> str:

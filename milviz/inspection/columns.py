@@ -48,10 +48,14 @@ class Column:
         return np.where(self.known, self.levels.searchsorted(self.values), len(self.levels))
 
     def design(self, rows: Ints) -> Floats:
-        """Some rows as a regression takes them: the quantities, or an indicator for each level."""
-        if self.numeric:
-            return self.values[rows, None].astype(np.float64)
-        return np.equal.outer(self.codes[rows], np.unique(self.codes[rows])).astype(np.float64)
+        """Some rows as a regression takes them: the quantities, or an indicator for each level.
+
+        They are centred, and a missing value is at the centre.
+        """
+        known, codes = self.known[rows, None], self.codes[rows, None]
+        table = self.values[rows, None] if self.numeric else codes == np.unique(codes)
+        table = np.where(known, table, 0.0)
+        return np.asarray(known * (table - table.sum(axis=0) / max(known.sum(), 1)))
 
     def text(self, position: int | np.integer, digits: int = 5) -> str:
         """One value, as a reader would write it."""

@@ -1,43 +1,59 @@
-"""Columns that go with both the label and the features, such as the site that a slide is from."""
+"""Columns that the features give away, such as a slide's site, and the harm that they can do."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from milviz.arrays import Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.projection import sampled_bags
-from milviz.inspection.columns import Column, find_column
-from milviz.inspection.permanova import Association, permanova
+from milviz.inspection.columns import Column, bag_columns
+from milviz.inspection.permanova import ALL_ALIKE, Association, permanova
+from milviz.inspection.shuffles import ROUNDING
 from milviz.inspection.survey import Survey
+from milviz.runtime.wording import listed
 
-_SIGNIFICANCE = 0.02
 _PERMUTATIONS = 499
-# With many bags, links that are too weak to flatter any score are significant too.
-_LEAST_EXCESS = 0.01
-_INSEPARABLE_SHARE = 0.7
+# All shares here are those beyond chance. With many bags, even a trace is significant.
+_TRACE, _SURE_P = 0.01, 0.02
+# Few bags cannot give a small p, however plain the effect.
+_PLAIN, _LITTLE_CHANCE = 0.4, 0.15
+_LARGE = 0.1
+# A column that explains this much of two equal classes has an AUC of 0.6 by itself.
+_HARMFUL = 0.04
+_INSEPARABLE = 0.7
 
 
 @dataclass(frozen=True)
-class Confounder:
-    """A metadata column, and how much it explains of the label and of the bags' mean features."""
+class Influence:
+    """A metadata column, and how much it explains of the label and of a ``summary`` of the bags.
+
+    ``of_label`` is None unless the column goes with the label enough to raise a score.
+    """
 
     name: str
-    of_label: Association
+    summary: str
     of_features: Association
+    of_label: Association | None
+    is_inseparable: bool
+    """Whether it and the label all but settle each other, so that their effects are one."""
 
     @property
-    def is_inseparable(self) -> bool:
-        """Whether it all but settles the label, so that their effects cannot be told apart."""
-        return self.of_label.excess >= _INSEPARABLE_SHARE
+    def is_confounder(self) -> bool:
+        return self.of_label is not None
+
+    @property
+    def harm(self) -> float:
+        return 0.0 if self.of_label is None else self.of_label.excess * self.of_features.excess
 
 
 def confounders(bags: Bags) -> list[str]:
-    """The metadata columns that go with both the label and the features.
+    """The metadata columns by which a classifier could raise its score.
 
-    A classifier can score well by recognising such a column. Both links are permutation tests that
-    keep groups together. The link to the features is tested on bag means, after the label's own
-    effect is taken out, so a column that merely follows the label is not named.
+    Such a column shows in the features, and goes with the label in these bags. Whether that came
+    about by luck does not matter, since a score gains as much either way. The label's own effect is
+    first taken out of the features, so a column that merely follows the label is not named.
 
     Parameters
     ----------
@@ -46,7 +62,7 @@ def confounders(bags: Bags) -> list[str]:
     Returns
     -------
     list of str
-        Keys of ``bags.metadata``, the strongest first. Empty without labels or metadata.
+        Keys of ``bags.metadata``, the most harmful first. Empty without labels or metadata.
 
     Examples
     --------
@@ -57,45 +73,100 @@ def confounders(bags: Bags) -> list[str]:
     >>> confounders(milviz.Bags(arrays, labels, metadata={"site": sites, "day": [1, 2] * 20}))
     ['site']
     """
-    return [each.name for each in find_confounders(Survey(bags))]
+    return [each.name for each in influences(Survey(bags)) if each.is_confounder]
 
 
-def find_confounders(survey: Survey) -> list[Confounder]:
-    bags, label = survey.bags, find_column(survey.bags)
-    if label is None or not bags.metadata:
+def influences(survey: Survey) -> list[Influence]:
+    """The confounders, and then any other columns that have a large effect on the features."""
+    bags, label = survey.bags, survey.predictable_label
+    if not bags.metadata:
         return []
     chosen = sampled_bags(len(bags))
 
     def test(products: Floats, column: Column) -> Association:
-        return permanova(products, column, chosen, bags.groups, _PERMUTATIONS)
+        return permanova(products, column, chosen, survey.groups, _PERMUTATIONS)
 
-    design = label.design(chosen)
-    design -= design.mean(axis=0)
-    of_labels = design @ design.T
-    columns = (Column(name, values) for name, values in bags.metadata.items())
-    suspects = [(each, link) for each in columns if _holds(link := test(of_labels, each))]
-    if not suspects:
-        return []
-    means = _standardised_means(survey, chosen)
-    residuals = means - design @ np.linalg.lstsq(design, means)[0]
-    whole, beyond_label = means @ means.T, residuals @ residuals.T
-    found = [
-        Confounder(
-            column.name,
-            link,
-            test(whole if link.excess >= _INSEPARABLE_SHARE else beyond_label, column),
+    of_label = np.zeros((len(chosen), 1)) if label is None else label.design(chosen)
+    inverse = np.linalg.pinv(of_label, rcond=ROUNDING)
+
+    def without_label(table: Floats) -> Floats:
+        return table - of_label @ (inverse @ table)
+
+    whole, beyond_label = {}, {}
+    for summary, table in _summaries(survey, chosen).items():
+        rest = without_label(table)
+        whole[summary], beyond_label[summary] = table @ table.T, rest @ rest.T
+    found = []
+    columns = (each for each in bag_columns(bags).values() if not each.is_label)
+    for name, column in zip(bags.metadata, columns, strict=True):
+        if (link := test(of_label @ of_label.T, column)).untested not in ("", ALL_ALIKE):
+            continue
+        is_harmful = label is not None and _can_raise_a_score(link, label)
+        rest = without_label(design := column.design(chosen))
+        settled = 1 - np.square(rest).sum() / np.square(design).sum()
+        is_inseparable = is_harmful and bool(max(link.excess, settled) >= _INSEPARABLE)
+        for summary, products in (whole if is_inseparable else beyond_label).items():
+            effect = test(products, column)
+            effect = effect if is_inseparable else _partial(effect, products, rest)
+            if _is_evident(effect) and (is_harmful or effect.excess >= _LARGE):
+                harmful = link if is_harmful else None
+                found.append(Influence(name, summary, effect, harmful, is_inseparable))
+                break
+    return sorted(found, key=lambda each: (-each.harm, -each.of_features.excess))
+
+
+def caution(found: Sequence[Influence], what: str) -> str:
+    """A sentence to stand beside a result, of which ``what`` is the name. Empty if all is well."""
+    if names := [each.name for each in found if each.is_confounder]:
+        verb, pronoun = ("goes", "it") if len(names) == 1 else ("go", "them")
+        return (
+            f"The {_columns(names)} {verb} with both the label and the features, so {what} may "
+            f"reflect {pronoun} and not the label."
         )
-        for column, link in suspects
-    ]
-    found = [each for each in found if _holds(each.of_features)]
-    return sorted(found, key=lambda each: -each.of_label.excess * each.of_features.excess)
+    if names := [each.name for each in found]:
+        verb, pronoun = ("has", "it") if len(names) == 1 else ("have", "them")
+        return (
+            f"The {_columns(names)} {verb} a large effect on the features, so {what} may partly "
+            f"reflect {pronoun}."
+        )
+    return ""
 
 
-def _holds(link: Association) -> bool:
-    return link.p <= _SIGNIFICANCE and link.excess >= _LEAST_EXCESS
+def _columns(names: Sequence[str]) -> str:
+    return f"column{'s' * (len(names) > 1)} {listed(names, 3)}"
 
 
-def _standardised_means(survey: Survey, chosen: Ints) -> Floats:
-    varies = survey.deviations > 0
-    means = survey.bags.statistic("mean")[chosen][:, varies]
-    return np.asarray((means - means.mean(axis=0)) / survey.deviations[varies])
+def _can_raise_a_score(link: Association, label: Column) -> bool:
+    """By about 0.1 of AUC, or among many bags by less that is still beyond luck."""
+    counts = np.ones(1) if label.numeric else np.bincount(label.codes)
+    # A rare class has little variance to explain, and as high an AUC to gain.
+    excess = link.excess / (1 - (1 - counts.min() / counts.mean()) ** 2)
+    return bool(excess >= (_TRACE if link.p <= _SURE_P else _HARMFUL))
+
+
+def _is_evident(effect: Association) -> bool:
+    is_plain = effect.excess >= _PLAIN and effect.chance <= _LITTLE_CHANCE
+    return is_plain or (effect.excess >= _TRACE and effect.p <= _SURE_P)
+
+
+def _partial(effect: Association, products: Floats, design: Floats) -> Association:
+    """With the share of a ``design`` from which the label is taken out, as it is from the bags."""
+    if effect.untested:
+        return effect
+    share = np.trace(np.linalg.pinv(design, rcond=ROUNDING) @ products @ design) / products.trace()
+    return replace(effect, share=max(effect.share, float(share)))
+
+
+def _summaries(survey: Survey, chosen: Ints) -> dict[str, Floats]:
+    """Where each bag's instances lie and how they spread, in standard deviations of all."""
+    bags, varies = survey.bags, survey.deviations > 0
+    means, spreads = (
+        bags.statistic(name)[chosen][:, varies] / survey.deviations[varies]
+        for name in ("mean", "sd")
+    )
+    summaries = {"means": means - means.mean(axis=0)}
+    if (sizes := bags.sizes[chosen, None]).max() > 1:
+        # A standard deviation of few values falls short by about this much.
+        spreads *= np.sqrt(sizes / np.maximum(sizes - 1.5, 0.5))
+        summaries["spreads"] = (sizes > 1) * (spreads - spreads.mean(axis=0, where=sizes > 1))
+    return summaries

@@ -62,6 +62,16 @@ def check_health(bags: BagsLike) -> list[Finding]:
     return sorted(findings, key=lambda finding: not finding.is_warning)
 
 
+def _groups(survey: Survey) -> Found:
+    if survey.groups is None:
+        return ("No bags were found to share a patient or the like, so each counts by itself.",)
+    count = counted(len(np.unique(survey.groups)), "group")
+    fact = (
+        f"The {len(survey.bags):,} bags are in {count}, which every split and shuffle keeps whole."
+    )
+    return (" ".join([*survey.grouping.notes, fact]),)
+
+
 def _class_balance(survey: Survey) -> Found:
     bags = survey.bags
     if bags.labels is None:
@@ -85,10 +95,13 @@ def _class_balance(survey: Survey) -> Found:
             f"{max(counts) / sum(counts):.0%} of the time. Judge by AUC or precision and recall, "
             "not by accuracy."
         )
-    if min(counts) < _FEW_BAGS:
+    fewest, unit = min(counts), "bag"
+    if (groups := survey.groups) is not None:
+        fewest, unit = min(len(set(groups[bags.labels == each])) for each in bags.classes), "group"
+    if fewest < _FEW_BAGS:
         meanings.append(
-            f"A class of {counted(min(counts), 'bag')} cannot fill {_FEW_BAGS} folds, and any "
-            "score for it is very uncertain."
+            f"A class of {counted(fewest, unit)} cannot fill {_FEW_BAGS} folds, and any score for "
+            "it is very uncertain."
         )
     return fact, " ".join(meanings)
 
@@ -196,12 +209,12 @@ def _duplicate_bags(survey: Survey) -> Found:
         return ("No bag occurs twice.",)
     pairs = ", ".join(" = ".join(map(shortened, bags.ids[list(pair)])) for pair in copies[:4])
     pairs += f" and {len(copies) - 4:,} more" if len(copies) > 4 else ""
-    meaning = (
-        "A copy on the other side of a split makes scores look better than they are. Remove the "
-        "copies, or put each with its original in one group."
-    )
-    if bags.groups is not None and np.equal(*bags.groups[copies].T).all():
-        meaning = "Each is in its original's group, so no split parts them, but they count twice."
+    meaning = "Each is in one group with its original, so no split parts them, but it counts twice."
+    if survey.groups is None or np.not_equal(*survey.groups[copies].T).any():
+        meaning = (
+            "So many bags are equal that they are taken for a common value, as coarse features "
+            "give, and a split may part them. If they are copies, remove them."
+        )
     if bags.labels is not None and (clashes := np.not_equal(*bags.labels[copies].T).sum()):
         meaning += f" In {counted(int(clashes), 'pair')} the labels differ: check them."
     return f"{counted(len(copies), 'duplicate bag')}: {pairs}.", meaning
@@ -212,6 +225,7 @@ CHECKS: dict[str, tuple[str, Callable[[Survey], Found]]] = {
     "feature_gives_label_away": ("Label leak", leaks.feature_gives_label_away),
     "confounded_columns": ("Confounding", leaks.confounded_columns),
     "size_predicts_label": ("Size and label", leaks.size_predicts_label),
+    "groups": ("Groups", _groups),
     "duplicate_bags": ("Duplicate bags", _duplicate_bags),
     "class_balance": ("Class balance", _class_balance),
     "label_values": ("Label values", _label_values),

@@ -1,5 +1,7 @@
 """Single instances out of all the bags: the most telling, those to draw, and a table of all."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -29,10 +31,37 @@ def checked_scores(bags: Bags, scores: ArrayLike) -> Floats:
     return values
 
 
-def most_telling(scores: Floats, count: int = 24) -> Ints:
-    """The rows with the highest scores, the highest first. Missing scores are left out."""
-    known = np.flatnonzero(np.isfinite(scores))
-    return known[np.argsort(-scores[known], kind="stable")[:count]]
+class Telling(NamedTuple):
+    """Rows with the highest scores first. Only the first ``ranked`` have earned their place.
+
+    The others are drawn at random from the ``tied`` instances that share the next score.
+    """
+
+    rows: Ints
+    ranked: int
+    tied: int
+
+    def reading(self, end: str = "highest") -> str:
+        """What the rows are, as plain text."""
+        count, drawn = len(self.rows), len(self.rows) - self.ranked
+        if not drawn:
+            return f"The {count} {end} scores." if count > 1 else f"The {end} score."
+        sample = f"{drawn} drawn at random from the {self.tied:,} instances that share the"
+        if not self.ranked:
+            return f"No ranking: {sample} {end} score."
+        return f"The {self.ranked} {end}, and then {sample} next score."
+
+
+def most_telling(scores: Floats, count: int = 24) -> Telling:
+    """Up to ``count`` rows with the highest scores. Missing scores are left out."""
+    # In the file's order, ties would all come from the first bags.
+    known = np.random.default_rng(0).permutation(np.flatnonzero(np.isfinite(scores)))
+    order = known[np.argsort(-scores[known], kind="stable")]
+    rows = order[:count]
+    if len(order) <= count or scores[order[count]] < scores[rows[-1]]:
+        return Telling(rows, len(rows), 0)
+    last = scores[rows[-1]]
+    return Telling(rows, int((scores[rows] > last).sum()), int((scores == last).sum()))
 
 
 def thinned(points: Floats, most: int) -> Ints:

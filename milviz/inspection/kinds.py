@@ -9,9 +9,8 @@ from milviz.bags import Bags, BagsLike, as_bags
 from milviz.bags.kinds import Components, Kinds
 from milviz.bags.rows import sampled_rows
 from milviz.bags.scaling import standardize as standardized
-from milviz.inspection.associations import SIGNIFICANCE
-from milviz.inspection.columns import Column, find_column
-from milviz.inspection.permanova import Shuffler, obstacle
+from milviz.inspection.composition import compare_shares
+from milviz.inspection.shuffles import SIGNIFICANCE
 from milviz.runtime.blas import single_threaded_blas
 from milviz.runtime.checks import check_count, check_seed
 from milviz.runtime.parallel import Progress
@@ -19,7 +18,6 @@ from milviz.runtime.parallel import Progress
 _FEWEST_KINDS, _MOST_KINDS = 4, 100
 _SAMPLED_INSTANCES, _SAMPLED_MEMBERS = 20_000, 200
 _TYPICAL = 8
-_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class InstanceKinds:
     explained : array of shape (n_kinds,)
         How much of the variance of a kind's share the label explains: an R².
     p : array of shape (n_kinds,)
-        How often, with shuffled labels, *any* kind is explained as well. So it is corrected for
+        How often, with shuffled labels, *any* kind differs as clearly. So it is corrected for
         the number of kinds (Westfall and Young 1993).
     profiles : array of shape (n_kinds, n_features)
         Each feature's mean in up to 200 members of a kind, in standard deviations from its mean
@@ -60,12 +58,12 @@ class InstanceKinds:
 
     @property
     def ranked(self) -> Ints:
-        """All kinds, those that differ most first."""
-        return np.argsort(-self.explained, kind="stable")
+        """All kinds, those that differ most clearly first."""
+        return np.lexsort((-self.explained, self.p))
 
     @property
     def differing(self) -> Ints:
-        """The kinds with p below 0.05, those that differ most first."""
+        """The kinds with p below 0.05, those that differ most clearly first."""
         return self.ranked[self.p[self.ranked] < SIGNIFICANCE]
 
     def distinguishing(self, kind: int, count: int = 4) -> Ints:
@@ -90,8 +88,9 @@ def instance_kinds(
     """Sort all instances into kinds, and test which kinds go with the label.
 
     The kinds are k-means clusters on 32 principal components, found without the labels. The test
-    is on the bags' shares of each kind, since a bag's instances are not independent. Its shuffles
-    keep ``bags.groups`` together. A numeric label is tested as a straight line.
+    is on the bags' shares of each kind, since a bag's instances are not independent. A patient's
+    bags count as one, and so do copies. The test allows for small bags' shares being less certain.
+    A numeric label is tested as a straight line.
 
     Parameters
     ----------
@@ -128,7 +127,7 @@ def instance_kinds(
     counts = np.bincount(cells, minlength=len(bags) * len(sizes)).reshape(len(bags), -1)
     shares = counts / bags.sizes[:, None]
     sampled = (rows[sampled_rows(len(rows), _SAMPLED_MEMBERS)] for rows in members)
-    explained, p, untested = _test(shares, find_column(bags), bags.groups, permutations, random)
+    explained, p, untested = compare_shares(bags, shares, permutations, random)
     return InstanceKinds(
         of_instance,
         shares,
@@ -161,43 +160,3 @@ def _spread_over_bags(rows: Ints, owners: Ints) -> Ints:
     is_later = np.ones(len(rows), dtype=bool)
     is_later[np.unique(owners, return_index=True)[1]] = False
     return rows[is_later.argsort(kind="stable")[:_TYPICAL]]
-
-
-def _test(
-    shares: Floats,
-    label: Column | None,
-    groups: AnyArray | None,
-    permutations: int,
-    random: np.random.Generator,
-) -> tuple[Floats, Floats, str]:
-    nothing = np.zeros(shares.shape[1]), np.ones(shares.shape[1])
-    if label is None:
-        return *nothing, "the bags have no labels"
-    known = np.flatnonzero(label.known)
-    codes = label.codes[known]
-    shuffler = Shuffler(codes, known if groups is None else groups[known])
-    if reason := obstacle(codes, shuffler, label.numeric):
-        return *nothing, f"the label has {reason}"
-    centred = shares[known] - shares[known].mean(axis=0)
-    centred /= np.where(
-        np.ptp(centred, axis=0) > _ROUNDING, np.linalg.norm(centred, axis=0), np.inf
-    )
-    values = label.values[known].astype(float) if label.numeric else codes
-    explained = _explained(centred, values)
-    best = [
-        _explained(centred, values[order]).max()
-        for orders in shuffler.batches(permutations, random)
-        for order in orders
-    ]
-    rivals = np.greater_equal.outer(best, explained - _ROUNDING).sum(axis=0)
-    return explained, (1 + rivals) / (1 + permutations), ""
-
-
-def _explained(centred: Floats, values: AnyArray) -> Floats:
-    """The R² of each column, which has length 1, on numbers or on the codes of classes."""
-    if values.dtype.kind == "f":
-        values = values - values.mean()
-        return np.asarray(np.square(values / np.linalg.norm(values) @ centred))
-    sizes = np.bincount(values)
-    sums = np.add.reduceat(centred[values.argsort(kind="stable")], sizes.cumsum() - sizes)
-    return np.asarray(1 / sizes @ np.square(sums))

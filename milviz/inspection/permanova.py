@@ -3,9 +3,12 @@
 This is PERMANOVA (Anderson 2001, Austral Ecology 26) in the form of McArdle and Anderson (2001,
 Ecology 82), which takes quantities too. With G the bags' centred inner products and H the hat
 matrix of the column, the share is trace(HG) / trace(G).
+
+Small bags scatter more than large ones, so a class of them has a large share by luck alone. The
+shuffles therefore compare the share over what the scatter of each level's own bags would give, as
+Brown and Forsythe's F does.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,13 +16,10 @@ import numpy as np
 from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags.projection import double_centred
 from milviz.inspection.columns import Column
+from milviz.inspection.shuffles import ROUNDING, Units, p_values
 
-_BATCH = 50
-# After this many shuffles have done as well as the column, p is known well enough to stop
-# (Besag and Clifford 1991, Biometrika 78).
-_ENOUGH_RIVALS = 100
+ALL_ALIKE = "the bags do not differ"
 _MOST_LEVELS_BY_PRODUCT = 32
-_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,10 @@ class Association:
     share : float
         The share of the differences that the column explains, from 0 to 1.
     p : float
-        How often a shuffled column explains as much.
+        How often a shuffled column stands out as far from the scatter of the bags.
     chance : float
-        What a shuffled column explains on average. It grows with the number of levels.
+        What luck explains on average. It grows with the number of levels, and where a small level's
+        bags scatter widely.
     bags : int
         How many bags the test used: those that have a value.
     untested : str
@@ -52,7 +53,7 @@ class Association:
     @property
     def excess(self) -> float:
         """The share beyond chance, on a scale on which columns can be compared."""
-        return (self.share - self.chance) / max(1 - self.chance, _ROUNDING)
+        return (self.share - self.chance) / max(1 - self.chance, ROUNDING)
 
 
 def permanova(
@@ -66,87 +67,67 @@ def permanova(
     """Test ``column`` on the ``chosen`` bags, whose inner ``products`` these are."""
     known = column.known[chosen]
     products, chosen = products[np.ix_(known, known)], chosen[known]
-    codes = np.unique(column.codes[chosen], return_inverse=True)[1]
-    shuffler = Shuffler(codes, chosen if groups is None else groups[chosen])
-    reason = obstacle(codes, shuffler, column.numeric)
-    if not reason:
+    units = Units(column.codes[chosen], None if groups is None else groups[chosen])
+    if not (reason := units.obstacle(column.numeric)):
         products = double_centred(products)
-        reason = "" if products.trace() > 0 else "the bags do not differ"
+        reason = "" if products.trace() > 0 else ALL_ALIKE
     if reason:
         return Association(column.name, 0.0, 1.0, 0.0, len(chosen), reason)
-    products /= products.trace()
-    values = column.values[chosen].astype(np.float64) if column.numeric else codes
-    shares = _shares_of_quantities if column.numeric else _shares_of_levels
-    share = float(shares(products, values[None])[0])
-    shuffled = np.empty(0)
-    for orders in shuffler.batches(permutations, np.random.default_rng(random_state)):
-        shuffled = np.append(shuffled, shares(products, values[orders]))
-        if (shuffled >= share - _ROUNDING).sum() >= _ENOUGH_RIVALS:
-            break
-    p = (1 + (shuffled >= share - _ROUNDING).sum()) / (1 + len(shuffled))
+    products = units.means(units.means(products / products.trace()).T)
+    values = column.values[chosen][units.first_bags] if column.numeric else units.codes
+    fit = _fit_quantities if column.numeric else _fit_levels
+    fits: list[Floats] = []
+
+    def statistics(rows: AnyArray) -> Floats:
+        fits.append(fit(products, units.bag_counts, rows))
+        shares, noises = fits[-1]
+        return np.asarray(shares / (np.abs(shares) + noises + ROUNDING))
+
+    shuffles = units.shuffles(permutations, np.random.default_rng(random_state))
+    [p] = p_values(statistics(values[None]), (statistics(values[each]) for each in shuffles))
+    (share, noise), (chance, usual_noise) = fits[0][:, 0], np.hstack(fits[1:]).mean(axis=1)
+    chance *= max(1, noise / (usual_noise + ROUNDING))
     # Dissimilarities that no points in space have can give a share outside 0 to 1.
-    share, chance = np.clip([share, shuffled.mean()], 0, 1).tolist()
+    share, chance = np.clip([share, chance], 0, 1).tolist()
     return Association(column.name, share, float(p), chance, len(chosen))
 
 
-class Shuffler:
-    """Shuffles of a column that keep what groups have in common.
-
-    Groups that hold one value trade it with each other. A group that holds several trades all of
-    them with another such group of its size, and they are shuffled inside it.
-    """
-
-    def __init__(self, codes: Ints, groups: AnyArray) -> None:
-        _, firsts, self.group, self.sizes = np.unique(
-            groups, return_index=True, return_inverse=True, return_counts=True
-        )
-        self.is_mixed = np.bincount(self.group, codes != codes[firsts][self.group]) > 0
-
-    def batches(self, count: int, random: np.random.Generator) -> Iterator[Ints]:
-        """Rows that give, for each bag, the bag whose value it takes."""
-        for done in range(0, count, _BATCH):
-            yield np.array([self._shuffle(random) for _ in range(min(_BATCH, count - done))])
-
-    def _shuffle(self, random: np.random.Generator) -> Ints:
-        kind = self.sizes * self.is_mixed
-        donor = np.empty_like(kind)
-        donor[kind.argsort(kind="stable")] = np.lexsort((random.random(len(kind)), kind))
-        members = np.lexsort((random.random(len(self.group)), self.group))
-        starts = self.sizes.cumsum() - self.sizes
-        place = (members.argsort() - starts[self.group]) * self.is_mixed[self.group]
-        return np.asarray(self.group.argsort(kind="stable")[starts[donor[self.group]] + place])
-
-
-def obstacle(codes: Ints, shuffler: Shuffler, numeric: bool) -> str:
-    """Why no shuffle can test the column with these codes, or else no text."""
-    levels = len(np.unique(codes))
-    if levels < 2:
-        return "no variation"
-    if len(codes) < 3:
-        return "too few values"
-    # Such a column is a name: it fits anything, and no shuffle changes which bags share a level.
-    if not numeric and 2 * levels > len(codes):
-        return "too few bags for each value"
-    if not numeric and not shuffler.is_mixed.any() and 2 * levels > len(shuffler.sizes):
-        return "too few groups for each value"
-    return ""
-
-
-def _shares_of_quantities(products: Floats, rows: AnyArray) -> Floats:
-    rows = rows - rows.mean(axis=1, keepdims=True)
+def _fit_quantities(products: Floats, weights: Ints, rows: AnyArray) -> Floats:
+    rows = rows - np.average(rows, axis=1, weights=weights, keepdims=True)
     rows /= np.abs(rows).max()
-    return np.asarray((rows @ products * rows).sum(axis=1) / np.square(rows).sum(axis=1))
+    rows /= np.sqrt(np.square(rows) @ weights)[:, None]
+    along = rows * (rows * weights @ products)
+    fitted = np.square(rows) * (along @ weights)[:, None]
+    return _share_and_noise(products, weights, along, fitted, weights * np.square(rows))
 
 
-def _shares_of_levels(products: Floats, rows: AnyArray) -> Floats:
+def _fit_levels(products: Floats, weights: Ints, rows: Ints) -> Floats:
     levels = rows.max() + 1
+    cells = rows + levels * np.arange(len(rows))[:, None]
+
+    def level_sums(values: AnyArray) -> Floats:
+        return np.bincount(cells.ravel(), np.broadcast_to(values, rows.shape).ravel())[cells]
+
+    parts = weights / level_sums(weights)
     if levels > _MOST_LEVELS_BY_PRODUCT:
-        return np.array(
-            [
-                np.einsum("ij,ij->i", products, r[:, None] == r) @ (1 / np.bincount(r)[r])
-                for r in rows
-            ]
-        )
-    masks = ((rows == level).astype(np.float64) for level in range(levels))
-    parts = [(mask @ products * mask).sum(axis=1) / mask.sum(axis=1) for mask in masks]
-    return np.asarray(np.sum(parts, axis=0))
+        pairs = zip(rows, parts, strict=True)
+        along = np.array([(products * (row[:, None] == row)) @ part for row, part in pairs])
+    else:
+        masks = (rows == level for level in range(levels))
+        along = np.asarray(sum(mask * (mask * parts @ products) for mask in masks))
+    leverages = parts - weights / weights.sum()
+    return _share_and_noise(products, weights, along, level_sums(parts * along), leverages)
+
+
+def _share_and_noise(
+    products: Floats, weights: Ints, along: Floats, fitted: Floats, leverages: Floats
+) -> Floats:
+    """For each row, the share that is explained, and the share that the residuals would give.
+
+    ``along`` is each unit's product with its fitted point, and ``fitted`` that point's own.
+    """
+    squares, freedom = products.diagonal(), 1 - leverages - weights / weights.sum()
+    residuals = (squares - 2 * along + fitted) / np.maximum(freedom, ROUNDING)
+    # A level of one unit has no residual, so all of its distance from the centre may be noise.
+    variances = np.where(freedom > ROUNDING, residuals, squares).clip(min=0)
+    return np.array([along @ weights, leverages * variances @ weights])

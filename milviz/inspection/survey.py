@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from milviz.arrays import Floats, Ints
+from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags
+from milviz.bags.grouping import Grouping, grouping
 from milviz.bags.repeats import repeat_codes
 from milviz.inspection.columns import Column, find_column
 
@@ -26,6 +27,14 @@ class Survey:
     def blocks(self) -> Iterator[Floats]:
         step = max(1, _CELLS_AT_ONCE // self.bags.n_features)
         return (self.bags.instances[at : at + step] for at in range(0, self.bags.n_instances, step))
+
+    @cached_property
+    def grouping(self) -> Grouping:
+        return grouping(self.bags)
+
+    @property
+    def groups(self) -> AnyArray | None:
+        return self.grouping.groups
 
     @cached_property
     def predictable_label(self) -> Column | None:

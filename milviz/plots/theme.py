@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import ArrayLike
 
 from milviz.arrays import AnyArray, Bools
 from milviz.bags import Bags
@@ -49,6 +50,7 @@ FEW_CLASSES = 5
 MOST_LISTED = 30
 _MOST_CLASSES_ABOVE = 20
 _FEW_VALUES = 10
+_STRAY_RATIO = 50
 
 _AXIS = {
     "gridcolor": GRID,
@@ -171,6 +173,23 @@ def colour_range(values: AnyArray) -> tuple[float, float]:
     if len(values) < _FEW_VALUES or low == high:
         low, high = values.min(), values.max()
     return float(low), float(high)
+
+
+def range_of_scores(scores: ArrayLike) -> tuple[float, float]:
+    """The ends of the one colour scale for the instance scores of all bags.
+
+    It reaches the highest score, however rare: cut at a percentile, it would paint the top of every
+    normal slide like a tumour. Only a lone value that is far beyond all others is left out.
+    """
+    values = np.asarray(scores, dtype=np.float64)
+    values = np.sort(values[np.isfinite(values)])
+    if not len(values) or values[0] == values[-1]:
+        only = float(values[:1].sum())
+        return (0.0, only) if only > 0 else (only, only + 1)
+    low, second, high = colour_range(values)[0], float(values[-2]), float(values[-1])
+    low = low if low < high else float(values[0])
+    is_stray = len(values) >= _FEW_VALUES and 0 < _STRAY_RATIO * (second - low) < high - low
+    return low, second if is_stray else high
 
 
 def class_name(label: object) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ import plotly.graph_objects as go
 
 from milviz import plots
 from milviz.bags import Bags
+from milviz.bags.grouping import grouping
 from milviz.bags.labels import is_numeric, labels_of
 from milviz.bags.projection import MOST_BAGS
 from milviz.bags.scaling import standardize
@@ -26,10 +28,11 @@ from milviz.evaluation.prototypes.study import usual_prototype_count
 from milviz.evaluation.verdict import concept_or_distribution
 from milviz.inspection.associations import association_sentence, associations, untested_sentence
 from milviz.inspection.columns import LABEL
-from milviz.inspection.confounding import confounders
+from milviz.inspection.confounding import Influence, caution, influences
 from milviz.inspection.health import check_health
 from milviz.inspection.overview import overview
 from milviz.inspection.permanova import Association
+from milviz.inspection.survey import Survey
 from milviz.plots.classification.views import VIEWS
 from milviz.report import ranking
 from milviz.retrieval import PrototypeEncoder
@@ -43,7 +46,7 @@ Part = str | tuple[go.Figure, ...]
 
 _FOLDS = 10
 _MOST_PROTOTYPES = 32
-_MOST_CONFOUNDERS = 2
+_MOST_CONFOUNDERS = 3
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,10 @@ class Request:
     seed: int
     n_jobs: int | None
     client: Client | None
+
+    @cached_property
+    def influences(self) -> list[Influence]:
+        return influences(Survey(self.bags))
 
 
 def report_task(request: Request) -> str:
@@ -72,7 +79,7 @@ def report_methods(request: Request) -> list[str]:
 def report_folds(request: Request) -> int:
     """The paper's ten, or as many as the smallest class allows."""
     target = target_of(request.bags, report_task(request), request.positive)
-    return max(2, min(_FOLDS, target.most_folds(request.bags.groups)))
+    return max(2, min(_FOLDS, target.most_folds(grouping(request.bags).groups)))
 
 
 def prototype_count(request: Request) -> int:
@@ -81,6 +88,12 @@ def prototype_count(request: Request) -> int:
 
 def paragraph(text: object) -> str:
     return f"<p>{escape(str(text))}</p>"
+
+
+def _warning(request: Request, what: str, more: str = "") -> list[Part]:
+    """Health's warning of a site or the like, beside the result that it may have shaped."""
+    words = caution(request.influences, what)
+    return [f'<p class="warning">{escape(f"{words} {more}".strip())}</p>'] if words else []
 
 
 def _data(request: Request, progress: Progress | None) -> list[Part]:
@@ -95,6 +108,8 @@ def _data(request: Request, progress: Progress | None) -> list[Part]:
         f"{facts.bags:,} bags, {facts.instances:,} instances, {facts.features:,} features, "
         f"{classes}."
     )
+    if bags.label_name:
+        summary += f" The label is the column {bags.label_name}."
     figures = plots.instances_figure(bags), plots.bag_sizes_figure(bags)
     return [paragraph(summary), *map(paragraph, bags.notes), figures]
 
@@ -153,7 +168,7 @@ def _what_shapes_it(rows: list[Association], plane: BagMap, bags: Bags) -> list[
 
 def _classification(request: Request, progress: Progress | None) -> list[Part]:
     bags, task = request.bags, report_task(request)
-    columns = baselines(task, confounders(bags)[:_MOST_CONFOUNDERS])
+    columns = baselines(task, [each.name for each in request.influences[:_MOST_CONFOUNDERS]])
     results = compare(
         bags,
         list(dict.fromkeys([*report_methods(request), *columns])),
@@ -171,12 +186,18 @@ def _classification(request: Request, progress: Progress | None) -> list[Part]:
     opening = [best.target.describe(), ranking.protocol_text(best)]
     if request.positive is None and ranking.is_alphabetical(best):
         opening.insert(1, "Only alphabetical order chose that class.")
+    if bags.label_name:
+        opening.insert(0, f"The methods predict the column {bags.label_name}.")
     sentences = [
         " ".join(opening),
         *ranking.cautions(order),
         *([verdict.sentence] if verdict else []),
     ]
-    parts: list[Part] = [*map(paragraph, sentences), _table(ranking.ranking_table(order))]
+    parts: list[Part] = [
+        *map(paragraph, sentences),
+        *_warning(request, "these scores", "Compare them with the baselines in the table."),
+        _table(ranking.ranking_table(order)),
+    ]
     views = VIEWS[task]
     if views.compares:
         parts.append((views.figures[0](order, height=480),))
@@ -203,7 +224,8 @@ def _prototypes(request: Request, progress: Progress | None) -> list[Part]:
         f"Press Play. {count} prototypes move from k-means starts (×) to where (+) bags of one "
         "class get similar features. A fifth of the bags is held out as queries."
     )
-    return [paragraph(reading), (plots.animation_figure(trace, height=540),)]
+    figure = plots.animation_figure(trace, height=540)
+    return [paragraph(reading), *_warning(request, "these prototypes"), (figure,)]
 
 
 SECTIONS: dict[str, Callable[[Request, Progress | None], list[Part]]] = {

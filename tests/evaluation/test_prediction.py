@@ -79,3 +79,10 @@ def test_a_known_bag_is_recognised_in_another_precision(types):
     known, new = single.replace(dtype=types[0]), single[:2].replace(dtype=types[1])
     [caution] = milviz.predict(milviz.fit(known, "lda_mean"), known, new).cautions()
     assert "not wholly external" in caution
+
+
+def test_instances_that_tie_are_counted_and_not_named_as_the_most_telling():
+    known = milviz.make_three_class(10, random_state=0)
+    new = milviz.Bags([np.repeat(known[0][:1], 9, axis=0)])
+    prediction = milviz.predict(milviz.fit(known, "simple_mil"), known, new)
+    assert prediction.columns()["most telling instances"].tolist() == ["(9 with the same score)"]

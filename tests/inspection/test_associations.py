@@ -105,6 +105,25 @@ def test_an_effect_inside_groups_is_found_and_so_are_the_groups():
     assert rows["tumour"].p == rows["patient"].p == 1 / 200
 
 
+def test_a_small_class_that_scatters_widely_is_not_taken_for_different():
+    few = np.arange(40) < 8
+    draws = np.random.default_rng(0).normal(size=(60, 40, 5)) * np.where(few, 4, 1)[:, None]
+    rows = [rows_of(points, few=few)["few"] for points in draws]
+    assert np.mean([row.p <= 0.05 for row in rows]) <= 0.1
+    assert abs(np.mean([row.share - row.chance for row in rows])) < 0.02
+
+
+def test_patients_are_found_by_structure():
+    patients = np.arange(120) // 6
+    points = POINTS[patients] + 0.1 * POINTS
+    bags = Bags(points[:, None], patients % 2, metadata={"MRN": 50_000 + 7 * patients})
+    p = [
+        {row.name: row.p for row in milviz.associations(squares(points), each)}["label"]
+        for each in (bags, bags.replace(groups=patients), bags.replace(metadata=None))
+    ]
+    assert p[0] == p[1] > 0.05 > p[2]
+
+
 def test_the_planted_site_comes_first():
     bags = cohort()
     rows = milviz.associations(milviz.pairwise(bags), bags)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from milviz import Bags
 from milviz.datasets import check_health
 from milviz.inspection.confounding import confounders
 from tests.inspection.cohort import cohort
@@ -40,11 +41,38 @@ def test_numeric_labels_and_columns_with_gaps_and_the_strongest_first():
     assert confounders(bags) == ["site", "year"]
 
 
-def test_patients_are_no_confounder_once_they_are_the_groups():
+def test_a_column_of_patients_is_their_group_and_no_confounder():
     bags, patients = cohort(count=20, label_effect=0)[np.arange(80) // 4], np.arange(80) // 4
-    bags = bags.replace(metadata={"patient": patients})
-    assert confounders(bags) == ["patient"]
-    assert confounders(bags.replace(groups=patients)) == []
+    jitter = np.random.default_rng(0).normal(0, 0.1, bags.instances.shape)
+    bags = bags.replace(instances=bags.instances + jitter, metadata={"patient": patients})
+    assert confounders(bags) == []
+    assert confounders(bags.replace(groups=np.arange(80))) == ["patient"]
+
+
+def two_sites(tumours_from_b, normals_from_b, seed=0, shift=2, stretch=1):
+    """Ten tumour and ten normal patients with three slides each. Only the site has an effect."""
+    random = np.random.default_rng(seed)
+    from_b = np.r_[np.arange(10) < tumours_from_b, np.arange(10) < normals_from_b].repeat(3)
+    arrays = random.normal(size=(60, 12, 5)) + 0.5 * random.normal(size=(20, 1, 5)).repeat(3, 0)
+    arrays[from_b] = stretch * arrays[from_b] + shift
+    labels, metadata = np.repeat(["tumour", "normal"], 30), {"site": np.where(from_b, "B", "A")}
+    return Bags(arrays, labels, groups=np.arange(60) // 3, metadata=metadata)
+
+
+@pytest.mark.parametrize("normals_from_b", [0, 1, 2, 3, 4, 5])
+def test_a_site_that_can_do_harm_is_named_though_few_patients_give_no_small_p(normals_from_b):
+    assert all(confounders(two_sites(8, normals_from_b, seed)) == ["site"] for seed in range(3))
+
+
+def test_a_large_effect_is_named_whatever_the_label():
+    balanced = two_sites(5, 5)
+    assert confounders(balanced) == []
+    assert "site has a large effect" in warning(balanced) and "adds little" in warning(balanced)
+    assert "site has a large effect" in warning(balanced.replace(labels=None))
+
+
+def test_a_site_that_changes_only_the_spread_is_named():
+    assert "between bag spreads" in warning(two_sites(8, 2, shift=0, stretch=2))
 
 
 def test_nothing_to_find_without_labels_or_metadata():

@@ -2,11 +2,14 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from scipy.stats import mannwhitneyu, rankdata, spearmanr
+from scipy.stats import mannwhitneyu, spearmanr
+from sklearn.metrics import roc_auc_score
 
 from milviz import Bags
 from milviz.datasets import check_health
-from milviz.inspection.separation import centred_ranks, separation, variance_explained
+from milviz.inspection.columns import find_column
+from milviz.inspection.separation import strongest_link, variance_explained
+from milviz.inspection.shuffles import Units
 from tests.io.writers import example
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -106,7 +109,7 @@ def test_a_class_of_one_bag_does_not_hide_a_leak():
 
 def test_the_best_feature_is_named_with_its_auc_when_nothing_leaks():
     aucs = {
-        (f"f{at + 1}", name): separation(*(values[HEALTHY.labels == k, at] for k in (0, 1))).auc
+        (f"f{at + 1}", name): 0.5 + abs(roc_auc_score(HEALTHY.labels, values[:, at]) - 0.5)
         for name, summary in {"mean": np.mean, "maximum": np.max, "minimum": np.min}.items()
         for values in [np.array([summary(bag, axis=0) for bag in HEALTHY])]
         for at in range(4)
@@ -129,19 +132,14 @@ def test_a_numeric_label_is_not_taken_for_classes():
     assert "m1 alone" in warnings_of(bags.replace(labels=[999, *labels[1:]]))["label_values"]
 
 
-def test_copies_in_one_group_are_not_said_to_cross_a_split():
-    bags = with_bag(HEALTHY[2]).replace(groups=[*range(30), 2])
-    assert "no split parts them" in warnings_of(bags)["duplicate_bags"]
+def test_copies_are_said_to_stay_together_unless_they_are_a_common_value():
+    assert "no split parts them" in warnings_of(with_bag(HEALTHY[2]))["duplicate_bags"]
+    assert "a split may part them" in warnings_of(HEALTHY[[0, 1] * 10])["duplicate_bags"]
 
 
 def test_long_class_names_keep_their_counts():
     bags = HEALTHY.replace(labels=np.array(["x" * 60, "y" * 60])[HEALTHY.labels])
     assert finding(bags, "class_balance").fact.count(" has 15") == 2
-
-
-def test_ranks_agree_with_scipy():
-    values = np.random.default_rng(0).integers(5, size=(20, 3))
-    np.testing.assert_allclose(centred_ranks(values), rankdata(values, axis=0) - 10.5)
 
 
 def test_the_smallest_data_has_a_report():
@@ -152,13 +150,25 @@ def test_the_smallest_data_has_a_report():
     }
 
 
-def test_separation_agrees_with_scipy():
-    random = np.random.default_rng(0)
-    ones, others = random.integers(0, 9, 40), random.integers(2, 12, 30)
-    reference = mannwhitneyu(others, ones, use_continuity=False)
-    assert separation(ones, others).auc == pytest.approx(reference.statistic / 1200)
-    assert separation(ones, others).p_value == pytest.approx(reference.pvalue, rel=0.2)
-    assert separation([1, 2, 3], [4, 5]).p_value == pytest.approx(2 / 10)
+def test_the_rank_test_allows_for_ties():
+    values, labels = np.r_[[1] * 10, [0] * 30], np.arange(40) // 20
+    label = find_column(Bags(np.zeros((40, 1, 1)), labels))
+    link = strongest_link(values[:, None], label, Units(labels, None), 0.7)
+    assert link.strength == 0.75
+    assert link.p_value == pytest.approx(mannwhitneyu(values[:20], values[20:]).pvalue)
+
+
+def test_larger_bags_reach_further_and_that_is_no_leak():
+    assert list(warnings_of(example(sizes=[3, 300] * 15))) == ["size_predicts_label"]
+
+
+def test_patients_and_not_their_bags_are_counted():
+    patients = np.arange(8).repeat(6)
+    sizes = np.array([4, 7, 6, 9, 8, 5, 3, 10])[patients]
+    bags = example(sizes=sizes).replace(labels=patients % 2, metadata={"MRN": 7000 + patients})
+    assert "same MRN" in finding(bags, "groups").fact and "8 groups" in finding(bags, "groups").fact
+    assert "AUC 0.81, which may be chance" in finding(bags, "size_predicts_label").fact
+    assert "A class of 4 groups" in warnings_of(bags)["class_balance"]
 
 
 def test_variance_explained_is_the_squared_correlation_for_two_classes():

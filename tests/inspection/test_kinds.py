@@ -4,7 +4,13 @@ from scipy.stats import f_oneway, pearsonr
 
 import milviz
 from milviz import Bags
-from milviz.inspection.instances import kinds_sentence, share_sentence, thinned, traits_sentence
+from milviz.inspection.instances import (
+    kinds_sentence,
+    most_telling,
+    share_sentence,
+    thinned,
+    traits_sentence,
+)
 
 
 def cells(labels, rare, seed=0, size=60):
@@ -61,8 +67,28 @@ def test_shuffled_labels_find_a_kind_about_one_time_in_twenty():
 def test_a_patients_bags_are_not_taken_for_independent_evidence():
     patients = np.arange(10).repeat(8)
     bags = cells(np.arange(10) % 2, np.zeros(10))[patients]
-    assert len(milviz.instance_kinds(bags, 4).differing) > 0
-    assert len(milviz.instance_kinds(bags.replace(groups=patients), 4).differing) == 0
+    jitter = np.random.default_rng(0).normal(0, 0.01, bags.instances.shape)
+    alone, named = bags.replace(instances=bags.instances + jitter), {"mouse_id": patients}
+    assert len(milviz.instance_kinds(alone, 4).differing) > 0
+    for same in (bags, alone.replace(groups=patients), alone.replace(metadata=named)):
+        assert len(milviz.instance_kinds(same, 4).differing) == 0
+
+
+def test_a_class_with_smaller_bags_does_not_differ_for_that():
+    sizes, labels = np.repeat([100, 10], [30, 10]), np.repeat([0, 1], [30, 10])
+    draws = (np.random.default_rng(seed).normal(size=(3100, 4)) for seed in range(20))
+    found = (milviz.instance_kinds(Bags.from_instances(x, sizes, labels=labels)) for x in draws)
+    assert sum(len(kinds.differing) > 0 for kinds in found) <= 2
+
+
+def test_ties_are_no_ranking():
+    scores = np.r_[np.ones(1000), 3, 2, np.zeros(50), np.nan]
+    top = most_telling(scores, 15)
+    assert (top.rows[:2].tolist(), top.ranked, top.tied) == ([1000, 1001], 2, 1000)
+    assert np.ptp(top.rows[2:]) > 500 and (scores[top.rows[2:]] == 1).all()
+    assert top.reading().startswith("The 2 highest, and then 13 drawn at random from the 1,000")
+    assert most_telling(-scores, 15).reading("lowest").startswith("No ranking")
+    assert most_telling(scores, 2).reading() == "The 2 highest scores."
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from milviz.report import report_html
 from milviz.report.cost import estimate_report, section_costs
 from milviz.report.sections import Request, report_methods
 from tests.inspection.cohort import cohort
+from tests.inspection.test_confounding import two_sites
 
 
 def body(page):
@@ -49,6 +50,15 @@ def test_a_numeric_label_and_the_associations_with_steady_progress():
     assert "Class 4" not in text
     assert shares[0] == 0
     assert (np.diff(shares) > -1e-9).all()
+
+
+def test_a_confounder_is_warned_of_beside_the_scores_and_shown_as_a_baseline():
+    bags = two_sites(8, 3).replace(label_name="diagnosis")
+    section = report_html(bags, repeats=1).split("<h2>Classification</h2>")[1].split("<h2>")[0]
+    alone = milviz.evaluate(bags, "column:site", repeats=1)
+    assert '<p class="warning">The column site goes with both' in section
+    assert f"<td>{alone.title}</td><td>{alone.score_text}</td>" in section
+    assert "The methods predict the column diagnosis." in section
 
 
 def test_the_estimate_counts_the_work_beside_the_cross_validation():

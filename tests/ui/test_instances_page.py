@@ -5,6 +5,7 @@ import pytest
 
 import milviz
 from milviz.inspection.instances import instance_table
+from tests.inspection.test_confounding import two_sites
 from tests.inspection.test_kinds import cells
 from tests.ui.app import assert_healthy, figures, open_page, run_shown_python
 from tests.ui.test_dissimilarity_page import ODD_DATA, drawn
@@ -74,6 +75,12 @@ def test_odd_data_draws_or_says_why_not(name, view):
     else:
         [reason] = (each.value for each in app.info)
         assert "needs bags of two classes" in reason or "fewer bags than folds" in reason
+
+
+@pytest.mark.parametrize("view", ["kinds", "telling", "bag"])
+def test_the_warning_of_a_confounder_stands_beside_the_result(view):
+    [warning] = open_page("instances", upload=two_sites(8, 2), view=view).warning
+    assert "site goes with both the label and the features" in warning.value
 
 
 def test_one_kind_is_not_said_to_be_tested():

@@ -8,7 +8,14 @@ from milviz.bags import Bags
 from milviz.errors import DataError
 from milviz.inspection.instances import checked_scores
 from milviz.plots.data.points import bag_hover
-from milviz.plots.theme import class_styles, legend_of, new_figure, short_name, short_names
+from milviz.plots.theme import (
+    class_styles,
+    legend_of,
+    new_figure,
+    range_of_scores,
+    short_name,
+    short_names,
+)
 from milviz.plots.thumbnails import thumbnail_strip
 
 _LONGEST_NAME = 44
@@ -107,6 +114,8 @@ def instance_bars_figure(
 ) -> go.Figure:
     """A bar for each instance, in the colour of its bag's class. Number k is drawn at y = k.
 
+    The axis spans the scores of all the bags.
+
     Parameters
     ----------
     bags, rows, scores, height
@@ -140,9 +149,11 @@ def instance_bars_figure(
         for style in styles
         if (own := style.members[owners]).any()
     ]
+    ends = np.r_[0, range_of_scores(scores), scores[rows]]
     return new_figure(
         traces,
         x=short_name(score_name, 36),
+        xaxis_range=[np.nanmin(ends), np.nanmax(ends)],
         height=height,
         barmode="overlay",
         showlegend=bags.labels is not None,

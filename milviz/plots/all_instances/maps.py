@@ -14,7 +14,14 @@ from milviz.inspection.kinds import InstanceKinds
 from milviz.inspection.overview import InstanceMap, instance_map
 from milviz.plots.data.instances import MOST_POINTS, frame_the_crowd, point_size
 from milviz.plots.data.points import bag_hover
-from milviz.plots.theme import ACCENT, LEGEND_ABOVE, SEQUENTIAL, new_figure, short_name
+from milviz.plots.theme import (
+    ACCENT,
+    LEGEND_ABOVE,
+    SEQUENTIAL,
+    new_figure,
+    range_of_scores,
+    short_name,
+)
 
 ALWAYS_DRAWN = 500
 _MOST_NUMBERED = 8
@@ -114,22 +121,15 @@ def scores_map_figure(
     """
     scores, plane = checked_scores(bags, scores), plane or instance_map(bags)
     crowd = thinned(plane.points, MOST_POINTS)
-    ends = [most_telling(sign * scores, ALWAYS_DRAWN) for sign in (1, -1)]
+    ends = [most_telling(sign * scores, ALWAYS_DRAWN).rows for sign in (1, -1)]
     rows = np.unique(np.concatenate([crowd[np.isfinite(scores[crowd])], *ends]))
     rows = rows[np.argsort(np.abs(scores[rows] - np.median(scores[rows])), kind="stable")]
-    low, high = rare_range(scores)
+    low, high = range_of_scores(scores)
     bar = {"title": {"text": short_name(score_name, 36), "side": "right"}, "thickness": 12}
     look = {"color": scores[rows], "colorscale": SEQUENTIAL, "cmin": low, "cmax": high}
     look |= {"colorbar": bar, "size": point_size(len(crowd))}
     trace = _points(bags, plane, rows, scores, "Score %{customdata:.3g}", look)
     return _map([trace], plane, crowd, height=height)
-
-
-def rare_range(scores: Floats) -> tuple[float, float]:
-    """The ends of a colour scale on which one instance in a hundred can still stand out."""
-    known = scores[np.isfinite(scores)]
-    low, high = np.percentile(known, [0.3, 99.7])
-    return (float(low), float(high)) if low < high else (float(known.min()), float(known.max()))
 
 
 def _points(

@@ -7,7 +7,16 @@ from milviz.bags import Bags
 from milviz.errors import DataError
 from milviz.evaluation.mistakes import positive_instances
 from milviz.evaluation.result import Evaluation
-from milviz.plots.theme import GREEN, GREY, LEGEND_ABOVE, SKY, new_figure, short_names
+from milviz.inspection.instances import most_telling
+from milviz.plots.theme import (
+    GREEN,
+    GREY,
+    LEGEND_ABOVE,
+    SKY,
+    new_figure,
+    range_of_scores,
+    short_names,
+)
 from milviz.plots.thumbnails import thumbnail_strip
 
 MOST_BARS = 15
@@ -45,7 +54,8 @@ def instance_scores_figure(
     if result.instance_scores is None:
         raise DataError(f"{result.title} scores whole bags, not instances.")
     start = bags.rows(position).start
-    order = np.argsort(-result.instance_scores[bags.rows(position)], kind="stable")[:MOST_BARS]
+    top = most_telling(result.instance_scores[bags.rows(position)], MOST_BARS)
+    order = top.rows
     rows, places = start + order, np.arange(len(order))
     scores = result.instance_scores[rows]
     names = [f"#{n}" for n in order] if bags.instance_names is None else bags.instance_names[rows]
@@ -55,9 +65,16 @@ def instance_scores_figure(
         if truth is None
         else [("Labelled positive", GREEN, truth[rows]), ("Not positive", GREY, ~truth[rows])]
     )
-    # Bars rise from below the lowest score, so that the tallest is the most positive.
-    floor = scores.min() - 0.15 * (np.ptp(scores) or 1)
-    shown = "" if len(order) == bags.sizes[position] else f"Top {len(order)} of "
+    # All bags share the axis, so that the bars of a bag in which nothing scores high stay short.
+    low, high = range_of_scores(result.instance_scores)
+    floor = scores.min(initial=low) - 0.05 * (high - low)
+    title = f"{bags.sizes[position]:,} instances, the highest first"
+    if top.tied:
+        title = (
+            f"{len(order)} of {bags.sizes[position]:,} instances; {top.tied:,} tie with the last"
+        )
+    elif len(order) < bags.sizes[position]:
+        title = f"Top {len(order)} of {title}"
     figure = new_figure(
         [
             go.Bar(
@@ -71,7 +88,7 @@ def instance_scores_figure(
             )
             for name, colour, members in kinds
         ],
-        x=f"{shown}{bags.sizes[position]:,} instances, the highest first",
+        x=title,
         y="Out-of-fold instance score",
         height=height,
         xaxis={
@@ -79,6 +96,7 @@ def instance_scores_figure(
             "ticktext": short_names(names, 16),
             "range": [-0.6, max(len(order), 5) - 0.4],
         },
+        yaxis_range=[floor, scores.max(initial=high)],
         barmode="overlay",
         showlegend=truth is not None,
         legend=LEGEND_ABOVE,

@@ -8,7 +8,7 @@ from milviz.bags import Bags
 from milviz.errors import DataError
 from milviz.plots.data.pictures import scores_in_bag
 from milviz.plots.data.points import coloured_points, hover_lines, instance_colouring
-from milviz.plots.theme import SEQUENTIAL, colour_range, new_figure, short_name
+from milviz.plots.theme import SEQUENTIAL, new_figure, range_of_scores, short_name
 
 _MOST_IN_SVG = 3000
 _MARGINS = 100
@@ -32,8 +32,8 @@ def coordinates_figure(
     position : int
         Which bag to draw.
     scores : array, optional
-        A number for each instance of that bag, or of all the bags. Colours span the bag's 2nd to
-        98th percentile.
+        A number for each instance of that bag, or of all the bags. With those of all the bags,
+        every bag has the same colour scale.
     score_name : str
         The title of the colour bar.
     colour_by : str, optional
@@ -64,7 +64,7 @@ def coordinates_figure(
         traces, legend = coloured_points(points, np.array(hover), bags, column, places, marker)
     else:
         values = scores_in_bag(bags, position, scores)
-        low, high = colour_range(values)
+        low, high = range_of_scores(scores)
         bar = {"title": {"text": short_name(score_name, 36), "side": "right"}, "thickness": 12}
         marker |= {"color": values, "colorscale": SEQUENTIAL, "colorbar": bar}
         marker |= {"cmin": low, "cmax": high}

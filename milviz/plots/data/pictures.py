@@ -13,8 +13,8 @@ from milviz.errors import DataError
 from milviz.plots.data.placed_pictures import colour_bar, figure_of_pictures, placed_in_rows
 from milviz.plots.theme import (
     ACCENT,
-    colour_range,
     label_name,
+    range_of_scores,
     short_name,
 )
 
@@ -121,7 +121,8 @@ def gallery_figure(
     else:
         pairs = list(zip(positions, scores, strict=True))
         values = [scores_in_bag(bags, position, given) for position, given in pairs]
-        low, high = score_range or range_of_scores(scores, values)
+        distinct = {id(each): np.asarray(each) for each in scores}.values()
+        low, high = score_range or range_of_scores(np.concatenate(list(distinct)))
         traces = []
         for picture, each in zip(pictures, values, strict=True):
             traces.append(picture.overlay(each, zmin=low, zmax=high))
@@ -157,12 +158,3 @@ def scores_in_bag(bags: Bags, position: int, scores: ArrayLike) -> Floats:
     if values.shape != (size,):
         raise DataError(f"There are {values.size} scores for a bag of {size} instances.")
     return values
-
-
-def range_of_scores(given: Sequence[ArrayLike], shown: Sequence[Floats]) -> tuple[float, float]:
-    """The bulk of the ``given`` scores, and up to the highest that is ``shown``."""
-    distinct = {id(each): np.asarray(each, dtype=np.float64) for each in given}
-    low, high = colour_range(np.concatenate(list(distinct.values())))
-    values = np.concatenate(shown)
-    high = float(values.max(where=np.isfinite(values), initial=high))
-    return low, high if high > low else low + 1

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from milviz.bags import Bags
 from milviz.errors import DataError
 from milviz.io.features.words import WORDS
-from milviz.plots.data.pictures import range_of_scores, scores_in_bag
-from milviz.plots.theme import ACCENT, translucent
+from milviz.plots.data.pictures import scores_in_bag
+from milviz.plots.theme import ACCENT, range_of_scores, translucent
 
 MOST_SENTENCES = 500
 # The high end of the scale for scores, deepened so that it shows on a white page.
@@ -51,7 +51,7 @@ def sentences_html(bags: Bags, position: int, *, scores: ArrayLike | None = None
         raise DataError("These bags have no sentences.")
     sentences = bags.instance_names[bags.rows(position)]
     values = np.zeros(len(sentences)) if scores is None else scores_in_bag(bags, position, scores)
-    low, high = (0, 1) if scores is None else range_of_scores([scores], [values])
+    low, high = (0, 1) if scores is None else range_of_scores(scores)
     shares = np.nan_to_num((values - low) / (high - low)).clip(0, 1)
     highest = np.flatnonzero(values == np.fmax.reduce(values))
     parts, last = [], -1

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-from milviz.inspection.associations import SIGNIFICANCE, percent
+from milviz.inspection.associations import percent
 from milviz.inspection.permanova import Association
+from milviz.inspection.shuffles import SIGNIFICANCE
 from milviz.plots.theme import GREY, LEGEND_ABOVE, SLATE, new_figure, short_names, translucent
 
 MOST_BARS = 10

@@ -25,7 +25,10 @@ def health_panel(bags: Bags) -> str:
             text = f"**{finding.title}.** {escape(finding.fact)}  \n{escape(finding.meaning)}"
             st.warning(text, icon=":material/warning:")
         if not warnings:
-            st.success("None of the checks found anything that would mislead an analysis.")
+            st.success(
+                "These checks found no fault. They cannot see a site or a patient that no column "
+                "names."
+            )
     with right:
         st.subheader("In order", anchor=False)
         for finding in findings[len(warnings) :]:

@@ -84,8 +84,8 @@ def _instance_map(bags: Bags, position: int) -> str:
     elif by == _BY_LABEL:
         look, python = {"scores": bags.instance_labels}, ", scores=bags.instance_labels"
     elif by != _PLAIN:
-        look, python = {"scores": bags[position][:, by]}, f", scores=bags[{position}][:, {by}]"
-        reading += " The few highest and lowest values share the colours at the scale's ends."
+        look, python = {"scores": bags.instances[:, by]}, f", scores=bags.instances[:, {by}]"
+        reading += " All bags have the same colour scale."
     figure = coordinates_figure(bags, position, score_name=titles[by], height=_HEIGHT, **look)
     show_figure(figure, key="coordinates")
     st.caption(reading)

@@ -16,7 +16,7 @@ from milviz.plots.theme import abridged
 from milviz.ui import address, controls
 from milviz.ui.figures import show_figure
 from milviz.ui.instances.atlas import KIND, SCORE, colour_picker, show_map
-from milviz.ui.instances.sources import Sources
+from milviz.ui.instances.sources import Sources, warn_of_columns
 from milviz.ui.instances.telling import open_instance
 from milviz.ui.text import escape
 
@@ -30,6 +30,7 @@ def kinds_view(sources: Sources) -> str:
         chosen = controls.choice("Look at", "kind", titles, scope="data")
     reading = sources.scores.reading if by == SCORE and sources.scores else ""
     st.markdown(f"**{escape(kinds_sentence(kinds, bags))}** {reading}")
+    warn_of_columns(bags, "these kinds")
 
     def choose(row: int) -> None:
         address.request(kind=int(kinds.of_instance[row]))
@@ -57,7 +58,8 @@ def _portrait(bags: Bags, kinds: InstanceKinds, kind: int) -> None:
     text = f"{share_sentence(kinds, bags, kind)} {traits_sentence(kinds, bags, kind)}"
     hint = (
         "Kinds are clusters of instances, found without the labels. p is how often shuffled labels "
-        "make any kind differ this much, so it allows for their number."
+        "make any kind differ this clearly, so it allows for their number. A patient counts once, "
+        "and small bags count less."
     )
     st.markdown(f"**Kind {kind}.** {escape(text)}", help=hint)
     rows = kinds.typical[kind]

@@ -8,6 +8,7 @@ import streamlit as st
 
 from milviz.arrays import Floats
 from milviz.bags import Bags
+from milviz.bags.grouping import grouping
 from milviz.bags.labels import is_numeric
 from milviz.bags.targets import target_of
 from milviz.classifiers.methods import COLUMN, METHODS
@@ -15,8 +16,10 @@ from milviz.errors import DataError
 from milviz.evaluation.classification import evaluate
 from milviz.evaluation.cost import estimate_evaluation
 from milviz.evaluation.result import Evaluation
+from milviz.inspection.confounding import caution, influences
 from milviz.inspection.instances import instance_table
 from milviz.inspection.kinds import InstanceKinds, instance_kinds, usual_kind_count
+from milviz.inspection.survey import Survey
 from milviz.ui import controls
 from milviz.ui.cluster import app_client
 from milviz.ui.export import download_table, show_python
@@ -102,7 +105,7 @@ class Sources:
             with st.sidebar:
                 positive = controls.positive_picker(bags)
         target = target_of(bags, None, positive)
-        folds = max(2, min(_FOLDS, target.most_folds(bags.groups)))
+        folds = max(2, min(_FOLDS, target.most_folds(grouping(bags).groups)))
         result = compute(
             ("instance scores", bags.fingerprint, method, positive),
             lambda job: evaluate(
@@ -129,6 +132,14 @@ def _reading(result: Evaluation) -> str:
             f"{text}. :orange[With {quality} on bags it does no better than luck, so trust none.]"
         )
     return f"{text}, and has {quality} on bags."
+
+
+def warn_of_columns(bags: Bags, what: str) -> None:
+    """Health's warning of a site or the like, beside the result that it may have shaped."""
+    key, label = ("influences", bags.fingerprint), "Checking the other columns"
+    found = compute(key, lambda _: influences(Survey(bags)), label=label) if bags.metadata else []
+    if words := caution(found, what):
+        st.warning(f"{escape(words)} See Health, on the Data page.", icon=":material/warning:")
 
 
 def take_away(sources: Sources, drawing: str) -> None:

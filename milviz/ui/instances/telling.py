@@ -8,10 +8,11 @@ from milviz.bags import Bags
 from milviz.inspection.instances import most_telling
 from milviz.plots.all_instances.chosen import instance_bars_figure, thumbnails_figure
 from milviz.plots.data.coordinates import coordinates_figure
+from milviz.runtime.wording import counted
 from milviz.ui import address, controls
 from milviz.ui.figures import show_figure
 from milviz.ui.instances.atlas import SCORE, colour_picker, show_map
-from milviz.ui.instances.sources import Scores, Sources
+from milviz.ui.instances.sources import Scores, Sources, warn_of_columns
 from milviz.ui.text import escape
 from milviz.ui.things import are_things, show_thing
 
@@ -30,14 +31,14 @@ def telling_view(sources: Sources) -> str:
     with st.sidebar:
         lowest = controls.switch("Show the lowest instead", "lowest", False)
     st.markdown(scores.reading)
+    warn_of_columns(bags, "these scores")
     left, right = st.columns([11, 10], gap="medium")
     with left:
         python = show_map(sources, by, None, lambda row: open_instance(bags, row), "open its bag")
     with right:
-        rows = most_telling(-scores.values if lowest else scores.values, _count(bags))
-        python += f"\n{_show_instances(bags, rows, scores, 'telling')}"
-        end = "lowest" if lowest else "highest"
-        st.caption(f"The {len(rows)} {end} scores in all the bags. Click one to open its bag.")
+        top = most_telling(-scores.values if lowest else scores.values, _count(bags))
+        python += f"\n{_show_instances(bags, top.rows, scores, 'telling')}"
+        st.caption(f"{top.reading('lowest' if lowest else 'highest')} Click one to open its bag.")
     return python
 
 
@@ -46,12 +47,14 @@ def bag_view(sources: Sources) -> str:
     if (scores := sources.scores) is None:
         return "print(bags)"
     with picker:
-        first = int(bags.bag_of_instance[most_telling(scores.values, 1)[0]])
+        first = int(bags.bag_of_instance[most_telling(scores.values, 1).rows[0]])
         position = controls.bag_picker("Bag", "bag", bags, first)
     label = "" if bags.labels is None else f", with the label {escape(bags.labels[position])}"
     st.markdown(f"**Bag {escape(bags.ids[position])}**{label}. {scores.reading}")
+    warn_of_columns(bags, "these scores")
     own = bags.rows(position)
-    if not len(rows := own.start + most_telling(scores.values[own], _count(bags))):
+    top = most_telling(scores.values[own], _count(bags))
+    if not len(top.rows):
         st.info("No instance of this bag has a score.")
         return "print(bags)"
     python, listing = "", st.container()
@@ -60,8 +63,8 @@ def bag_view(sources: Sources) -> str:
         with left:
             python = _where_they_lie(bags, position, scores)
     with listing:
-        python += f"\n{_show_instances(bags, rows, scores, None)}"
-        st.caption(f"{len(rows)} of its {bags.sizes[position]:,} instances, the highest first.")
+        python += f"\n{_show_instances(bags, own.start + top.rows, scores, None)}"
+        st.caption(f"The bag has {counted(int(bags.sizes[position]), 'instance')}. {top.reading()}")
     return python
 
 
@@ -76,7 +79,7 @@ def _where_they_lie(bags: Bags, position: int, scores: Scores) -> str:
         bags, position, scores=scores.values, score_name=scores.name, height=_HEIGHT
     )
     show_figure(figure, key="coordinates")
-    st.caption("Each square is an instance, at its coordinates.")
+    st.caption("Each square is an instance, at its coordinates. All bags have one colour scale.")
     return f"figure = milviz.plots.coordinates_figure(bags, {position}, scores=scores)"
 
 

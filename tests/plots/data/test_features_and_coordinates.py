@@ -31,6 +31,15 @@ def test_one_stray_score_does_not_blank_the_slide(count):
     assert (rare.cmin, rare.cmax) == (0, 1)
 
 
+def test_a_normal_slide_is_not_painted_like_a_tumour_however_rare_that_is():
+    scores = np.random.default_rng(0).normal(size=5000)
+    scores[:3] += 12
+    bags = Bags(np.zeros((10, 500, 1)), coordinates=np.zeros((5000, 2)))
+    tumour, normal = (coordinates_figure(bags, at, scores=scores).data[0].marker for at in (0, 1))
+    assert (normal.cmin, normal.cmax) == (tumour.cmin, tumour.cmax)
+    assert max(normal.color) < (normal.cmin + normal.cmax) / 2 < min(tumour.color[:3])
+
+
 def test_scores_at_their_coordinates():
     for scores in ([2, 3, 4, 5], np.arange(6)):
         [trace] = coordinates_figure(BAGS, 1, scores=scores).data
