@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from milviz.bags.targets import TARGETS
+from milviz.plots.classification.views import VIEWS
 from milviz.runtime.paths import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("d*/*.md"))]
@@ -24,6 +26,9 @@ def named(page):
 )
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    for table in (TARGETS, VIEWS):
+        # The example of a new target adds a row to each, which is taken out again afterwards.
+        monkeypatch.setitem(table, "order", None)
     variables = {"__name__": "__main__"}
     for script in scripts(page):
         exec(script, variables)

@@ -112,6 +112,8 @@ def names_patients(name: str, values: AnyArray, labels: AnyArray) -> bool:
     if count < least or len(np.unique(units)) == len(units):
         return False
     outcome = labels.astype(float) if classes is None else classes
+    if classes is None and not is_named and _is_rescaled(values, outcome):
+        return False
     fixed = _fixed_share(units, outcome)
     if fixed < (_FIXED_BY_NAMES if is_named or is_text(values) else _FIXED_BY_NUMBERS):
         return False
@@ -139,6 +141,14 @@ def original_bags(bags: Bags) -> Ints:
 
 def _is_named_as_id(name: str) -> bool:
     return bool(_ID_NAME.search(name) or _ID_NAME.search(name.lower()))
+
+
+def _is_rescaled(values: AnyArray, numbers: Floats) -> bool:
+    """Whether a column is these numbers in other units, as the year of birth is the age."""
+    if is_text(values):
+        return False
+    steps = np.diff(numbers[known(values)][np.argsort(values[known(values)])])
+    return bool((steps >= 0).all() or (steps <= 0).all())
 
 
 def _fixed_share(units: Ints, outcome: Floats | Ints) -> float:

@@ -78,3 +78,8 @@ def test_few_patients_get_fewer_folds_or_a_message():
     assert milviz.evaluate(bags, "lda_mean", repeats=1).n_folds == 3
     with pytest.raises(DataError, match=r"same mouse.*make each its own group"):
         milviz.evaluate(bags, "lda_mean", labels=mice < 1)
+
+
+def test_a_numeric_label_in_other_units_is_no_patient():
+    ages = np.random.default_rng(0).integers(30, 90, 200)
+    assert grouping(Bags(np.eye(200)[:, None], ages, metadata={"born": 2026 - ages})).groups is None

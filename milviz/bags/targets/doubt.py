@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from milviz.arrays import Bools, Floats, Ints
-from milviz.bags.targets.base import effective_count, sharing, t_margin, variance
+from milviz.bags.targets.base import Z_95, effective_count, sharing, t_margin, variance
 
 Contests = list[tuple[int, Ints, Bools]]
 """Of one class: each fold's repeat, the positions of its bags, and which are of the class."""
@@ -53,10 +53,8 @@ class Doubt:
         straying = 12 * self._random * np.mean(rests / (rests + 2))
         spread = np.sqrt(straying * bridge + self._shared * np.square(6 * bridge))
         # The band also holds the diagonal, which is the curve of one score for all.
-        low, high = (
-            np.minimum(middle - _REACH * spread, rates),
-            np.maximum(middle + _REACH * spread, rates),
-        )
+        low = np.minimum(middle - Z_95 * spread, rates)
+        high = np.maximum(middle + Z_95 * spread, rates)
         return rates, low.clip(0, 1), high.clip(0, 1)
 
     def interval(self, auc: float, influences: Floats) -> tuple[float, float]:
