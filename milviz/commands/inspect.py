@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from milviz.bags import Bags
+from milviz.bags.frame import overview
 from milviz.commands.loading import add_data_arguments, load_data
 from milviz.inspection.health import Finding, check_health
 from milviz.runtime.wording import counted, listed, printable
@@ -47,6 +48,8 @@ def _as_json(bags: Bags, findings: list[Finding]) -> dict[str, Any]:
         "feature_names": bags.feature_names.tolist(),
         "metadata": list(bags.metadata),
         "instance_metadata": list(bags.instance_metadata),
+        "types": dict(bags.types),
+        "orders": {name: each.order for name, each in bags.types.items() if each.order},
         "warnings": [
             *bags.notes,
             *(f"{each.title}: {each.fact} {each.meaning}" for each in findings if each.is_warning),
@@ -63,7 +66,9 @@ def _as_text(bags: Bags, findings: list[Finding]) -> str:
     counts.append(counted(bags.n_features, "feature"))
     if bags.groups is not None:
         counts.append(counted(len(np.unique(bags.groups)), "group"))
+    columns = zip(*overview(bags).values(), strict=True)
     sections = {
+        "Columns": [f"{name} ({role}): {its_type}" for name, role, its_type in columns],
         "How it was read": list(bags.notes),
         "Warnings": [f"{f.title}: {f.fact} {f.meaning}" for f in findings if f.is_warning],
         "In order": [f"{f.title}: {f.fact}" for f in findings if not f.is_warning],
@@ -72,8 +77,6 @@ def _as_text(bags: Bags, findings: list[Finding]) -> str:
         printable(f"{bags.name}: {', '.join(counts)}"),
         printable(f"Features: {listed(bags.feature_names, 8)}"),
     ]
-    described = {"Metadata": bags.metadata, "Instance metadata": bags.instance_metadata}
-    lines += (printable(f"{title}: {listed(each, 8)}") for title, each in described.items() if each)
     for heading, items in sections.items():
         lines += ["", heading] if items else []
         lines += (

@@ -1,6 +1,7 @@
 import io
 import json
 
+from milviz import Bags
 from milviz.cli import main
 
 TABLE = "thing,other,label,u,v\na,p,0,1.5,2\na,q,0,2.5,2\nZoë\x1b[2J,p,1,,2\nb,q,1,4.5,2\n"
@@ -37,3 +38,14 @@ def test_text_is_safe_for_any_terminal(tmp_path, monkeypatch):
     shown = terminal.buffer.getvalue().decode()
     assert shown.startswith("t: 3 bags, 4 instances, 1 feature")
     assert r"Zo\xeb\x1b[2J" in shown
+
+
+def test_the_columns_are_shown_with_their_types(tmp_path, capsys):
+    metadata = {"site": [2001, 2002, 2003], "stage": ["III", "I", "II"]}
+    bags = Bags([[[0.0]], [[1.0]], [[2.0]]], [0.5, 1.5, 4.0], metadata=metadata)
+    bags.save(path := tmp_path / "bags.npz")
+    assert main(["inspect", str(path)]) == 0
+    assert "  - stage (bag metadata): ordered: I < II < III\n" in capsys.readouterr().out
+    assert main(["inspect", str(path), "--json"]) == 0
+    types = json.loads(capsys.readouterr().out)["types"]
+    assert types == {"label": "number", "site": "category", "stage": "ordered"}

@@ -50,6 +50,15 @@ def test_a_file_of_format_version_2_opens_whole():
     np.testing.assert_equal(dict(bags.instance_metadata), INSTANCE_METADATA)
 
 
+def test_a_file_of_format_version_3_opens_whole():
+    bags = load(ROOT / "tests/runtime/bags-version3.npz")
+    assert_whole(bags)
+    np.testing.assert_equal(dict(bags.metadata), METADATA)
+    assert (bags.label_name, bags.label_type.order) == ("state", ("well", "ill"))
+    assert (bags.types["names"], bags.types["cell type"]) == ("category", "text")
+    assert (np.argwhere(bags.imputed).tolist(), bags.source_rows.tolist()) == ([[2, 0]], [4, 0, 2])
+
+
 @pytest.mark.parametrize("name", ["bags.npz", "no suffix"])
 def test_saving_keeps_everything(tmp_path, name):
     bags = Bags(ARRAYS, **EVERYTHING, name="tiny", notes=["Made up.", "Twice."])
