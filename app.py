@@ -3,9 +3,9 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from milviz.ui.browser import with_browser_cookie
+from milviz.ui.browser import with_page_additions
 from milviz.ui.figures import plotly_route
 from milviz.ui.shell import main
 
 # A plain script would be skipped on a cold deep link, because a pages/ folder stands beside it.
-app = st.App(main, routes=[plotly_route()], middleware=[Middleware(with_browser_cookie)])
+app = st.App(main, routes=[plotly_route()], middleware=[Middleware(with_page_additions)])

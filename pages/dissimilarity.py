@@ -32,9 +32,7 @@ with st.sidebar:
 with top:
     chosen = {"": measure_picker(metric=choice.metric)}
     if view == "compare":
-        chosen["2"] = measure_picker(
-            "Second measure", "measure2", "hausdorff", metric=choice.metric
-        )
+        chosen["2"] = measure_picker("Second measure", "measure2", metric=choice.metric)
 
 matrices = [compute_matrix(bags, distance, choice, slot) for slot, distance in chosen.items()]
 checks = [approximation_notice(matrix) for matrix in matrices]

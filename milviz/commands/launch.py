@@ -25,7 +25,7 @@ from milviz.runtime.paths import APP
 from milviz.runtime.wording import MEGABYTE
 from milviz.ui.browser import DEFAULT_KEPT_MB, KEPT_VARIABLE
 from milviz.ui.cache import CACHE_VARIABLE, DEFAULT_CACHE_MB
-from milviz.ui.state import FILE_VARIABLE
+from milviz.ui.settings import FILE_VARIABLE
 
 _HOST = "127.0.0.1"
 _USUAL_PORTS = range(8501, 8601)

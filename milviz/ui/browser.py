@@ -7,12 +7,13 @@ never in the address, so a shared link gives nothing away. All of it is in memor
 import secrets
 import threading
 from collections.abc import Callable, Hashable
+from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 import streamlit as st
 from cachetools import TTLCache
-from starlette.datastructures import MutableHeaders
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -25,6 +26,7 @@ KEPT_VARIABLE = "MILVIZ_KEPT_MB"
 DEFAULT_KEPT_MB = 2000
 KEPT_HOURS = 2
 COOKIE = "milviz_browser"
+_HISTORY = Path(__file__).parent / "static" / "history.js"
 
 
 class Belongings(dict[Hashable, Any]):
@@ -84,16 +86,36 @@ def renewal() -> Callable[[], bool]:
     return lambda: token is not None and store.renew(token, belongings)
 
 
-def with_browser_cookie(app: ASGIApp) -> ASGIApp:
-    """Middleware that gives a browser its cookie with the first page that it opens."""
+def with_page_additions(app: ASGIApp) -> ASGIApp:
+    """Middleware that adds the history script to each page, and to the first one the cookie."""
+    script = b"<script>" + _HISTORY.read_bytes() + b"</script>"
 
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_cookie(message: Message) -> None:
+        # Pages only: a proxy may cache a script, and would hand its cookie to everyone.
+        if scope["type"] != "http" or "text/html" not in Headers(scope=scope).get("accept", ""):
+            await app(scope, receive, send)
+            return
+        asked, addition = MutableHeaders(scope=scope), b""
+        del asked["accept-encoding"], asked["if-none-match"], asked["if-modified-since"]
+
+        async def send_more(message: Message) -> None:
+            nonlocal addition
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).append("Set-Cookie", _new_cookie(scope))
+                headers = MutableHeaders(scope=message)
+                if COOKIE not in HTTPConnection(scope).cookies:
+                    headers.append("Set-Cookie", _new_cookie(scope))
+                # The report is HTML too, but as a download.
+                if (
+                    "text/html" in headers.get("content-type", "")
+                    and "/media/" not in scope["path"]
+                ):
+                    addition = script
+                    del headers["content-length"]
+            elif not message.get("more_body"):
+                message["body"] += addition
             await send(message)
 
-        await app(scope, receive, send_with_cookie if _is_first_page(scope) else send)
+        await app(scope, receive, send_more)
 
     return answer
 
@@ -103,14 +125,6 @@ def _new_cookie(scope: Scope) -> str:
     path = (st.get_option("server.baseUrlPath") or "").strip("/")
     secure = "; Secure" if scope["scheme"] == "https" else ""
     return f"{COOKIE}={secrets.token_urlsafe()}; Path=/{path}; HttpOnly; SameSite=Lax{secure}"
-
-
-def _is_first_page(scope: Scope) -> bool:
-    if scope["type"] != "http":
-        return False
-    # Pages only: a proxy may cache a script, and would hand its cookie to everyone.
-    request = HTTPConnection(scope)
-    return COOKIE not in request.cookies and "text/html" in request.headers.get("accept", "")
 
 
 def _token() -> str | None:

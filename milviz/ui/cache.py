@@ -1,18 +1,24 @@
 """Results that all visitors share, kept within a byte limit.
 
-Keys hold ``bags.fingerprint`` rather than arrays: ``st.cache_data`` hashes only a sample of a large
-array and can return another's result. A visitor can reach only results of data that they have.
+A result's key is the call that makes it, so it cannot leave out a setting. Bags count by their
+fingerprint: ``st.cache_data`` hashes only a sample of a large array and can return another's
+result. A visitor can reach only results of data that they have.
 """
 
 import sys
 import threading
+import weakref
 from collections.abc import Callable, Hashable, Mapping
-from functools import cached_property
+from contextlib import suppress
+from dataclasses import fields, is_dataclass
+from functools import cached_property, partial
+from types import MethodType
 from typing import Any, TypeVar
 
 import numpy as np
 from cachetools import LRUCache
 
+from milviz.bags import Bags
 from milviz.runtime.limits import limit_in_bytes
 
 Value = TypeVar("Value")
@@ -20,6 +26,8 @@ Value = TypeVar("Value")
 CACHE_VARIABLE = "MILVIZ_CACHE_MB"
 DEFAULT_CACHE_MB = 1000
 MISSING: Any = object()
+_ORIGINS: dict[int, Hashable] = {}
+"""The key of each result that is alive, by its id."""
 
 
 class ByteLimitedCache:
@@ -46,12 +54,39 @@ class ByteLimitedCache:
     def put(self, key: Hashable, value: Any) -> None:
         with self._lock:
             self._entries[key] = value
+        with suppress(TypeError):
+            weakref.finalize(value, _ORIGINS.pop, id(value), None)
+            _ORIGINS.setdefault(id(value), key)
 
     def drop_mentions(self, part: Hashable) -> None:
         """Drop the entries whose key has this part, such as a data set's fingerprint."""
         with self._lock:
-            for key in [key for key in self._entries if isinstance(key, tuple) and part in key]:
+            for key in [key for key in self._entries if _mentions(key, part)]:
                 del self._entries[key]
+
+
+def _mentions(key: Hashable, part: Hashable) -> bool:
+    return any(_mentions(each, part) for each in key) if isinstance(key, tuple) else key == part
+
+
+def key_of(value: Any) -> Hashable:
+    """Equal for equal calls and values. A cached result counts as the call that made it."""
+    if isinstance(value, Bags):
+        return value.fingerprint
+    if id(value) in _ORIGINS:
+        return _ORIGINS[id(value)]
+    if isinstance(value, np.ndarray):
+        return value.shape, value.dtype.str, value.tobytes()
+    if isinstance(value, partial):
+        value = value.func, value.args, sorted(value.keywords.items())
+    elif isinstance(value, MethodType):
+        value = value.__func__, value.__self__
+    elif isinstance(value, Mapping):
+        value = list(value.items())
+    elif is_dataclass(type(value)) and value.__dataclass_params__.eq:
+        value = type(value), *(getattr(value, each.name) for each in fields(value) if each.compare)
+    key: Hashable = tuple(map(key_of, value)) if isinstance(value, list | tuple) else value
+    return key
 
 
 def size_of(value: Any) -> int:
@@ -82,10 +117,14 @@ def size_of(value: Any) -> int:
 RESULTS = ByteLimitedCache(lambda: limit_in_bytes(CACHE_VARIABLE, DEFAULT_CACHE_MB))
 
 
-def remember(key: Hashable, make: Callable[[], Value]) -> Value:
-    """Cache quick work, such as a figure. For slow work there is ``jobs.compute``."""
-    value: Value = RESULTS.get(key)
+def remember(make: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    """``make(*arguments, **keywords)``, cached. For slow work there is ``jobs.compute``."""
+    if callable(make):
+        key = key_of(work := partial(make, *arguments, **keywords))
+    else:
+        key, work = make, arguments[0]
+    value = RESULTS.get(key)
     if value is MISSING:
-        value = make()
+        value = work()
         RESULTS.put(key, value)
     return value

@@ -1,12 +1,12 @@
-"""Widgets whose values live in the address and survive a page switch.
+"""Widgets that show and change the open page's settings.
 
-``name`` is both the parameter in the address and the widget's key. A value that is no longer
-valid, after a change of data say, falls back to the default with a notice.
-Further keywords go to Streamlit.
+``name`` is the setting in ``milviz.ui.settings``, and the widget's key. A ``default`` is for one
+that leaves its default to the data. Further keywords go to Streamlit.
 """
 
 import html
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -14,9 +14,8 @@ import streamlit as st
 from milviz.bags import Bags
 from milviz.bags.labels import is_numeric, positive_class
 from milviz.plots.theme import short_names
-from milviz.runtime.wording import listed, short
+from milviz.runtime.wording import short
 from milviz.ui import address
-from milviz.ui.address import Scope
 
 Value = TypeVar("Value")
 Number = TypeVar("Number", int, float)
@@ -31,7 +30,6 @@ def choice(
     options: Mapping[Value, str] | Sequence[Value],
     default: Value | None = None,
     *,
-    scope: Scope = "page",
     widget: Callable[..., Any] = st.selectbox,
     **extra: Any,
 ) -> Value:
@@ -42,10 +40,10 @@ def choice(
     """
     labels = _labelled(options)
     first = next(iter(labels)) if default is None else default
-    value = address.read(name, first, finder(labels), scope, label)
+    value = address.read(name, first, finder(labels))
     if widget in (st.segmented_control, st.pills):
         extra["required"] = True
-    hooks = _bind(name, value, str, scope, tuple(labels.values()))
+    hooks = _bind(name, value, tuple(labels.values()))
     widget(label, list(labels), format_func=lambda each: labels.get(each, ""), **hooks, **extra)
     return value
 
@@ -55,23 +53,27 @@ def choices(
     name: str,
     options: Mapping[Value, str] | Sequence[Value],
     default: Sequence[Value],
-    *,
-    scope: Scope = "page",
     **extra: Any,
 ) -> list[Value]:
     """Any number of ``options``, whose names must not hold a semicolon."""
     labels = _labelled(options)
-    find = finder(labels)
+    offered = {str(option): option for option in labels}
+    is_linked = address.asked_for(name) is not None
 
     def parse(text: str) -> list[Value]:
-        found = [find(part) for part in dict.fromkeys(text.split(";")) if part]
+        wanted = [part for part in dict.fromkeys(text.split(";")) if part]
+        # Where new data suits only some of the user's choices, those stay.
+        found = [offered[part] for part in wanted if part in offered]
+        if len(found) < len(wanted):
+            if is_linked or not found:
+                raise ValueError(text)
+            address.request_now(**{name: found})
         if len(found) > extra.get("max_selections", len(labels)):
             raise ValueError(text)
         return found
 
-    _drop_lapsed(label, name, labels, scope)
-    values = address.read(name, list(default), parse, scope, label)
-    hooks = _bind(name, values, lambda new: ";".join(map(str, new)), scope, tuple(labels.values()))
+    values = address.read(name, list(default), parse)
+    hooks = _bind(name, values, tuple(labels.values()))
     st.multiselect(
         label, list(labels), format_func=lambda each: labels.get(each, ""), **hooks, **extra
     )
@@ -83,35 +85,35 @@ def number(
     name: str,
     low: Number,
     high: Number,
-    default: Number,
+    default: Number | None = None,
     *,
-    scope: Scope = "page",
     widget: Callable[..., Any] = st.slider,
     **extra: Any,
 ) -> Number:
     """A number from ``low`` to ``high``, on a slider or an ``st.number_input``."""
+    usual = low if default is None else default
 
     def parse(text: str) -> Number:
-        value = type(default)(text)
+        value = type(usual)(text)
         if not low <= value <= high:
             raise ValueError(text)
         return value
 
-    value = address.read(name, min(max(default, low), high), parse, scope, label)
+    value = address.read(name, min(max(usual, low), high), parse)
     if low == high:
         # A slider cannot have one position.
         widget, extra = st.number_input, {**extra, "disabled": True}
-    widget(label, low, high, **_bind(name, value, str, scope, (low, high)), **extra)
+    widget(label, low, high, **_bind(name, value, (low, high)), **extra)
     return value
 
 
-def seed(label: str = "Seed", name: str = "seed", *, scope: Scope = "page") -> int:
-    return number(label, name, 0, 2**31 - 1, 0, scope=scope, widget=st.number_input)
+def seed(label: str = "Seed", name: str = "seed") -> int:
+    return number(label, name, 0, 2**31 - 1, widget=st.number_input)
 
 
-def switch(label: str, name: str, default: bool, *, scope: Scope = "page", **extra: Any) -> bool:
-    value = address.read(name, default, lambda text: bool(finder({0: "", 1: ""})(text)), scope)
-    st.toggle(label, **_bind(name, value, lambda on: str(int(on)), scope), **extra)
+def switch(label: str, name: str, default: bool = False, **extra: Any) -> bool:
+    value = address.read(name, default, lambda text: bool(finder([0, 1])(text)))
+    st.toggle(label, **_bind(name, value, meaning=int), **extra)
     return value
 
 
@@ -119,13 +121,13 @@ def view_tabs(views: Mapping[str, str], name: str = "view") -> str:
     """A row of tabs. Returns the open one's name, so that a page computes only what it shows."""
     view = address.read(name, next(iter(views)), finder(views))
     names = {label: each for each, label in views.items()}
-    st.tabs(list(names), **_bind(name, views[view], names.__getitem__, "page", tuple(names)))
+    st.tabs(list(names), **_bind(name, views[view], tuple(names), names.__getitem__))
     return view
 
 
 def bag_picker(label: str, name: str, bags: Bags, default: int = 0, **extra: Any) -> int:
     """The position of one bag, chosen by its id."""
-    return choice(label, name, bag_titles(bags), default, scope="data", **extra)
+    return choice(label, name, bag_titles(bags), default, **extra)
 
 
 def bag_titles(bags: Bags) -> dict[int, str]:
@@ -167,29 +169,15 @@ def positive_picker(bags: Bags) -> Any:
     default = positive_class(bags.labels)
     hint = "With more than two classes, this one stands against the rest."
     return choice(
-        "Positive class",
-        "positive",
-        name_titles(bags.classes.tolist()),
-        default,
-        scope="data",
-        help=hint,
+        "Positive class", "positive", name_titles(bags.classes.tolist()), default, help=hint
     )
-
-
-def _drop_lapsed(label: str, name: str, options: Mapping[Value, str], scope: Scope) -> None:
-    """Where some of a list of choices are no longer on offer, keep the others."""
-    chosen, offered = (address.remembered(name, scope) or "").split(";"), set(map(str, options))
-    lapsed = [part for part in chosen if part not in offered]
-    if 0 < len(lapsed) < len(chosen) and address.asked_for(name) is None:
-        address.request_now(**{name: ";".join(part for part in chosen if part in offered)})
-        address.announce(f"“{label}” no longer offers {listed(lapsed)}.")
 
 
 def _labelled(options: Mapping[Value, str] | Sequence[Value]) -> Mapping[Value, str]:
     return options if isinstance(options, Mapping) else {each: str(each) for each in options}
 
 
-def finder(options: Mapping[Value, str]) -> Callable[[str], Value]:
+def finder(options: Iterable[Value]) -> Callable[[str], Value]:
     """A parser for ``address.read`` that knows each option by its text."""
 
     def find(text: str) -> Value:
@@ -202,12 +190,22 @@ def finder(options: Mapping[Value, str]) -> Callable[[str], Value]:
 
 
 def _bind(
-    name: str, value: Any, to_text: Callable[[Any], str], scope: Scope, limits: object = None
+    name: str, value: Any, limits: object = None, meaning: Callable[[Any], object] = lambda new: new
 ) -> dict[str, Any]:
     """Make the widget show ``value``, and return the keywords that make it report changes."""
     state = st.session_state
+    state["_drawn"][name] = limits
     # A new widget starts on its first option unless it is set. Setting one that is already right
     # would snatch a slider from under the user's hand.
-    if address.is_new_widget(name, limits) or state.get(name) != value:
+    if (name, limits) not in state["_on_screen"].items() or state.get(name) != value:
         state[name] = value
-    return {"key": name, "on_change": lambda: address.write(name, to_text(state[name]), scope)}
+    return {"key": name, "on_change": lambda: address.request(**{name: meaning(state[name])})}
+
+
+@contextmanager
+def drawing(page: str) -> Iterator[None]:
+    """Around a run. The browser is known to have only the widgets of the page's last whole run."""
+    last_page, drawn = st.session_state.pop("_whole_run", (None, {}))
+    st.session_state.update(_on_screen=drawn if last_page == page else {}, _drawn={})
+    yield
+    st.session_state["_whole_run"] = page, st.session_state["_drawn"]

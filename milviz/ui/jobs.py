@@ -1,8 +1,9 @@
 """Slow work on a page: cached, in the background, with progress, time left and a Stop button."""
 
+import inspect
 from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit import runtime
@@ -11,8 +12,11 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from milviz.runtime.estimate import Estimate
 from milviz.runtime.parallel import thread_count
 from milviz.runtime.wording import duration
-from milviz.ui.cache import MISSING, RESULTS
-from milviz.ui.runner import Job, Runner, Watcher
+from milviz.ui import address
+from milviz.ui.cache import MISSING, RESULTS, key_of
+from milviz.ui.cluster import app_client
+from milviz.ui.memory import Settings
+from milviz.ui.runner import Job, Runner
 from milviz.ui.workload import may_start
 
 Value = TypeVar("Value")
@@ -40,48 +44,40 @@ _RUNNER = Runner(RESULTS, _is_connected, at_once=max(6, thread_count(None)))
 
 
 def compute(
-    key: tuple[Hashable, ...],
-    work: Callable[[Job], Value],
+    work: Any,
+    keyed: Callable[[Job], Any] | None = None,
     *,
     label: str,
     estimate: Callable[[], Estimate] | None = None,
     show_partial: Callable[[Any], None] | None = None,
-    place: str | None = None,
-) -> Value:
-    """The result of ``work(progress)``, from the cache or from a background job.
+) -> Any:
+    """The result of ``work``, a ``partial`` or a frozen value's method, from the cache or a job.
 
-    ``key`` holds everything that the result depends on, with ``bags.fingerprint`` for data.
-    ``place``, by default the key's first item, names the place on the page: a new job there stops
-    the last one. A job goes on when the user changes page. ``work`` must not call Streamlit, and
-    can be stopped only when it calls ``progress``. It may set ``progress.partial``, which
+    ``work`` is given ``progress`` and ``client`` if it takes them, and must not call Streamlit. It
+    can be stopped only when it calls ``progress``, and may set ``progress.partial``, which
     ``show_partial`` draws. Its errors are raised here. The result is shared: leave it as it is.
 
     With an ``estimate``, long work waits for the user's consent, and offers to shrink the data.
     """
-    place = place or str(key[0])
-    watcher, stopped = _watcher(place), _stopped()
-    area = st.empty()
-    result: Value = RESULTS.get(key)
+    key, visitor, area = work if keyed else key_of(work), _visitor(), st.empty()
+    stopped: set[Hashable] = st.session_state.setdefault("_stopped", set())
+    result = RESULTS.get(key)
     if result is not MISSING:
-        # Not released yet: a page may need two results in one place, and be waiting for the other.
-        _served().add(place)
         return result
-    _served().discard(place)
     if key in stopped:
-        _RUNNER.release(watcher)
         with area.container(horizontal=True, vertical_alignment="center"):
             st.info(f"{label}: stopped.")
             st.button("Start again", on_click=stopped.clear)
         raise Stopped
     if not (estimate is None or _RUNNER.has(key) or may_start(key, estimate(), label, area)):
-        _RUNNER.release(watcher)
         raise Halt
 
     def stop() -> None:
         stopped.add(key)
-        _RUNNER.release(watcher)
+        _RUNNER.release(visitor, key)
 
-    job = _RUNNER.watch(watcher, key, work)
+    job = _RUNNER.watch(visitor, key, keyed or _as_job(work))
+    end_outdated(but=key)
     if not job.finished.wait(_QUIET_SECONDS):
         with area.container():
             st.html(_HIDE_STALE)
@@ -95,35 +91,38 @@ def compute(
         st.rerun()
     if job.error is not None:
         raise job.error
-    return cast(Value, job.result)
+    return job.result
 
 
-def cancel(place: str) -> None:
-    """Stop waiting for the job at ``place``, whose result is no longer of use."""
-    _RUNNER.release(_watcher(place))
+def end_outdated(*, but: Hashable = None) -> None:
+    """End the jobs whose settings have changed, and the open view's earlier ones.
+
+    A job of another view or page goes on for as long as its settings hold.
+    """
+    started: dict[Hashable, Settings] = st.session_state.setdefault("_jobs", {})
+    shown = address.settings()
+    for key, then in list(started.items()):
+        is_open = type(then) is type(shown) and _view(then) == _view(shown)
+        if key != but and (is_open or address.recall(type(then)) != then):
+            _RUNNER.release(_visitor(), key)
+            del started[key]
+    if but is not None:
+        started[but] = shown
 
 
-def cancel_superseded() -> None:
-    """After a page has run: end the earlier jobs of places that had all they need in the cache."""
-    while _served():
-        cancel(_served().pop())
+def _view(settings: Settings) -> str:
+    return getattr(settings, "view", "")
 
 
-def _watcher(place: str) -> Watcher:
+def _as_job(work: Callable[..., Value]) -> Callable[[Job], Value]:
+    taken = inspect.signature(work).parameters
+    client = {"client": app_client()} if "client" in taken else {}
+    return lambda job: work(**client, **{"progress": job} if "progress" in taken else {})
+
+
+def _visitor() -> str:
     context = get_script_run_ctx()
-    return context.session_id if context else "", place
-
-
-def _stopped() -> set[Hashable]:
-    """The keys of the jobs that the user has stopped."""
-    stopped: set[Hashable] = st.session_state.setdefault("_stopped", set())
-    return stopped
-
-
-def _served() -> set[str]:
-    """The places whose last result came from the cache."""
-    served: set[str] = st.session_state.setdefault("_served", set())
-    return served
+    return context.session_id if context else ""
 
 
 def _follow(job: Job, bar: Any, label: str, show_partial: Callable[[Any], None] | None) -> None:

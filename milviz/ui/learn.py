@@ -15,7 +15,6 @@ from milviz.ui.figures import show_figure
 from milviz.ui.jobs import compute
 from milviz.ui.navigation import PAGE_TITLES, open_page
 from milviz.ui.predict import predict_first
-from milviz.ui.sources import settings_for
 from milviz.ui.wide import show_wide_figure
 
 _LONGEST_BUTTON_LABEL = 10
@@ -55,7 +54,7 @@ def _reveal(name: str, taught: Lesson, feedback: str) -> None:
     if st.sidebar.button(
         f"Open in {PAGE_TITLES[outcome.page]}", key="open_lesson", width="stretch"
     ):
-        open_page(outcome.page, **settings_for(outcome.settings))
+        open_page(outcome.page, **outcome.settings)
     arguments = ", ".join(f"{key}={value!r}" for key, value in values.items())
     script = f'outcome = milviz.lessons.lesson("{name}").run({arguments})\n'
     script += "print(outcome.conclusion)\nfigures = outcome.figures"

@@ -46,15 +46,12 @@ class DistanceChoice:
 def measure_picker(
     label: str = "Measure",
     name: str = "measure",
-    default: str = "mean_min",
     *,
     metric: str = "sqeuclidean",
 ) -> Distance:
     """A named measure or the user's own five operators, on this distance between instances."""
     titles = {key: named.title for key, named in MEASURES.items()}
-    chosen = controls.choice(
-        label, name, {**titles, _CUSTOM: "Build your own (O1–O5)"}, default, scope="app"
-    )
+    chosen = controls.choice(label, name, {**titles, _CUSTOM: "Build your own (O1–O5)"})
     prefix = "" if name == "measure" else f"{name}_"
     return Distance(_builder(prefix) if chosen == _CUSTOM else MEASURES[chosen].measure, metric)
 
@@ -68,26 +65,22 @@ def measure_settings(distance: Distance) -> dict[str, object]:
 
 
 def distance_picker() -> DistanceChoice:
-    metric = controls.choice("Instance distance", "metric", METRICS, scope="app")
+    metric = controls.choice("Instance distance", "metric", METRICS)
     if keeps_units(metric):
         st.caption("Features are not standardised, as this distance counts on their zeros.")
         return DistanceChoice(metric, False)
     hint = "Zero mean and unit variance for each feature, so that no feature wins by its units."
-    return DistanceChoice(
-        metric, controls.switch("Standardise features", "standardize", True, scope="app", help=hint)
-    )
+    return DistanceChoice(metric, controls.switch("Standardise features", "standardize", help=hint))
 
 
 def _builder(prefix: str) -> Reduction:
     def operator(step: int) -> str:
         name = f"{prefix}o{step + 1}"
-        return controls.choice(
-            _STEPS[step], name, list(OPERATORS), _FIRST_CUSTOM[step], scope="app"
-        )
+        return controls.choice(_STEPS[step], name, list(OPERATORS), _FIRST_CUSTOM[step])
 
     with st.container(border=True):
         hint = "O2 follows O1 and O4 follows O3, so A to B equals B to A."
-        tied = controls.switch("Keep symmetric", f"{prefix}symmetric", True, scope="app", help=hint)
+        tied = controls.switch("Keep symmetric", f"{prefix}symmetric", True, help=hint)
         o1 = operator(0)
         o2 = o1 if tied else operator(1)
         o3 = operator(2)

@@ -5,7 +5,8 @@ from typing import NoReturn
 import streamlit as st
 
 from milviz.runtime.paths import PAGES
-from milviz.ui import address
+from milviz.ui import address, settings
+from milviz.ui.memory import Settings, as_text
 
 # Script and address → title. The first is the landing page.
 PAGE_TITLES = {
@@ -41,13 +42,20 @@ def page(name: str) -> st.Page:
     return st.Page(script, title=PAGE_TITLES[name], url_path=name, default=name == "home")
 
 
-def open_page(name: str, **settings: object) -> NoReturn:
-    """Go to a page, with its controls set as a link would set them.
+def settings_of(name: str) -> type[Settings]:
+    """The class of a page's settings, which has the page's name."""
+    found: type[Settings] = getattr(settings, (name or "home").capitalize())
+    return found
 
-    Where ``settings`` name the ``data``, all other controls start from their defaults, so that the
-    page shows the numbers that were promised.
+
+def open_page(name: str, **texts: object) -> NoReturn:
+    """Go to a page, with these settings.
+
+    Where they name the ``data``, all others start from their defaults, so that the page shows the
+    numbers that were promised.
     """
-    if "data" in settings:
-        address.start_afresh(name, str(settings["data"]))
-    address.request(**settings)
+    if "data" in texts:
+        address.follow(settings_of(name), {key: as_text(text) for key, text in texts.items()})
+    else:
+        address.memory().change(settings_of(name), texts)
     st.switch_page(page(name))

@@ -7,36 +7,31 @@ from milviz.ui import address, controls
 from milviz.ui.cache import remember
 from milviz.ui.figures import show_figure
 
-_OPEN, _SKIPPED = "", "none"
+_SKIPPED = "none"
 
 
 def predict_first(name: str, taught: Lesson) -> str | None:
     """Ask, and return None. Or else return what to say of the answer, which may be nothing."""
     with st.sidebar:
         hint = "Each lesson opens on a question. A link that you share keeps this switch."
-        is_wanted = controls.switch("Predict first", "predict", True, help=hint)
+        is_wanted = controls.switch("Predict first", "predict", help=hint)
     if not is_wanted or (question := taught.question) is None:
         return ""
-    scope = address.page_scope(f"learn/{name}")
     # Whoever sets a control in a link means to show that view.
-    is_linked = any(address.asked_for(control.name) for control in taught.controls)
-    if is_linked and address.asked_for("guess") is None:
-        address.request_now(guess=_SKIPPED)
-    valid = dict.fromkeys([_SKIPPED, *map(str, range(len(question.options)))], "")
-    guess = address.read("guess", _OPEN, controls.finder(valid), scope)
-    if guess == _OPEN:
-        _ask(name, taught, question)
+    untouched = dict.fromkeys(control.name for control in taught.controls)
+    usual = _SKIPPED if untouched.keys() & address.settings().address else None
+    guess = address.read("guess", usual, controls.finder([_SKIPPED, *range(len(question.options))]))
+    if guess is None:
+        _ask(name, question)
         return None
-    st.sidebar.button(
-        "Ask again", on_click=address.request, kwargs={"guess": None}, width="stretch"
-    )
+    again = {"guess": None, **untouched}
+    st.sidebar.button("Ask again", on_click=address.request, kwargs=again, width="stretch")
     return "" if guess == _SKIPPED else _feedback(question, int(guess))
 
 
-def _ask(name: str, taught: Lesson, question: Question) -> None:
+def _ask(name: str, question: Question) -> None:
     def answer(guess: object) -> None:
-        defaults = dict.fromkeys(control.name for control in taught.controls)
-        address.request(guess=guess, **{**defaults, **question.shown_by})
+        address.request(guess=guess, **question.shown_by)
 
     with st.container(key="question"):
         st.markdown(question.text)

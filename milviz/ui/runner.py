@@ -7,9 +7,6 @@ from typing import Any
 
 from milviz.ui.cache import ByteLimitedCache
 
-Watcher = tuple[str, str]
-"""A visitor, and the place on a page where they wait."""
-
 _JOBS_A_VISITOR = 3
 _POLL_SECONDS = 0.1
 
@@ -68,7 +65,8 @@ class Runner:
         self._grace = grace
         self._lock = threading.RLock()
         self._jobs: dict[Hashable, Job] = {}
-        self._watching: dict[Watcher, Job] = {}
+        self._watching: dict[tuple[str, Hashable], Job] = {}
+        """By the visitor who waits for it, and its key."""
         self._running: dict[Job, str] = {}
         """Each job that is computing, with the visitor whose turn it took."""
         self._missed_since: dict[Job, float] = {}
@@ -77,26 +75,26 @@ class Runner:
         """Whether that work is running or waiting to."""
         return key in self._jobs
 
-    def watch(self, watcher: Watcher, key: Hashable, work: Callable[[Job], Any]) -> Job:
-        """The job for ``key``, started if need be. It replaces the watcher's earlier one."""
+    def watch(self, visitor: str, key: Hashable, work: Callable[[Job], Any]) -> Job:
+        """The job for ``key``, started if need be."""
         with self._lock:
-            self.release(watcher)
-            own = [each for each in self._watching if each[0] == watcher[0]]
+            self.release(visitor, key)
+            own = [each for each in self._watching if each[0] == visitor]
             for oldest in own[: max(0, len(own) + 1 - _JOBS_A_VISITOR)]:
-                self.release(oldest)
+                self.release(*oldest)
             if key not in self._jobs:
                 job = self._jobs[key] = Job(self._is_wanted)
                 threading.Thread(target=self._run, args=(key, job, work), daemon=True).start()
             # A reloaded tab is a new visitor, whose Stop the old one must not outvote.
             for other, job in list(self._watching.items()):
                 if job is self._jobs[key] and not self._is_connected(other[0]):
-                    self.release(other)
-            self._watching[watcher] = self._jobs[key]
+                    self.release(*other)
+            self._watching[visitor, key] = self._jobs[key]
             return self._jobs[key]
 
-    def release(self, watcher: Watcher) -> None:
+    def release(self, visitor: str, key: Hashable) -> None:
         with self._lock:
-            self._watching.pop(watcher, None)
+            self._watching.pop((visitor, key), None)
 
     def _visitors(self, job: Job) -> list[str]:
         return [visitor for (visitor, _), each in self._watching.items() if each is job]

@@ -6,13 +6,12 @@ from pathlib import Path
 import streamlit as st
 
 from milviz.errors import DataError
-from milviz.ui import address, browser, navigation, state, warmup
-from milviz.ui.jobs import Halt, cancel_superseded
+from milviz.ui import address, browser, controls, navigation, state, warmup
+from milviz.ui.jobs import Halt, end_outdated
+from milviz.ui.settings import OnData
 from milviz.ui.sources import choose_data
 from milviz.ui.text import escape
 
-# These bring their own data, so they open whatever state the current data is in.
-_WITHOUT_DATA = ("", "learn", "playground", "papers")
 # With their defaults, these open without scikit-learn, pandas or POT.
 _LIGHT = ("", "data", "dissimilarity")
 _STATIC = Path(__file__).parent / "static"
@@ -24,14 +23,21 @@ def main() -> None:
     st.set_page_config(layout="wide", page_icon="🫧", initial_sidebar_state=270)
     page = navigation.show_navigation()
     st.html(_STATIC / "style.css")
-    address.begin(page.url_path)
+    address.begin(navigation.settings_of(page.url_path))
     warmup.wait(needed=page.url_path not in _LIGHT or bool(st.query_params))
+    with controls.drawing(page.url_path):
+        _run(page)
+    end_outdated()
+    address.finish()
+    warmup.start()
+
+
+def _run(page: st.Page) -> None:
     renew = browser.renewal()
     try:
         state.set_current(None)
-        if page.url_path not in _WITHOUT_DATA:
+        if isinstance(address.settings(), OnData):
             choose_data()
-        address.publish(final=False)
         page.run()
     except Halt:
         pass
@@ -48,6 +54,3 @@ def main() -> None:
     finally:
         # Also when a reload cuts the run short.
         renew()
-    cancel_superseded()
-    address.publish(final=True)
-    warmup.start()

@@ -1,9 +1,9 @@
 """The sidebar's choice of data, of its label, and of how far to shrink it."""
 
 import os
-from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
 import streamlit as st
 
 from milviz.bags import Bags
@@ -18,7 +18,8 @@ from milviz.ui import address, controls, state
 from milviz.ui.cache import remember
 from milviz.ui.data import own_files, upload
 from milviz.ui.jobs import Halt, compute
-from milviz.ui.state import FILE_VARIABLE, UPLOAD, Dataset
+from milviz.ui.settings import BAG_POSITIONS, DRAWN, FILE_VARIABLE, UPLOAD, Data, OnData
+from milviz.ui.state import Dataset
 from milviz.ui.text import escape
 
 _SHRINKING_LABELS = {
@@ -29,7 +30,7 @@ _SHRINKING_LABELS = {
 }
 # Data smaller than this never needs shrinking, so the sidebar does not offer it.
 _MANY_INSTANCES = 3000
-_DRAWN, _DRAWN_TITLE = "drawn", "Drawn bags"
+_DRAWN_TITLE = "Drawn bags"
 
 
 def choose_data() -> None:
@@ -37,20 +38,16 @@ def choose_data() -> None:
     titles = {name: entry.title for name, entry in BUNDLED.items()}
     titles |= {name: entry.title for name, entry in GENERATORS.items()}
     titles |= {name: entry.title for name, entry in DOWNLOADS.items()}
-    launched = FILE_VARIABLE in os.environ
-    own = own_files.own_data()
-    wanted = address.asked_for("data"), address.remembered("data", "app")
-    if own or launched or UPLOAD in wanted:
+    own, wanted = own_files.own_data(), address.recall(OnData).data
+    if own or FILE_VARIABLE in os.environ or wanted == UPLOAD:
         titles[UPLOAD] = f"Mine: {own.title}" if own else "My file"
-    if _DRAWN in wanted or address.remembered("points", "app"):
-        titles[_DRAWN] = _DRAWN_TITLE
+    if wanted == DRAWN or address.memory().recall(OnData, data=DRAWN).points:
+        titles[DRAWN] = _DRAWN_TITLE
     with st.sidebar:
-        name = controls.choice(
-            "Data set", "data", titles, UPLOAD if launched else None, scope="app"
-        )
+        name = controls.choice("Data set", "data", titles)
     if name == UPLOAD:
         dataset = _own(own)
-    elif name == _DRAWN:
+    elif name == DRAWN:
         dataset = _drawn()
     elif name in GENERATORS:
         dataset = _generated(name)
@@ -63,13 +60,22 @@ def choose_data() -> None:
         dataset = replace(dataset, source=name)
     state.set_current(dataset)
     state.set_current(dataset := _shrunk(_relabelled(dataset)))
-    address.follow_bags(dataset.bags.ids)
+    _follow_bags(name, dataset.bags)
 
 
-def settings_for(settings: Mapping[str, object]) -> dict[str, object]:
-    """``settings`` for ``address.request``, with a generator's other knobs at their defaults."""
-    generator = GENERATORS.get(str(settings.get("data")))
-    return {**{knob.name: None for knob in (generator.knobs if generator else ())}, **settings}
+def _follow_bags(data: str, bags: Bags) -> None:
+    """A bag that was chosen stays chosen when the data is sampled or read anew, if it is there."""
+    seen, memory = st.session_state.setdefault("_bag_ids", {}), address.memory()
+    before, seen[data] = seen.get(data, bags.ids), bags.ids
+    if np.array_equal(before, bags.ids):
+        return
+    positions = {bag: position for position, bag in enumerate(bags.ids.tolist())}
+    for slot, old in list(memory.items()):
+        held, *per = slot
+        is_chosen = held.name in BAG_POSITIONS and old in range(len(before))
+        if is_chosen and ("data", data) in per and address.asked_for(held.name) is None:
+            memory[slot] = positions.get(before[old], held.default)
+    address.request_now()
 
 
 def _own(dataset: Dataset | None) -> Dataset:
@@ -81,7 +87,7 @@ def _own(dataset: Dataset | None) -> Dataset:
             "This link was made on a file that stayed with its owner, or that milviz keeps no "
             "longer. Open that file here."
         )
-    elif address.current_page() == "data" and address.asked_for("view") is None:
+    elif isinstance(address.settings(), Data):
         address.request_now(view=upload.VIEW)
     upload.upload_panel()
     raise Halt
@@ -92,7 +98,7 @@ def _drawn() -> Dataset:
         (from_drawing if is_drawing(text) else bags_from_text)(text)
         return text
 
-    text = address.read("points", "", checked, "app")
+    text = address.read("points", "", checked)
     if not text:
         raise DataError("This link has no points for the drawn bags. Choose another data set.")
     if is_drawing(text):
@@ -111,9 +117,9 @@ def _generated(name: str) -> Dataset:
             high = settings[knob.high] if isinstance(knob.high, str) else knob.high
             default = generator.default(knob)
             settings[knob.name] = controls.number(
-                knob.label, knob.name, knob.low, high, default, scope=f"set {name}", step=knob.step
+                knob.label, knob.name, knob.low, high, default, step=knob.step
             )
-        settings["random_state"] = controls.seed("Data seed", "data_seed", scope="app")
+        settings["random_state"] = controls.seed("Data seed", "data_seed")
     arguments = ", ".join(f"{key}={value}" for key, value in settings.items())
     code = f"milviz.datasets.{generator.make.__name__}({arguments})"
     bags = remember(("generated", code), lambda: generator.make(**settings))
@@ -141,7 +147,7 @@ def _relabelled(dataset: Dataset) -> Dataset:
     own = "None" if bags.labels is None else "The data's own"
     titles = {"": own, **controls.name_titles(list(bags.metadata))}
     with st.sidebar:
-        column = controls.choice("Label", "label", titles, scope="data")
+        column = controls.choice("Label", "label", titles)
     if not column:
         return dataset
     if made_for != (bags.fingerprint, column):
@@ -157,19 +163,17 @@ def _relabelled(dataset: Dataset) -> Dataset:
 
 def _shrunk(dataset: Dataset) -> Dataset:
     bags = dataset.bags
-    how = address.read("shrink", "no", controls.finder(_SHRINKING_LABELS), "data", "Shrink by")
+    how = address.read("shrink", "no", controls.finder(_SHRINKING_LABELS))
     if how == "no" and bags.n_instances < _MANY_INSTANCES:
         return dataset
     with st.sidebar.expander("Shrink the data"):
-        how = controls.choice("Shrink by", "shrink", _SHRINKING_LABELS, scope="data")
+        how = controls.choice("Shrink by", "shrink", _SHRINKING_LABELS)
         if how == "no":
             return dataset
         label, whole = ("Bags", len(bags)) if how == "bags" else ("Most a bag", bags.sizes.max())
         default = max(1, min(1000 if how == "bags" else 50, int(whole) // 2))
-        most = controls.number(
-            label, "most", 1, int(whole), default, scope="data", widget=st.number_input
-        )
-        seed = controls.seed("Shrinking seed", "shrink_seed", scope="data")
+        most = controls.number(label, "most", 1, int(whole), default, widget=st.number_input)
+        seed = controls.seed("Shrinking seed", "shrink_seed")
     small = compute(
         ("shrunk", bags.fingerprint, how, most, seed),
         lambda progress: shrink(bags, how, most, seed, progress=progress),

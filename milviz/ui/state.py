@@ -5,13 +5,9 @@ from dataclasses import dataclass
 import streamlit as st
 
 from milviz.bags import Bags
-from milviz.ui import address
 from milviz.ui.browser import kept as kept
 
-UPLOAD = "upload"
 OWN_DESCRIPTION = "Your own data. Check how it was read under Your file, and then its Health."
-FILE_VARIABLE = "MILVIZ_FILE"
-"""The file that the launcher was given. A visitor has no way to name one."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +52,6 @@ def current_caveat() -> str:
 
 def set_current(dataset: Dataset | None) -> None:
     st.session_state["_dataset"] = dataset
-    address.enter_data((dataset.source or dataset.bags.fingerprint) if dataset else "none")
 
 
 def uploaded() -> Dataset | None:

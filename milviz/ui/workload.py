@@ -14,12 +14,12 @@ _LONG_SECONDS = 20
 _LARGE_BYTES = 2e9
 
 
-def agree_to(key: tuple[Hashable, ...]) -> None:
+def agree_to(key: Hashable) -> None:
     """For a button that has said what the work with this key will cost."""
     st.session_state.setdefault("_agreed", set()).add(key)
 
 
-def may_start(key: tuple[Hashable, ...], estimate: Estimate, label: str, area: Any) -> bool:
+def may_start(key: Hashable, estimate: Estimate, label: str, area: Any) -> bool:
     """Whether the work is small, or the user has agreed to it. If not, ask in ``area``."""
     if key in st.session_state.get("_agreed", ()):
         return True
@@ -36,9 +36,7 @@ def may_start(key: tuple[Hashable, ...], estimate: Estimate, label: str, area: A
             st.warning(f"{label} needs about {memory}, and {free} is free. Shrink the data first.")
         with st.container(horizontal=True):
             if possible:
-                st.button(
-                    "Run it", key=f"run_{key[0]}", type="primary", on_click=agree_to, args=(key,)
-                )
+                st.button("Run it", key="run_it", type="primary", on_click=agree_to, args=(key,))
             _offer_shrinking()
     return False
 

@@ -5,6 +5,8 @@ import json
 from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
+from milviz.ui.navigation import settings_of
+
 
 def open_page(page, *, upload=None, **address):
     """The app after one run of ``/page?address``, on the ``upload`` bags if they are given."""
@@ -18,6 +20,12 @@ def open_page(page, *, upload=None, **address):
         address["data"] = "upload"
     app.query_params.update({name: str(value) for name, value in address.items()})
     return app.run()
+
+
+def choose(app, page=None, **texts):
+    """Change settings for the next run, as a click would: of the open page, or of the one named."""
+    tab = app.session_state["_tab"]
+    tab.memory.change(settings_of(page) if page else tab.page, texts)
 
 
 def assert_healthy(app):

@@ -1,11 +1,10 @@
-"""A choice lasts while it is valid, and a reset is announced."""
+"""A choice lasts while it suits the data, and then returns to its default."""
 
 import pytest
 
 import milviz
 from milviz.ui import controls
-from milviz.ui.text import escape
-from tests.ui.app import assert_healthy, figures, open_page
+from tests.ui.app import assert_healthy, choose, figures, open_page
 from tests.ui.test_shell import address, go_to
 
 QUICK = {"data": "three_class", "methods": "knnd", "repeats": 2, "folds": 2, "task": "binary"}
@@ -21,7 +20,7 @@ def test_the_class_and_repeats_outlast_a_new_seed_and_shrinking():
     other = next(each for each in milviz.make_three_class().classes if each != picker.value)
     picker.set_value(other).run()
     app.number_input(key="data_seed").set_value(4).run()
-    app.session_state["_settings"].requested.update(shrink="instances", most="2")
+    choose(app, shrink="instances", most="2")
     app.run()
     assert_healthy(app)
     assert app.session_state["_dataset"].caveat
@@ -29,12 +28,11 @@ def test_the_class_and_repeats_outlast_a_new_seed_and_shrinking():
     assert "default" not in notices(app)
 
 
-def test_a_choice_that_is_no_longer_possible_is_announced_once():
+def test_a_choice_that_does_not_suit_new_data_returns_to_its_default_without_a_warning():
     app = open_page("classify", **{**QUICK, "folds": 8, "repeats": 1})
     app.slider(key="bags_per_class").set_value(5).run()
-    assert escape("“Folds” is no longer possible") in notices(app)
-    assert "folds" not in address(app)
-    assert "Folds" not in notices(app.run())
+    assert app.slider(key="folds").value == 5
+    assert "folds" not in address(app) and "default" not in notices(app)
 
 
 def test_a_chosen_bag_is_followed_when_bags_are_sampled():
@@ -43,12 +41,12 @@ def test_a_chosen_bag_is_followed_when_bags_are_sampled():
     stays = musk.ids.tolist().index(few[7])
     goes = next(at for at in range(20) if musk.ids[at] not in few)
     app = open_page("dissimilarity", first=stays, second=goes)
-    app.session_state["_settings"].requested.update(shrink="bags", most="20")
+    choose(app, shrink="bags", most="20")
     app.run()
     assert stays != 7
     assert address(app)["first"] == "7"
     assert "second" not in address(app)
-    assert escape(f"Bag {musk.ids[goes]}, which you had chosen") in notices(app)
+    assert not notices(app)
 
 
 @pytest.mark.parametrize("page", ["home", "learn"])
@@ -67,9 +65,8 @@ def test_a_new_link_is_not_mixed_with_the_browsers_earlier_choices(same_browser)
 
 def test_a_lesson_opens_its_page_as_for_a_new_visitor():
     def open_lesson(app):
-        go_to(app, "learn")
-        app.session_state["_settings"].requested.update(lesson="outlier", predict="0")
-        return app.run().button(key="open_lesson").click().run()
+        go_to(app, "learn", lesson="outlier", predict="0")
+        return app.button(key="open_lesson").click().run()
 
     used = open_page("dissimilarity", data="outliers", first=5, measure="hausdorff", standardize=0)
     new = open_lesson(open_page("home"))

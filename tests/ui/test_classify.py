@@ -3,13 +3,14 @@ import time
 
 import numpy as np
 import pytest
+import streamlit as st
 
 import milviz
 from milviz import Bags
 from milviz.bags.scores import confusion
 from milviz.ui import jobs
 from milviz.ui.classify import comparison, running
-from tests.ui.app import assert_healthy, figures, open_page, run_shown_python
+from tests.ui.app import assert_healthy, choose, figures, open_page, run_shown_python
 from tests.ui.test_shell import address
 
 VIEWS = ["roc", "precision", "threshold", "bag", "grid"]
@@ -208,7 +209,7 @@ def test_open_a_bag_keeps_the_method_and_the_threshold():
 
 
 def go_to_view(app, view):
-    app.session_state["_settings"].requested.update(view=view)
+    choose(app, view=view)
     assert_healthy(app.run())
 
 
@@ -255,11 +256,8 @@ def test_another_view_leaves_a_job_running_and_stop_keeps_what_had_finished(monk
             progress(0.5)
             time.sleep(0.01)
 
-    def leave(*_):
-        raise jobs.Halt
-
     monkeypatch.setattr(running, "evaluate_each", endless_after_one)
-    monkeypatch.setattr(jobs, "_follow", leave)
+    monkeypatch.setattr(jobs, "_follow", lambda *_: st.stop())
     app = classify(upload=TWO, methods="knnd;knn", seed=79)
     for view in ("threshold", "roc"):
         go_to_view(app, view)

@@ -7,7 +7,7 @@ import pytest
 import milviz
 from milviz.ui.classify import comparison
 from tests.inspection.cohort import cohort, cohort_table
-from tests.ui.app import assert_healthy, open_page, run_shown_python
+from tests.ui.app import assert_healthy, choose, open_page, run_shown_python
 from tests.ui.test_classify import classify, drawn, text_of
 from tests.ui.test_own_files import drop
 from tests.ui.test_shell import address, go_to
@@ -24,7 +24,7 @@ def scores(app):
 
 
 def request(app, **settings):
-    app.session_state["_settings"].requested.update(settings)
+    choose(app, **settings)
     assert_healthy(app.run())
 
 
@@ -84,8 +84,7 @@ def test_a_files_unlabelled_bags_and_a_second_file_are_predicted(tmp_path, monke
         (tmp_path / name).write_text(text)
     app = drop(open_page("data"), {"all.csv": files["all.csv"]})
     app.button(key="read_labelled").click().run()
-    app.session_state["_settings"].requested.update(view="predict", methods="lda_mean")
-    go_to(app, "classify")
+    go_to(app, "classify", view="predict", methods="lda_mean")
     expected = milviz.fit(cohort(0, 30), "lda_mean").predict(cohort(1, 12)).tolist()
     for sentence in ("12 new bags: ", "External test on 12 new bags"):
         assert_healthy(app)
@@ -114,8 +113,7 @@ def test_the_class_and_repeats_outlast_a_change_of_group():
     table = cohort_table(cohort(0, 30)).rename(columns={"subtype": "label"})
     app = drop(open_page("data"), {"all.csv": table.to_csv(index=False)})
     chosen = {"positive": "pRCC", "repeats": "2", "folds": "2", "methods": "lda_mean"}
-    app.session_state["_settings"].requested.update(chosen)
-    go_to(app, "classify")
+    go_to(app, "classify", **chosen)
     go_to(app, "data")
     app.selectbox("read_group").select("site").run()
     go_to(app, "classify")

@@ -8,7 +8,7 @@ import streamlit as st
 from milviz.ui import jobs
 from milviz.ui.classify import new_bags, running
 from milviz.ui.data.opening import Opening
-from tests.ui.app import assert_healthy, figures, open_page
+from tests.ui.app import assert_healthy, choose, figures, open_page
 from tests.ui.test_own_files import SLIDES, bags, drop
 from tests.ui.test_shell import go_to
 
@@ -54,7 +54,7 @@ def press(app, label):
 
 
 def show(app, **settings):
-    app.session_state["_settings"].requested.update(settings)
+    choose(app, **settings)
     return app.run()
 
 
@@ -132,8 +132,7 @@ def test_reading_new_bags_can_be_stopped_then_resumed_or_left(held, monkeypatch)
         for event in (held.go, held.waiting):
             event.clear()
         app = drop(open_page("data"), SLIDES)
-        app.session_state["_settings"].requested.update(view="predict", methods="lda_mean")
-        go_to(app, "classify")
+        go_to(app, "classify", view="predict", methods="lda_mean")
         press(drop(app, SLIDES), "Stop")
         assert held.started[-1].finished.wait(30) and not app.dataframe
         held.go.set()

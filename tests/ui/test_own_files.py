@@ -104,8 +104,7 @@ def test_the_decimal_mark_leaves_corrections_and_a_lost_column_is_announced():
 
 def test_the_positive_class_outlasts_a_change_of_group():
     app = drop(open_page("data"), {"cells.csv": CELLS})
-    app.session_state["_settings"].requested.update(methods="knnd", repeats="1")
-    go_to(app, "classify")
+    go_to(app, "classify", methods="knnd", repeats="1")
     other = ({"ill", "well"} - {app.selectbox("positive").value}).pop()
     app.selectbox("positive").select(other).run()
     go_to(app, "data")

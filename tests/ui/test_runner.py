@@ -38,28 +38,26 @@ def until(event):
 
 def test_visitors_share_a_job_and_it_outlives_one_of_them(runner, cache):
     go = threading.Event()
-    job = runner.watch(("ann", "matrix"), "key", until(go))
-    assert runner.watch(("bob", "matrix"), "key", lambda _: "again") is job
-    runner.release(("ann", "matrix"))
+    job = runner.watch("ann", "key", until(go))
+    assert runner.watch("bob", "key", lambda _: "again") is job
+    runner.release("ann", "key")
     assert not job.finished.wait(0.1)
     go.set()
     assert job.finished.wait(PATIENCE)
     assert cache.get("key") == "done"
 
 
-@pytest.mark.parametrize("reason", ["stopped", "replaced", "tab closed", "too many"])
+@pytest.mark.parametrize("reason", ["stopped", "tab closed", "too many"])
 def test_work_that_nobody_waits_for_stops(runner, cache, connected, reason):
-    job = runner.watch(("ann", "matrix"), "old", until(threading.Event()))
+    job = runner.watch("ann", "old", until(threading.Event()))
     go = threading.Event()
     if reason == "stopped":
-        runner.release(("ann", "matrix"))
-    elif reason == "replaced":
-        runner.watch(("ann", "matrix"), "new", until(go))
+        runner.release("ann", "old")
     elif reason == "tab closed":
         connected.remove("ann")
     else:
         for place in "abc":
-            runner.watch(("ann", place), place, until(go))
+            runner.watch("ann", place, until(go))
     assert job.finished.wait(PATIENCE)
     assert cache.get("old") is MISSING
     go.set()
@@ -74,7 +72,7 @@ def is_started(job):
 
 def test_a_job_outlasts_a_dropped_connection(cache, connected):
     runner, go = Runner(cache, connected.__contains__, at_once=2), threading.Event()
-    job = runner.watch(("ann", "matrix"), "key", until(go))
+    job = runner.watch("ann", "key", until(go))
     assert is_started(job)
     connected.remove("ann")
     assert not job.finished.wait(0.2)
@@ -88,7 +86,7 @@ def test_the_last_place_is_for_a_visitor_who_has_none(runner, connected):
     connected.add("cat")
     go, jobs = threading.Event(), {}
     for watcher in [("ann", "a"), ("ann", "b"), ("bob", "a"), ("cat", "a")]:
-        job = jobs[watcher] = runner.watch(watcher, watcher, until(go))
+        job = jobs[watcher] = runner.watch(watcher[0], watcher, until(go))
         if watcher in [("ann", "a"), ("bob", "a")]:
             assert is_started(job)
         else:
@@ -101,9 +99,10 @@ def test_the_last_place_is_for_a_visitor_who_has_none(runner, connected):
 def test_replaced_work_that_never_reports_holds_up_only_its_own_visitor(runner):
     go, jobs = threading.Event(), []
     for k in range(8):
-        jobs.append(runner.watch(("ann", "search"), k, lambda _: go.wait(PATIENCE)))
+        runner.release("ann", k - 1)
+        jobs.append(runner.watch("ann", k, lambda _: go.wait(PATIENCE)))
         assert k >= 3 or is_started(jobs[-1])
-    assert runner.watch(("bob", "search"), "quick", lambda _: 1).finished.wait(PATIENCE / 2)
+    assert runner.watch("bob", "quick", lambda _: 1).finished.wait(PATIENCE / 2)
     assert all(job.finished.wait(PATIENCE) and job.is_abandoned for job in jobs[3:7])
     go.set()
     assert jobs[7].finished.wait(PATIENCE)
@@ -111,7 +110,7 @@ def test_replaced_work_that_never_reports_holds_up_only_its_own_visitor(runner):
 
 
 def test_an_error_reaches_the_watcher_and_is_not_cached(runner, cache):
-    job = runner.watch(("ann", "matrix"), "key", lambda _: 1 / 0)
+    job = runner.watch("ann", "key", lambda _: 1 / 0)
     assert job.finished.wait(PATIENCE)
     assert isinstance(job.error, ZeroDivisionError)
     assert cache.get("key") is MISSING

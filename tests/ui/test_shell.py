@@ -9,14 +9,15 @@ from milviz.runtime import estimate
 from milviz.runtime.paths import PAGES
 from milviz.ui import jobs, workload
 from milviz.ui.text import escape
-from tests.ui.app import assert_healthy, figures, open_page, run_shown_python
+from tests.ui.app import assert_healthy, choose, figures, open_page, run_shown_python
 
 
 def address(app):
     return {name: np.ravel(value)[0] for name, value in app.query_params.items()}
 
 
-def go_to(app, page):
+def go_to(app, page, **settings):
+    choose(app, page, **settings)
     app.query_params.clear()  # As the browser does.
     app.switch_page(str(PAGES / f"{page}.py")).run()
 
@@ -35,7 +36,7 @@ def test_choices_enter_the_address_by_name_and_defaults_stay_out():
 def test_the_data_and_measure_follow_the_user():
     app = open_page("dissimilarity", data="concept", bag_size=3, measure="hausdorff", order="file")
     go_to(app, "data")
-    assert address(app) == {"data": "concept", "bag_size": "3"}
+    assert address(app) == {"data": "concept", "bag_size": "3", "measure": "hausdorff"}
     assert "120" in [metric.value for metric in app.metric]
     go_to(app, "dissimilarity")
     assert app.selectbox(key="measure").value == "hausdorff"
@@ -88,10 +89,10 @@ def test_long_work_waits_for_consent(monkeypatch):
     app = open_page("dissimilarity", data="outliers", data_seed=71)
     assert "will take roughly" in app.info[0].value
     assert not figures(app)
-    app.button(key="run_matrix").click().run()
+    app.button(key="run_it").click().run()
     assert len(figures(app)) == 1
     assert "Working this pair will take roughly" in app.info[0].value
-    app.button(key="run_working").click().run()
+    app.button(key="run_it").click().run()
     assert len(figures(app)) == 3
 
 

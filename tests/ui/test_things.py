@@ -11,7 +11,7 @@ from milviz.plots import sentences_html
 from milviz.plots.data.sentences import MOST_SENTENCES, are_sentences
 from milviz.plots.dissimilarity.matched import matched_links, matched_pictures_figure
 from milviz.plots.theme import ACCENT, ORANGE
-from milviz.ui.state import FILE_VARIABLE
+from milviz.ui.settings import FILE_VARIABLE
 from tests.io.test_sentences import DOCUMENTS
 from tests.ui.app import assert_healthy, figures, open_page, run_shown_python
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from milviz import Bags
-from milviz.ui.state import FILE_VARIABLE
+from milviz.ui.settings import FILE_VARIABLE
 from tests.io.writers import WRITERS, example, frame
 from tests.ui.app import assert_healthy, figures, open_page
 from tests.ui.test_shell import address

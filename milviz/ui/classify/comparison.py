@@ -106,7 +106,7 @@ def _one_method(setup: Setup, results: Results, methods: list[str], curve: str) 
     choosing, telling = st.columns([2, 3], vertical_alignment="bottom")
     with choosing:
         best = ranking.ranked(results[name] for name in methods)[0]
-        result = results[choose_one(methods, best.method, "comparison")]
+        result = results[choose_one(methods, best.method, stays=False)]
     telling.markdown(_headline(result))
     figures = _figures(setup, curve)
     for draw, column in zip(figures, st.columns([4, 3][: len(figures)]), strict=True):
@@ -126,7 +126,8 @@ def _one_method(setup: Setup, results: Results, methods: list[str], curve: str) 
 
 def _show(draw: Draw, result: Evaluation, setup: Setup, curve: str) -> None:
     def open_bag(observed: float, predicted: float) -> None:
-        address.request(view="bag", opened=nearest_point(result, observed, predicted))
+        opened = nearest_point(result, observed, predicted)
+        address.request(view="bag", method=result.method, opened=opened)
 
     if draw is confusion_figure:
         show_confusion(result, height=_LOWER)

@@ -1,11 +1,10 @@
 """The choice of methods to compare, and of one of them to look into."""
 
-import streamlit as st
-
 from milviz.classifiers.methods import METHODS, ON_DISSIMILARITIES, find_method
 from milviz.evaluation.plan import on_measure
 from milviz.ui import address, controls
 from milviz.ui.classify.setup import Setup
+from milviz.ui.settings import Classify
 
 
 def choose_methods(setup: Setup) -> list[str]:
@@ -28,18 +27,21 @@ def choose_methods(setup: Setup) -> list[str]:
     return list(dict.fromkeys(on_measure(choice, setup.measure) for choice in chosen))
 
 
-def choose_one(methods: list[str], default: str, view: str, label: str = "Look into") -> str:
-    """One of ``methods``. It stays the same in the next view, and on another measure."""
-    last_view, shown = st.session_state.get("_looked_into", (view, None))
-    wanted = address.remembered("method", "page") or (shown if view != last_view else None)
-    if wanted and address.asked_for("method") is None:
-        alike = [name for name in methods if name.rpartition("+")[2] == wanted.rpartition("+")[2]]
-        if alike:
-            address.request_now(method=wanted if wanted in alike else alike[0])
+def choose_one(
+    methods: list[str], default: str, label: str = "Look into", *, stays: bool = True
+) -> str:
+    """One of ``methods``. It stays the same on another measure, and in the next view."""
+    chosen = address.recall(Classify)
+    head = (chosen.method or "").rpartition("+")[2]
+    alike = [name for name in methods if name.rpartition("+")[2] == head]
+    if alike and chosen.method not in alike:
+        address.request_now(method=alike[0])
+    elif chosen.method is None and stays:
+        # A link's threshold is this method's.
+        address.request_now(threshold=None)
+        address.request_now(method=default, threshold=chosen.threshold)
     titles = {name: find_method(name).title for name in methods}
-    method = controls.choice(label, "method", titles, default)
-    st.session_state["_looked_into"] = view, method
-    return method
+    return controls.choice(label, "method", titles, default)
 
 
 def first_telling(methods: list[str]) -> str:

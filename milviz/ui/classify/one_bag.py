@@ -17,7 +17,7 @@ from milviz.plots.classification.threshold import scores_figure
 from milviz.plots.data.coordinates import coordinates_figure
 from milviz.plots.theme import abridged
 from milviz.runtime.wording import shortened
-from milviz.ui import address, controls
+from milviz.ui import controls
 from milviz.ui.classify.method_picker import choose_one, first_telling
 from milviz.ui.classify.running import cross_validate, offer_results, warn_of_failures
 from milviz.ui.classify.setup import Setup
@@ -34,7 +34,7 @@ def bag_view(setup: Setup, methods: list[str]) -> None:
     bags, is_numeric = setup.bags, not len(setup.target.classes)
     choosing, *narrowing, opening = st.columns(2 if is_numeric else 3)
     with choosing:
-        method = choose_one(methods, first_telling(methods), "bag")
+        method = choose_one(methods, first_telling(methods))
     results = cross_validate(setup, [method])
     result = results[method]
     threshold = chosen_threshold(result)
@@ -71,7 +71,7 @@ def _in_one_cell(result: Evaluation, threshold: float, positions: Ints) -> Ints:
         f"{true}-{called}": f"{names[true]}, called {names[called]} ({count:,})"
         for (true, called), count in zip(filled, counts, strict=True)
     }
-    if cell := controls.choice("Bags", "cell", titles, scope="data"):
+    if cell := controls.choice("Bags", "cell", titles):
         return np.asarray(positions[(cells == list(map(int, cell.split("-")))).all(axis=1)])
     return positions
 
@@ -80,12 +80,8 @@ def _choose_bag(bags: Bags, result: Evaluation, threshold: float, offered: Ints)
     wrong, titles = mistakes.misclassified(result, threshold), controls.bag_titles(bags)
     marks = ("✓ ", "✗ ") if len(result.classes) else ("", "")
     ordered: dict[int, str] = {at: marks[int(wrong[at])] + titles[at] for at in offered.tolist()}
-    before = address.remembered("opened", "data")
-    if before and before not in map(str, ordered) and address.asked_for("opened") is None:
-        # The user has asked for other bags, so this needs no notice.
-        address.request_now(opened=str(offered[0]))
     first = f"{wrong[offered].sum():,} misclassified" if len(result.classes) else "largest errors"
-    return controls.choice(f"Bag (the {first} first)", "opened", ordered, scope="data")
+    return controls.choice(f"Bag (the {first} first)", "opened", ordered)
 
 
 def _outcome(result: Evaluation, threshold: float, position: int) -> str:
@@ -125,10 +121,10 @@ def _evidence(bags: Bags, result: Evaluation, position: int) -> str:
             f"figure = milviz.plots.scores_figure(result, threshold=result.mean_scores[{position}])"
         )
     if are_things(bags):
-        if controls.switch("On the bag itself", "map", True):
+        if controls.switch("On the bag itself", "map"):
             scores = result.instance_scores
             return show_thing(bags, position, scores, "result.instance_scores", height=_HEIGHT)
-    elif bags.coordinates is not None and controls.switch("At their coordinates", "map", True):
+    elif bags.coordinates is not None and controls.switch("At their coordinates", "map"):
         figure = coordinates_figure(bags, position, scores=result.instance_scores, height=_HEIGHT)
         show_figure(figure, key="coordinates")
         arguments = f"bags, {position}, scores=result.instance_scores"

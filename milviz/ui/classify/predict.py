@@ -48,7 +48,7 @@ def predict_view(setup: Setup, methods: list[str]) -> None:
         new_bags.drop_zone()
     choosing, opening = st.columns(2)
     with choosing:
-        method = choose_one(methods, first_telling(methods), "predict", "Predict with")
+        method = choose_one(methods, first_telling(methods), "Predict with")
     with opening:
         titles = {place: each.title for place, each in enumerate(offered)}
         new = offered[controls.choice("New bags", "new", titles)]

@@ -11,19 +11,16 @@ from milviz.evaluation.cost import estimate_evaluation
 from milviz.evaluation.result import Evaluation, score_columns
 from milviz.report.ranking import cautions
 from milviz.runtime.estimate import Estimate
-from milviz.ui import address
 from milviz.ui.cache import MISSING, RESULTS
 from milviz.ui.classify.setup import Setup
 from milviz.ui.cluster import app_client
 from milviz.ui.export import download_table, show_python
-from milviz.ui.jobs import Stopped, cancel, compute
+from milviz.ui.jobs import Stopped, compute
 from milviz.ui.runner import Job
 from milviz.ui.text import escape
 
 Results = dict[str, Evaluation]
 
-_CURVES = "curves"
-_PLACES = {"threshold": "one method", "bag": "one method", "grid": "grid"}
 # Seconds on one thread. Beyond the longest, a first look is not worth doing a repeat twice.
 _FIRST_LOOK_SECONDS, _LONGEST_FIRST_LOOK = 0.4, 2
 
@@ -53,7 +50,6 @@ def cross_validate(
             label="Cross-validation",
             estimate=lambda: _estimate(setup, due, setup.runs[0]),
             show_partial=show_partial,
-            place=_place(setup),
         )
     except Stopped:
         if known and show_partial is not None:
@@ -85,7 +81,7 @@ def first_look(setup: Setup, methods: Sequence[str]) -> Results | None:
         options = {**setup.options, "repeats": 1, "progress": job}
         return {each.method: each for each in evaluate_each(setup.bags, quick, **options)}
 
-    found = known | compute(key, work, label="Cross-validation", place=_place(setup))
+    found = known | compute(key, work, label="Cross-validation")
     return {name: found[name] for name in methods if name in found}
 
 
@@ -99,15 +95,6 @@ def _estimate(
 ) -> Estimate:
     shape = {name: setup.options[name] for name in ("standardize", "metric", "task")}
     return estimate_evaluation(setup.bags, methods, repeats, setup.runs[1], n_jobs=n_jobs, **shape)
-
-
-def _place(setup: Setup) -> str:
-    """Where this view's job runs. A look at another view leaves it running; new settings end it."""
-    if st.session_state.get("_classifying") != setup.key:
-        st.session_state["_classifying"] = setup.key
-        for place in {_CURVES, *_PLACES.values()}:
-            cancel(place)
-    return _PLACES.get(address.remembered("view", "page") or "", _CURVES)
 
 
 def _offer_scores(results: Results) -> None:

@@ -19,6 +19,7 @@ from milviz.ui import address, controls
 from milviz.ui.cache import remember
 from milviz.ui.jobs import Halt
 from milviz.ui.measure import distance_picker, measure_picker
+from milviz.ui.settings import Classify
 from milviz.ui.text import escape
 
 _MOST_FOLDS = 20
@@ -67,7 +68,6 @@ def choose_setup(bags: Bags) -> Setup:
         together = (bags.groups is None and found.column is None) or controls.switch(
             "Keep groups together",
             "groups",
-            True,
             help="A group, such as a patient, stays on one side of every split, inner ones too.",
         )
     target = target_of(bags, task, positive)
@@ -101,13 +101,13 @@ def _task(bags: Bags, labels: AnyArray) -> str:
     suited = [kind for kind in TARGETS.values() if kind.suits(labels)]
     if len(whole.classes) == 2 or len(suited) < 2:
         return whole.task
-    # A link that names a class, or a threshold, means that class against the rest.
-    is_two_sided = address.asked_for("positive") or address.asked_for("view") == "threshold"
-    if is_two_sided and address.asked_for("task") is None:
+    # To name a class, or to ask for a threshold, means that class against the rest.
+    named = address.recall(Classify)
+    if named.task is None and (named.positive is not None or named.view == "threshold"):
         address.request_now(task=Binary.task)
     default = remember(("testable", bags.fingerprint), lambda: testable_target(bags)).task
     titles = {kind.task: kind.title for kind in suited}
-    task = controls.choice("Predict", "task", titles, default, scope="data")
+    task = controls.choice("Predict", "task", titles, default)
     if task == default != whole.task:
         st.caption("Some class has a single bag or group, too few to test all classes at once.")
     return task
@@ -130,17 +130,15 @@ def _hold_out(bags: Bags) -> str | None:
         "others. A column that says train and test is used as it stands."
     )
     titles = {"": "Nothing: random folds", **controls.name_titles(names)}
-    return controls.choice("Hold out", "hold_out", titles, scope="data", help=hint) or None
+    return controls.choice("Hold out", "hold_out", titles, help=hint) or None
 
 
 def _folds(plan: Plan, possible: int) -> dict[str, Any]:
     hint = "The 2011 paper uses 5 repeats of 10 folds. Larger data starts with fewer."
     most = min(possible, _MOST_FOLDS)
     return {
-        "repeats": controls.number(
-            "Repeats", "repeats", 1, 10, plan.repeats, scope="data", help=hint
-        ),
-        "folds": controls.number("Folds", "folds", 2, most, plan.folds, scope="data"),
+        "repeats": controls.number("Repeats", "repeats", 1, 10, plan.repeats, help=hint),
+        "folds": controls.number("Folds", "folds", 2, most, plan.folds),
     }
 
 
@@ -149,9 +147,9 @@ def _distances(bags: Bags) -> dict[str, Any]:
         distance = distance_picker()
         count = None
         hint = "In dissimilarity space, a bag's features are its dissimilarities to these bags."
-        if not controls.switch("Represent by all training bags", "all_bags", True, help=hint):
+        if not controls.switch("Represent by all training bags", "all_bags", help=hint):
             count = controls.number(
-                "R, drawn from each fold's training bags", "R", 1, len(bags), 20, scope="data"
+                "R, drawn from each fold's training bags", "R", 1, len(bags), 20
             )
     return {
         "standardize": distance.standardize,

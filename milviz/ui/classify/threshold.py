@@ -15,7 +15,6 @@ from milviz.ui.classify.method_picker import choose_one
 from milviz.ui.classify.running import cross_validate, offer_results, warn_of_failures
 from milviz.ui.classify.setup import Setup
 from milviz.ui.figures import show_figure
-from milviz.ui.state import current_dataset
 
 _HEIGHT = 350
 _MOST_STOPS = 200
@@ -24,7 +23,7 @@ _MOST_STOPS = 200
 def threshold_view(setup: Setup, methods: list[str]) -> None:
     choosing, sliding = st.columns([2, 3])
     with choosing:
-        method = choose_one(methods, methods[0], "threshold")
+        method = choose_one(methods, methods[0])
     results = cross_validate(setup, [method])
     result = results[method]
     scores, positive = result.mean_scores[result.tested], result.is_positive[result.tested]
@@ -64,7 +63,9 @@ def show_confusion(result: Evaluation, threshold: float = 0.0, *, height: int) -
     def open_bags(called: float, true: float) -> None:
         cell = round(true), round(called)
         if (confusion_cells(result, threshold)[result.tested] == cell).all(axis=1).any():
-            address.request(view="bag", cell="{}-{}".format(*cell), opened=None)
+            address.request(
+                view="bag", method=result.method, cell="{}-{}".format(*cell), opened=None
+            )
 
     figure = confusion_figure(result, threshold=threshold, height=height)
     show_figure(figure, key="confusion", on_click=open_bags)
@@ -80,24 +81,12 @@ def chosen_threshold(result: Evaluation) -> float:
 
     if result.positive is None:
         return 0.0
-    return address.read("threshold", 0.0, parse, _scope(result))
-
-
-def _scope(result: Evaluation) -> str:
-    """Each method has a scale of its own, and so a threshold of its own."""
-    dataset = current_dataset()
-    return f"threshold of {dataset.source, dataset.label_column, result.positive, result.method}"
+    return address.read("threshold", 0.0, parse)
 
 
 def _slider(result: Evaluation, scores: Floats) -> float:
-    chosen, scope = chosen_threshold(result), _scope(result)
-    if chosen:
-        # A link may spell it otherwise than the slider does, as 0.50 for 0.5.
-        address.request_now(threshold=str(chosen))
-    stops = {stop: f"{stop:g}" for stop in sorted({*_stops(scores), chosen})}
-    return controls.choice(
-        "Threshold", "threshold", stops, 0.0, scope=scope, widget=st.select_slider
-    )
+    stops = {stop: f"{stop:g}" for stop in sorted({*_stops(scores), chosen_threshold(result)})}
+    return controls.choice("Threshold", "threshold", stops, 0.0, widget=st.select_slider)
 
 
 def _stops(scores: Floats) -> list[float]:

@@ -17,7 +17,7 @@ def colour_picker(bags: Bags, *, of_instances: bool = False) -> Column | None:
     if not columns or (list(columns) == [LABEL] and bags.labels is not None):
         return columns.get(LABEL)
     with st.sidebar:
-        return columns[controls.choice("Colour by", SETTING, column_titles(columns), scope="data")]
+        return columns[controls.choice("Colour by", SETTING, column_titles(columns))]
 
 
 def column_titles(columns: dict[str, Column]) -> dict[str, str]:

@@ -25,7 +25,6 @@ def features_panel(bags: Bags) -> str:
             "features",
             dict(enumerate(bags.feature_names.tolist())),
             telling,
-            scope="data",
             max_selections=_MOST_FEATURES_DRAWN,
         )
     chosen = chosen[:_MOST_FEATURES_DRAWN] or telling

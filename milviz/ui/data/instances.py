@@ -52,7 +52,7 @@ def _thing(bags: Bags, position: int) -> str:
     titles |= {f"column:{name}": name for name, each in columns if each.dtype.kind in "biuf"}
     titles |= dict(enumerate(bags.feature_names.tolist()))
     with st.sidebar:
-        by = controls.choice("Shade by", "shade", titles, scope="data")
+        by = controls.choice("Shade by", "shade", titles)
     if by == _PLAIN:
         return show_thing(bags, position, height=_HEIGHT)
     if isinstance(by, str):
@@ -76,7 +76,7 @@ def _instance_map(bags: Bags, position: int) -> str:
         titles = {_BY_LABEL: "Instance label", **titles}
     with st.sidebar:
         default = _BY_LABEL if _BY_LABEL in titles else 0
-        by = controls.choice("Colour by", "colour", titles, default, scope="data")
+        by = controls.choice("Colour by", "colour", titles, default)
     look: dict[str, Any] = {}
     python, reading = "", "Each square is an instance, at its coordinates."
     if isinstance(by, str):

@@ -27,7 +27,7 @@ def overview_panel(bags: Bags) -> str:
     column = colour_picker(bags, of_instances=True)
     with st.sidebar:
         titles = {_NO_BAG: "None", **controls.bag_titles(bags)}
-        highlight = controls.choice("Highlight a bag", "highlight", titles, scope="data")
+        highlight = controls.choice("Highlight a bag", "highlight", titles)
         has_classes = len(bags.classes) > 1 and not is_numeric(bags.labels)
         positive = controls.positive_picker(bags) if has_classes else None
     _table_one(bags, positive)

@@ -22,7 +22,8 @@ from milviz.ui import address, state
 from milviz.ui.cache import RESULTS
 from milviz.ui.data.opening import OPTION_NAMES, Opening, options_as_text, options_from_text
 from milviz.ui.jobs import Stopped, compute
-from milviz.ui.state import FILE_VARIABLE, UPLOAD, Dataset
+from milviz.ui.settings import FILE_VARIABLE, UPLOAD
+from milviz.ui.state import Dataset
 from milviz.ui.text import escape
 
 Value = TypeVar("Value")
@@ -103,6 +104,7 @@ def go_back() -> None:
 def forget_all() -> None:
     _set(OwnFiles())
     state.kept(NEW_BAGS, dict).clear()
+    address.memory().forget("data", UPLOAD)
     address.request(data=None)
 
 
@@ -137,6 +139,8 @@ def _open(opening: Opening) -> None:
     if opening.bags is None:
         _set(replace(current(), pending=opening))
     else:
+        if (old := current().in_use or launched()) and old.source != opening.source:
+            address.memory().forget("data", UPLOAD)
         _use(opening)
         address.request_now(data=UPLOAD)
 

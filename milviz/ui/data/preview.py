@@ -21,7 +21,8 @@ from milviz.ui.data import own_files
 from milviz.ui.data.health import notes_panel
 from milviz.ui.data.opening import Opening
 from milviz.ui.figures import show_figure
-from milviz.ui.state import UPLOAD, data_if_any
+from milviz.ui.settings import UPLOAD
+from milviz.ui.state import data_if_any
 from milviz.ui.text import escape
 
 _ROWS, _FEATURES, _OTHERS = 5, 20, 30

@@ -21,7 +21,7 @@ def report_panel(bags: Bags) -> str:
     with st.sidebar:
         distance = measure_picker().sized_for(bags)
         positive = _positive(bags)
-        repeats = controls.number("Repeats of cross-validation", "repeats", 1, 10, 5)
+        repeats = controls.number("Repeats of cross-validation", "repeats", 1, 10)
         seed = controls.seed()
     st.markdown(
         "One HTML file with Health, the heatmap, what shapes the data, a comparison of methods and "
@@ -52,9 +52,9 @@ def _positive(bags: Bags) -> Any:
     """None for a numeric label, and to tell all of several classes apart."""
     if len(bags.classes) < 2 or is_numeric(bags.labels):
         return None
-    if len(bags.classes) > 2:
-        if address.asked_for("positive"):
-            address.request_now(one_class="1")
-        if not controls.switch("One class against the rest", "one_class", False):
-            return None
+    is_named = address.settings().text("positive") is not None
+    if len(bags.classes) > 2 and not controls.switch(
+        "One class against the rest", "one_class", is_named
+    ):
+        return None
     return controls.positive_picker(bags)

@@ -14,6 +14,7 @@ from milviz.runtime.wording import MEGABYTE, counted, size_in_words
 from milviz.ui import address, browser
 from milviz.ui.data import own_files
 from milviz.ui.data.opening import Opening
+from milviz.ui.settings import Data
 from milviz.ui.text import escape
 
 VIEW = "file"
@@ -115,5 +116,5 @@ def _receive(key: str, receive: Callable[[Opening], None]) -> None:
 
 def _open(opening: Opening) -> None:
     own_files.receive(opening)
-    if address.current_page() == "data":
+    if isinstance(address.settings(), Data):
         address.request(view=VIEW)

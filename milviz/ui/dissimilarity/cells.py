@@ -42,7 +42,7 @@ def arrangement_picker(bags: Bags) -> Arrangement:
         names = {name.replace(";", "%3B"): name for name in columns}
         titles = dict(zip(names, column_titles(columns).values(), strict=True))
         chosen = controls.choices(
-            "Edge strips", "strips", titles, strips, scope="data", max_selections=_MOST_STRIPS
+            "Edge strips", "strips", titles, strips, max_selections=_MOST_STRIPS
         )
         strips = [names[each] for each in chosen]
     if by.startswith(BY_COLUMN):

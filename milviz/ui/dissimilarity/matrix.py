@@ -61,7 +61,7 @@ class Matrix:
 def compute_matrix(bags: Bags, exact: Distance, choice: DistanceChoice, slot: str = "") -> Matrix:
     """Exact, unless the bags are large and the user has not asked for it."""
     scaled, distance, client = choice.scaled(bags), exact.sized_for(bags), app_client()
-    if distance.approximate and address.read(f"exact{slot}", "", str, "data") == exact.name:
+    if distance.approximate and address.settings().text(f"exact{slot}") == exact.name:
         distance, back = exact, {f"exact{slot}": None}
         st.sidebar.button(
             "Back to the approximation", f"approximate{slot}", on_click=address.request, kwargs=back

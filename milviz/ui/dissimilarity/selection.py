@@ -6,7 +6,7 @@ from milviz.bags import Bags
 from milviz.inspection.columns import bag_columns
 from milviz.plots.theme import abridged
 from milviz.runtime.wording import counted
-from milviz.ui import controls
+from milviz.ui import address, controls
 from milviz.ui.export import download_table
 from milviz.ui.navigation import open_page
 
@@ -14,22 +14,22 @@ MAP = "bag_map"
 
 
 def selected_bags(bags: Bags) -> list[int]:
-    fingerprint, positions = st.session_state.get("_selected", ("", []))
-    return list(positions) if fingerprint == bags.fingerprint else []
+    """The address has them as the bits of one hexadecimal number."""
+    bits = address.read("selected", 0, lambda text: int(text or "0", 16))
+    return [position for position in range(len(bags)) if bits >> position & 1]
 
 
 def select_from_map(bags: Bags) -> None:
     """The map's callback. Its click holds the positions of all the points that were picked."""
     picked = set(st.session_state[MAP]["clicked"].get("picked", ()))
-    st.session_state["_selected"] = bags.fingerprint, [k for k in range(len(bags)) if k in picked]
+    bits = sum(1 << position for position in range(len(bags)) if position in picked)
+    address.request(selected=f"{bits:x}" if bits else None)
 
 
 def selection_panel(bags: Bags, positions: list[int]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{counted(len(positions), 'bag')} selected**")
-        st.button(
-            "Clear", key="clear_selection", on_click=st.session_state.pop, args=("_selected",)
-        )
+        st.button("Clear", key="clear_selection", on_click=lambda: address.request(selected=None))
     columns = {name: each.values[positions] for name, each in bag_columns(bags).items()}
     table = {"bag id": bags.ids[positions], **columns, "bag size": bags.sizes[positions]}
     shown = {

@@ -27,7 +27,7 @@ def kinds_view(sources: Sources) -> str:
     differing = set(kinds.differing.tolist())
     titles = {k: f"Kind {k}{' (differs)' * (k in differing)}" for k in kinds.ranked.tolist()}
     with picker:
-        chosen = controls.choice("Look at", "kind", titles, scope="data")
+        chosen = controls.choice("Look at", "kind", titles)
     reading = sources.scores.reading if by == SCORE and sources.scores else ""
     st.markdown(f"**{escape(kinds_sentence(kinds, bags))}** {reading}")
     warn_of_columns(bags, "these kinds")

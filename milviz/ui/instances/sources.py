@@ -52,7 +52,7 @@ class Sources:
         bags = self.bags
         with st.sidebar.expander("Number of kinds"):
             most = min(_MOST_KINDS, bags.n_instances)
-            count = controls.number("Kinds", "kinds", 1, most, usual_kind_count(bags), scope="data")
+            count = controls.number("Kinds", "kinds", 1, most, usual_kind_count(bags))
             seed = controls.seed()
         self.python.append(f"kinds = milviz.instance_kinds(bags, {count}, random_state={seed})")
         return compute(
@@ -84,7 +84,7 @@ class Sources:
             )
             return None
         with st.sidebar:
-            source = controls.choice("Scores from", "scores", self.score_titles, scope="data")
+            source = controls.choice("Scores from", "scores", self.score_titles)
         try:
             scores = self._own(source) if source.startswith(COLUMN) else self._learned(source)
         except DataError as error:

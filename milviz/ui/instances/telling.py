@@ -29,7 +29,7 @@ def telling_view(sources: Sources) -> str:
     if (scores := sources.scores) is None:
         return "print(bags)"
     with st.sidebar:
-        lowest = controls.switch("Show the lowest instead", "lowest", False)
+        lowest = controls.switch("Show the lowest instead", "lowest")
     st.markdown(scores.reading)
     warn_of_columns(bags, "these scores")
     left, right = st.columns([11, 10], gap="medium")

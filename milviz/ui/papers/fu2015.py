@@ -22,7 +22,7 @@ def table_panel() -> None:
     cells, source = fu2015.read_results(), ""
     with st.sidebar:
         own = fu2015.user_results()
-        if own.exists() and controls.switch("Only my own runs", "own", False):
+        if own.exists() and controls.switch("Only my own runs", "own"):
             cells, source = fu2015.read_results(own), "fu2015.user_results()"
         st.caption("The table has its own data sets. Choose a cell:")
         dataset = controls.choice("Column", "set", DATASETS)

@@ -26,7 +26,7 @@ def _shown_results() -> tuple[Cells, str]:
         own = tax2011.read_results(tax2011.user_results())
         own_code = "tax2011.read_results(tax2011.user_results())"
         with st.sidebar:
-            only = controls.switch("Only my own runs", "own", False, help="Of milviz reproduce")
+            only = controls.switch("Only my own runs", "own", help="Of milviz reproduce")
         # The user's runs also fill SIVAL's column.
         cells, code = (own, own_code) if only else (own | cells, f"{own_code} | {code}")
     return cells, f"from milviz.papers import tax2011\n\ncells = {code}\n"

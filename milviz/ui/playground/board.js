@@ -44,6 +44,7 @@ class Board {
   }
 
   show(data, report) {
+    if (data.session !== this.data?.session) this.edits = data.edits;
     Object.assign(this, { data, report });
     // Until the server has seen the last edit, its drawing is an old one.
     if (data.edits >= this.edits && data.drawing !== this.drawing) {
@@ -71,7 +72,7 @@ class Board {
     if (drawing !== this.drawing) {
       if (!isUndo) this.earlier.push(this.drawing);
       this.drawing = drawing;
-      this.report("edit", { drawing, number: ++this.edits });
+      this.report("edit", { drawing, number: ++this.edits, session: this.data.session });
     }
     this.draw();
   }

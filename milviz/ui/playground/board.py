@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from uuid import uuid4
 
 import streamlit as st
 
@@ -22,14 +23,16 @@ def show_board(
 ) -> None:
     """Before the next run, ``on_change`` gets the changed drawing. ``start`` is for Start again."""
     received: dict[str, int] = st.session_state.setdefault("_edits", {})
+    # After a long outage the browser sends its last edit again, to a server that has forgotten it.
+    session = st.session_state.setdefault("_board_session", uuid4().hex)
 
     def changed() -> None:
-        if edit := st.session_state[key].get("edit"):
+        if (edit := st.session_state[key].get("edit")) and edit.get("session") == session:
             received[key] = int(edit["number"])
             on_change(str(edit["drawing"]))
 
     data = {"drawing": drawing, "start": start, "judge": judge, "edits": received.get(key, 0)}
-    data |= {"side": BOARD, "mostBags": MOST_BAGS, "mostPoints": MOST_POINTS}
+    data |= {"session": session, "side": BOARD, "mostBags": MOST_BAGS, "mostPoints": MOST_POINTS}
     colours = f".board {{ --class0: {BLUE}; --class1: {ORANGE}; --accent: {ACCENT}; }}"
     board = st.components.v2.component(
         "milviz_board", html=_file("html"), css=_file("css") + colours, js=_file("js")

@@ -23,15 +23,14 @@ from milviz.ui.measure import measure_picker, measure_settings
 from milviz.ui.navigation import PAGE_TITLES, open_page
 from milviz.ui.playground.board import mark_board, show_board
 from milviz.ui.runner import Job
+from milviz.ui.settings import DRAWN, OnData
 
 
 def free_panel() -> None:
     with st.sidebar:
         titles = {name: preset.title for name, preset in PRESETS.items()}
         name = controls.choice("Start from", "preset", titles)
-        judge = Judge(
-            controls.choice("Method", "method", METHOD_TITLES, "miles"), measure_picker().name
-        )
+        judge = Judge(controls.choice("Method", "method", METHOD_TITLES), measure_picker().name)
         st.caption(judge.description)
     st.markdown(f"**Draw your own bags.** {PRESETS[name].hint}")
     drawing, beside = _board(f"preset_{name}", PRESETS[name].drawing, judge)
@@ -81,15 +80,12 @@ def challenge_panel(name: str) -> None:
 
 def _board(sheet: str, start: str, judge: Judge) -> tuple[str, Any]:
     """Draw the board. Returns its drawing, and the column beside it."""
-    # Each preset and challenge keeps its own drawing, as if it were a page.
-    scope = address.page_scope(f"playground/{sheet}")
-    drawing = address.read("points", start, _checked, scope, "the drawing")
+    drawing = address.read("points", start, _checked)
 
     def keep(changed: str) -> None:
-        address.write("points", changed, scope)
+        address.request(points=None if changed == start else changed)
         if changed:
-            # Where the other pages look for drawn bags.
-            address.write("points", changed, "app")
+            address.memory().keep(OnData(data=DRAWN, points=changed), "points")
 
     left, right = st.columns([5, 4])
     with left:
@@ -141,7 +137,7 @@ def _matrix(bags: Bags, judge: Judge, height: int) -> None:
 
 
 def _ways_on(drawing: str, bags: Bags, judge: Judge) -> None:
-    settings: dict[str, object] = {"data": "drawn", "points": drawing}
+    settings: dict[str, object] = {"data": DRAWN, "points": drawing}
     settings |= {"metric": METRIC, "standardize": 0}
     settings |= measure_settings(Distance.of(judge.measure))
     pages = {

@@ -45,7 +45,7 @@ def methods_view(setup: Setup) -> None:
     protocol = _Protocol.choose(setup)
     with st.sidebar:
         measure, metric = choose_measure()
-        linked = controls.switch("Add linked search", "linked", False, help=LINKED_USES)
+        linked = controls.switch("Add linked search", "linked", help=LINKED_USES)
     count = min(setup.n_prototypes, protocol.most_prototypes)
     runs = [_run(setup, method, count) for method in (TITLES if linked else METHODS)]
     runs.append({"method": measure, "metric": metric})
@@ -128,8 +128,8 @@ class _Protocol:
         units = len(np.unique(bags.groups)) if bags.groups is not None else len(bags)
         usual = choose_protocol(bags, default) if units >= 10 else "halves"
         with st.sidebar.expander("Protocol"):
-            name = controls.choice("Queries from", "split", PROTOCOLS, usual, scope="data")
-            return cls(setup, name, controls.number("Repeats", "repeats", 1, 10, 1))
+            name = controls.choice("Queries from", "split", PROTOCOLS, usual)
+            return cls(setup, name, controls.number("Repeats", "repeats", 1, 10))
 
     @property
     def words(self) -> str:

@@ -43,9 +43,7 @@ _MOST_RESULTS = 30
 
 def choose_measure() -> tuple[str, str]:
     """The Dissimilarity page's measure and instance distance."""
-    return measure_picker().name, controls.choice(
-        "Instance distance", "metric", METRICS, scope="app"
-    )
+    return measure_picker().name, controls.choice("Instance distance", "metric", METRICS)
 
 
 def search_view(setup: Setup) -> None:
@@ -107,7 +105,7 @@ def _left_list(
     """The whole ranking, so that K starts no search, and the Python for its first K."""
     bags = setup.bags
     if rival == "unmarked":
-        unmarked = replace(setup, pairs={}, use_labels=True).study(place="unmarked_study")
+        unmarked = replace(setup, pairs={}, use_labels=True).study()
         title = _UNMARKED_TITLES[by]
         script = (
             "from dataclasses import replace\n\n"
@@ -140,7 +138,7 @@ def _query_picker(study: Study) -> int:
         options |= {at: f"Training bag {titles[at]}" for at in study.database.tolist()}
     usual = int(study.queries[0])
     hidden = "collapsed"
-    return controls.choice("Query", "query", options, usual, scope="data", label_visibility=hidden)
+    return controls.choice("Query", "query", options, usual, label_visibility=hidden)
 
 
 def _how_to_read(study: Study, query: int, by: str) -> str:

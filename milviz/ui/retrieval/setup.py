@@ -25,7 +25,6 @@ from milviz.ui import address, controls
 from milviz.ui.jobs import compute
 from milviz.ui.retrieval.feedback import Verdicts, feedback_on
 
-_SCOPE = "retrieval"
 _MOST_PROTOTYPES, _MOST_WRITTEN_PAIRS = 256, 2000
 _GAMMAS = {"auto": "Automatic"} | {f: f"{f} ÷ features" for f in ("0.5", "1", "3", "6", "12")}
 _RANGES = {"auto": "Automatic", "inside": "Within the data's range", "free": "Anywhere"}
@@ -48,7 +47,7 @@ class Setup:
         pairs = tuple(self.pairs.items())
         return self.bags.fingerprint, self._arguments(), pairs, self.use_labels
 
-    def study(self, place: str = "study") -> Study:
+    def study(self) -> Study:
         encoder = PrototypeEncoder(self.n_prototypes, random_state=self.seed, **self.options)
         own: dict[str, Any] = {"pairs": list(self.pairs), "similar": list(self.pairs.values())}
 
@@ -72,7 +71,6 @@ class Setup:
             work,
             label="Optimising the prototypes",
             estimate=estimate,
-            place=place,
         )
 
     def script(self, *names: str) -> str:
@@ -106,32 +104,28 @@ def choose_setup(bags: Bags) -> Setup:
             "its settings on a fifth of the training bags. "
             "As printed is γ = 1 ÷ features and 100 steps of conjugate gradient."
         )
-        recipe = controls.choice(
-            "Algorithm", "recipe", RECIPES, scope=_SCOPE, widget=st.radio, help=hint
-        )
+        recipe = controls.choice("Algorithm", "recipe", RECIPES, widget=st.radio, help=hint)
         count_area = st.container()
         if pairs and has_classes(bags):
-            use_labels = controls.switch("Learn from classes too", "classes", True, scope="data")
+            use_labels = controls.switch("Learn from classes too", "classes")
         with st.expander("Encoder settings"):
             options = _expert_options(bags) | ({} if recipe == "validated" else {"recipe": recipe})
-            seed = controls.seed(scope=_SCOPE)
+            seed = controls.seed()
     database, _ = study_split(bags, seed)
     most = min(_MOST_PROTOTYPES, int(bags.sizes[database].sum()))
     usual = usual_prototype_count(bags, seed)
     with count_area:
-        count = controls.number(
-            "Prototypes", "prototypes", 1, most, usual, scope="data", widget=st.number_input
-        )
+        count = controls.number("Prototypes", "prototypes", 1, most, usual, widget=st.number_input)
     if bags.n_features == 2 and (starts := _chosen_starts(count)):
         options["init"] = starts
     return Setup(bags, count, seed, options, pairs, use_labels)
 
 
 def _expert_options(bags: Bags) -> dict[str, Any]:
-    cost = controls.choice("Cost", "cost", COSTS, scope=_SCOPE)
-    encoding = controls.choice("Bag features", "encoding", _ENCODINGS, scope=_SCOPE)
-    gamma = controls.choice("Sharpness, γ in exp(−γ·d²)", "gamma", _GAMMAS, scope=_SCOPE)
-    room = controls.choice("Prototypes may go", "range", _RANGES, scope=_SCOPE)
+    cost = controls.choice("Cost", "cost", COSTS)
+    encoding = controls.choice("Bag features", "encoding", _ENCODINGS)
+    gamma = controls.choice("Sharpness, γ in exp(−γ·d²)", "gamma", _GAMMAS)
+    room = controls.choice("Prototypes may go", "range", _RANGES)
     options = {
         "cost": None if cost == "correlation" else cost,
         "normalize": None if encoding == "unit" else False,
@@ -148,4 +142,4 @@ def _chosen_starts(count: int) -> list[list[float]]:
             raise ValueError(text)
         return [list(point) for point in starts.tolist()]
 
-    return address.read("starts", [], parse, "data", "Starting positions")
+    return address.read("starts", [], parse)

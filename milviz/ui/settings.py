@@ -1,0 +1,182 @@
+"""Each page's settings. Their names, and those of their options, are public in its address."""
+
+import os
+from dataclasses import dataclass, field
+
+from milviz.datasets.generators import GENERATORS
+from milviz.ui.memory import Settings, Texts, setting
+
+UPLOAD, DRAWN = "upload", "drawn"
+FILE_VARIABLE = "MILVIZ_FILE"
+"""The file that the launcher was given. A visitor has no way to name one."""
+BAG_POSITIONS = ("bag", "first", "second", "highlight", "opened", "query")
+"""These would mean another bag once the bags are sampled or read anew."""
+_KNOBS = "|".join(knob.name for each in GENERATORS.values() for knob in each.knobs)
+
+
+@dataclass(frozen=True)
+class OnData(Settings):
+    """What holds on every page that shows the sidebar's data."""
+
+    data: str = field(default_factory=lambda: UPLOAD if FILE_VARIABLE in os.environ else "musk1")
+    knobs: Texts = setting((), per="data", names=_KNOBS)
+    data_seed: int = setting(0, per="data")
+    reading: Texts = setting((), per="data", names="file|read_.+")
+    points: str = setting("", per="data")
+    label: str = setting("", per="data")
+    shrink: str = setting("no", per="data")
+    most: int | None = setting(per="data shrink")
+    shrink_seed: int = setting(0, per="data shrink")
+
+
+@dataclass(frozen=True)
+class OnClass(OnData):
+    positive: str | None = setting(per="data label")
+
+
+@dataclass(frozen=True)
+class OnColumn(OnData):
+    colour_by: str | None = setting(per="data", looks=True)
+
+
+@dataclass(frozen=True)
+class OnBag(OnData):
+    bag: int | None = setting(per="data", looks=True)
+
+
+@dataclass(frozen=True)
+class OnMeasure(Settings):
+    measure: str = "mean_min"
+    operators: Texts = setting((), per="measure", names="symmetric|o[1-5]")
+
+
+@dataclass(frozen=True)
+class OnDistance(OnMeasure):
+    metric: str = "sqeuclidean"
+    standardize: bool = True
+
+
+@dataclass(frozen=True)
+class OnEncoder(OnData):
+    recipe: str = "validated"
+    prototypes: int | None = setting(per="data")
+    classes: bool = setting(True, per="data")
+    cost: str = "correlation"
+    encoding: str = "unit"
+    gamma: str = "auto"
+    range: str = "auto"
+    seed: int = 0
+    starts: str | None = setting(per="data prototypes")
+
+
+@dataclass(frozen=True)
+class Home(Settings):
+    pass
+
+
+@dataclass(frozen=True)
+class Learn(Settings):
+    lesson: str = "bags"
+    predict: bool = True
+    guess: str | None = setting(per="lesson")
+    controls: Texts = setting((), per="lesson", names=".+")
+
+
+@dataclass(frozen=True)
+class Playground(OnMeasure):
+    view: str = "draw"
+    preset: str = setting("concept", per="view")
+    method: str = setting("miles", per="view")
+    goal: int = setting(0, per="view")
+    points: str | None = setting(per="view preset")
+
+
+@dataclass(frozen=True)
+class Data(OnMeasure, OnBag, OnColumn, OnClass):
+    view: str = setting("overview", looks=True)
+    highlight: int = setting(-1, per="data", looks=True)
+    features: str | None = setting(per="data", looks=True)
+    shade: str | None = setting(per="data", looks=True)
+    colour: str | None = setting(per="data", looks=True)
+    one_class: bool | None = setting(per="data label")
+    repeats: int = 5
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Dissimilarity(OnDistance, OnColumn):
+    view: str = setting("heatmap", looks=True)
+    measure2: str = "hausdorff"
+    operators2: Texts = setting((), per="measure2", names="measure2_(symmetric|o[1-5])")
+    exact: str = setting("", per="data")
+    exact2: str = setting("", per="data")
+    order: str | None = setting(looks=True)
+    strips: str | None = setting(per="data", looks=True)
+    first: int | None = setting(per="data", looks=True)
+    second: int | None = setting(per="data", looks=True)
+    selected: str = setting("", per="data reading label shrink most shrink_seed", looks=True)
+
+
+@dataclass(frozen=True)
+class Instances(OnBag, OnClass):
+    view: str = setting("kinds", looks=True)
+    kinds: int | None = setting(per="data")
+    seed: int = 0
+    scores: str | None = setting(per="data")
+    kind: int | None = setting(per="data", looks=True)
+    map: str | None = setting(looks=True)
+    lowest: bool = setting(False, looks=True)
+
+
+@dataclass(frozen=True)
+class Prototypes(OnEncoder):
+    view: str = setting("animation", looks=True)
+
+
+@dataclass(frozen=True)
+class Classify(OnDistance, OnClass):
+    view: str = setting("roc", looks=True)
+    task: str | None = setting(per="data label")
+    methods: str | None = None
+    hold_out: str = setting("", per="data")
+    groups: bool = setting(True, per="data")
+    repeats: int | None = setting(per="data")
+    folds: int | None = setting(per="data")
+    seed: int = 0
+    all_bags: bool = True
+    R: int | None = setting(per="data")
+    rows: str | None = setting(looks=True)
+    columns: str | None = setting(looks=True)
+    method: str | None = setting(looks=True)
+    # Each method has a scale of its own.
+    threshold: float = setting(0.0, per="data label positive method", looks=True)
+    cell: str = setting("", per="data label", looks=True)
+    opened: int | None = setting(per="data", looks=True)
+    map: bool = setting(True, looks=True)
+    new: int = setting(0, per="data", looks=True)
+
+
+@dataclass(frozen=True)
+class Retrieve(OnDistance, OnEncoder):
+    view: str = setting("search", looks=True)
+    query: int | None = setting(per="data", looks=True)
+    k: int | None = setting(looks=True)
+    left: str | None = setting(looks=True)
+    right: str | None = setting(looks=True)
+    why: int = setting(1, looks=True)
+    split: str | None = setting(per="data")
+    repeats: int = 1
+    linked: bool = False
+
+
+@dataclass(frozen=True)
+class Papers(Settings):
+    view: str = setting("standard", looks=True)
+    own: bool = False
+    column: str | None = None
+    row: str | None = setting(per="view")
+    repeats: int | None = None
+    set: str | None = None
+    ranker: str | None = None
+    rounds: int | None = None
+    seed: int = 0
