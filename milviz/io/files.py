@@ -97,8 +97,23 @@ def files_in(archive: zipfile.ZipFile) -> list[File]:
     ]
 
 
+def out_of_zip(file: File) -> File:
+    """The file that is alone in a zip, as if it lay beside the zip. Any other file stays."""
+    if file.suffix != ".zip":
+        return file
+
+    def inside() -> list[File]:
+        return files_in(open_zip(file.read(), file.name))
+
+    try:
+        [only] = inside()
+    except ValueError:  # several files, or a DataError
+        return file
+    return File(str(file.path.with_name(only.path.name)), lambda: inside()[0].read())
+
+
 def _is_clutter(name: str) -> bool:
-    hidden = name.startswith((".", "~$")) and name != ".."
+    hidden = name.startswith((".", "~$")) and name not in ("..", ".zgroup", ".zarray")
     return hidden or name in ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 

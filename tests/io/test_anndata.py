@@ -1,5 +1,6 @@
 from types import SimpleNamespace
 
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -82,3 +83,28 @@ def test_the_kidney_cohort_needs_only_its_label(samples):
     assert (len(bags), bags.n_instances, bags.n_features) == (634, 24_227, 14)
     assert sorted(np.unique(bags.labels, return_counts=True)[1]) == [57, 177, 400]
     assert (list(bags.metadata), list(bags.instance_metadata)) == (["sex", "Age"], ["Cell_type"])
+
+
+def test_a_file_for_each_sample(tmp_path):
+    files = {
+        f"{name}.h5ad": h5ad(bag, {"kind": ["T"] * len(bag)}, {"X_pca": -bag})
+        for name, bag in zip(BAGS.ids, BAGS, strict=True)
+    }
+    files["labels.csv"] = pd.DataFrame({"id": BAGS.ids, "label": BAGS.labels}).to_csv(index=False)
+    assert_same(load_folder(tmp_path, files), BAGS)
+    np.testing.assert_array_equal(load(tmp_path, embedding="X_pca").instances, -BAGS.instances)
+
+
+def test_long_ids_odd_titles_and_a_frame_of_features(tmp_path):
+    obs = {"sample": np.ma.array(2**60 + OWNERS, mask=OWNERS < 0), "#genes": np.arange(16) / 3}
+    (path := tmp_path / "cells.h5ad").write_bytes(h5ad(BAGS.instances, obs))
+    with h5py.File(path, "a") as file:
+        node = file.create_group("obsm/prot")
+        node.update({"_index": np.arange(16), "CD3": np.ones(16), "DR/DP": np.arange(16) / 7})
+        node.attrs.update({"_index": "_index", "column-order": ["CD3", "DR/DP"]})
+    bags = load(path, embedding="prot")
+    assert bags.ids.tolist() == [str(2**60 + n) for n in range(6)]
+    assert (bags.feature_names.tolist(), list(bags.instance_metadata)) == (
+        ["CD3", "DR/DP"],
+        ["#genes"],
+    )

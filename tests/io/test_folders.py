@@ -3,6 +3,8 @@
 import re
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.dataset
 import pytest
 
 from milviz import DataError
@@ -12,7 +14,9 @@ from tests.io.writers import (
     assert_same,
     bag_files,
     example,
+    frame,
     hdf5,
+    load,
     load_folder,
     load_text,
     written,
@@ -194,10 +198,169 @@ def test_a_slide_with_no_tiles_is_left_out(tmp_path, suffix, empty):
         (["a.index.npz", "a.pt", "b.index.npz", "b.pt"], "a.pt is a pickle"),
         (["a.npz", "a.pt", "b.npz", "b.pt"], "a.pt is a pickle"),
         (["a.index.npz", "b.index.npz"], "positions of tiles, but no features"),
-        (["a.fcs", "b.fcs"], r"does not read \.fcs files.* Export"),
+        (["a.fcs", "b.fcs"], r"a\.fcs is flow cytometry data.* Export"),
     ],
 )
 def test_folders_with_no_features_that_can_be_read(tmp_path, names, message):
     files = dict.fromkeys(names, written(np.savez, POSITIONS))
     with pytest.raises(DataError, match=message):
         load_folder(tmp_path, files | {"labels.csv": "file,label,age\na,1,50\nb,0,60\n"})
+
+
+def arrays(*paths):
+    return {f"{path}.npy": written(np.save, BAGS[at % 6]) for at, path in enumerate(paths)}
+
+
+def by_id(bags, values):
+    return dict(zip(bags.ids.tolist(), values.tolist(), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("path", "groups"),
+    [
+        ("{kind}/{year}/{n}", None),
+        ("{year}/{kind}/{n}", None),
+        ("{kind}/{split}/{n}", None),
+        ("set/{split}/images/{kind}/{n}", None),
+        ("{kind}/patient{who}/{n}", 4),
+        ("patient{who}/{kind}/{n}", 4),
+        ("{kind}/{name}/{year}/{n}", 4),
+        ("{kind}/case_{who}_{n}", 4),
+    ],
+)
+def test_the_class_and_the_patient_at_any_level(tmp_path, path, groups):
+    def parts(n):
+        details = {"year": 2023 + n % 2, "split": ("train", "test")[n % 2], "who": n // 2}
+        return {"kind": ("ant", "bee")[n // 4], "name": "wxyz"[n // 2], "n": n, **details}
+
+    bags = load_folder(tmp_path, arrays(*(path.format(**parts(n)) for n in range(8))))
+    assert [label for _, label in sorted(by_id(bags, bags.labels).items())] == ["ant"] * 4 + [
+        "bee"
+    ] * 4
+    assert (bags.groups is not None and len(set(bags.groups))) == (groups or False)
+    assert ("split" in bags.metadata) == ("split" in path)
+
+
+def test_two_levels_that_may_be_the_class_are_asked_about(tmp_path):
+    paths = [f"{site}/{kind}/{site}{kind}{n}" for site in "NS" for kind in "xy" for n in (1, 2)]
+    with pytest.raises(Question, match=r"folder 1 \(N and S\) and folder 2") as raised:
+        load_folder(tmp_path, arrays(*paths))
+    assert raised.value.choices == ["folder 1", "folder 2"]
+    bags = load(tmp_path, label="folder 2", group="folder 1")
+    assert (bags.labels.tolist(), bags.groups.tolist()) == (list("xxyyxxyy"), list("NNNNSSSS"))
+
+
+@pytest.mark.parametrize("path", ["AB-0{who}-01Z.{n}", "AB-0{who}/slide{n}"])
+@pytest.mark.parametrize("title", ["bcr_patient_barcode", "animal"])
+def test_a_table_of_patients_whose_ids_start_the_paths(tmp_path, path, title):
+    files = arrays(*(path.format(who=n // 2, n=n) for n in range(6)))
+    rows = f"{title},label\nab-02,x\nAB-01,y\nAB-00,x\nAB-0,z\n"
+    bags = load_folder(tmp_path, files | {"clinical.csv": rows})
+    assert (bags.labels.tolist(), len(set(bags.groups))) == (list("xxyyxx"), 3)
+
+
+def test_a_slide_that_is_not_listed_takes_no_label_from_one_that_starts_its_name(tmp_path):
+    files = arrays("s1", "s1_b", "s2") | {"labels.csv": "slide,label\ns1,x\ns2,y\n"}
+    with pytest.raises(DataError, match="no label, in bag s1_b"):
+        load_folder(tmp_path, files)
+
+
+def test_rows_of_patients_among_those_of_their_slides(tmp_path):
+    rows = "patient,stage\na.zip,N0\na_0.tif,x\na_1.tif,x\nb.zip,N1\nb_0.tif,y\nb_1.tif,x\n"
+    bags = load_folder(tmp_path, arrays("a_0", "a_1", "b_0", "b_1") | {"stages.csv": rows})
+    assert (bags.labels.tolist(), bags.groups.tolist()) == (
+        list("xxyx"),
+        ["a.zip"] * 2 + ["b.zip"] * 2,
+    )
+
+
+def test_a_patient_may_have_a_row_for_each_treatment(tmp_path):
+    rows = "".join(f"c{n},{'xy'[n % 2]},{drug},{n + 50}\n" for n in range(3) for drug in "ab")
+    files = SLIDES | {
+        "slides.csv": table("slide,case_submitter_id", lambda n: f"m{n},c{(n - 1) // 2}"),
+        "clinical.csv": "case_submitter_id,status,drug,age\n" + rows,
+    }
+    bags = load_folder(tmp_path, files, label="status")
+    assert (bags.labels.tolist(), len(set(bags.groups))) == (list("xxyyxx"), 3)
+    assert list(bags.metadata) == ["age"]
+
+
+LISTS = {
+    "side by side": {
+        "fold.csv": ",train_path,train_label,test_label,test_path\n0,m1.pt,0,1,m4.pt\n"
+        "1,m2.pt,1,0,m5.pt\n2,m3.pt,0,,\n3,m6.pt,1,,\n"
+    },
+    "a table each": {
+        "train.csv": "id,label\nM1,0\nM2,1\nM3,0\nM6,1\n",
+        "test.csv.zip": zipped({"test.csv": "id,label\nm4,1\nm5,0\n"}),
+    },
+}
+
+
+@pytest.mark.parametrize("layout", LISTS)
+def test_each_split_keeps_its_own_labels(tmp_path, layout):
+    bags = load_folder(tmp_path, SLIDES | LISTS[layout])
+    assert_same(bags, BAGS)
+    assert bags.metadata["split"].tolist() == ["train"] * 3 + ["test"] * 2 + ["train"]
+
+
+def test_other_lists_side_by_side_are_refused(tmp_path):
+    rows = "slide a,label a,slide b,label b\nm1,0,m4,1\nm2,1,m5,0\nm3,0,m6,1\n"
+    with pytest.raises(DataError, match="side by side, in slide a and slide b"):
+        load_folder(tmp_path, SLIDES | {"lists.csv": rows}, label="label b", labelled=True)
+
+
+@pytest.mark.parametrize("where", ["{}/labels/", "{}/labels.csv", "{}.csv"])
+def test_splits_that_number_their_bags_alike(tmp_path, where):
+    files = {}
+    for split, labels in (("train", (0, 1)), ("test", (1, 0))):
+        files |= arrays(f"{split}/features/b0", f"{split}/features/b1")
+        if where.endswith("/"):
+            files |= {f"{split}/labels/b{n}.npy": written(np.save, labels[n]) for n in (0, 1)}
+        else:
+            files[where.format(split)] = f"id,label\nb0,{labels[0]}\nb1,{labels[1]}\n"
+    bags = load_folder(tmp_path, files)
+    assert (bags.labels.tolist(), bags.metadata["split"][0]) == ([1, 0, 0, 1], "test")
+    assert load(tmp_path, embedding="test/features").labels.tolist() == [1, 0]
+
+
+def test_each_size_of_patch_has_its_own_coordinates(tmp_path):
+    files = {}
+    for size in (256, 512):
+        files |= arrays(f"patches_{size}/features/a", f"patches_{size}/features/b")
+        for name, bag in zip("ab", BAGS, strict=False):
+            files[f"patches_{size}/coords/{name}.npy"] = written(
+                np.save, np.full((len(bag), 2), size)
+            )
+    for size in (256, 512):
+        assert set(load_folder(tmp_path, files, embedding=str(size)).coordinates.flat) == {size}
+
+
+def test_two_extractors_in_a_folder_called_features(tmp_path):
+    files = {"labels.csv": table("slide,label", lambda n: f"m{n},{(n - 1) % 2}")}
+    for name, bag in zip(BAGS.ids, BAGS, strict=True):
+        files[f"features/uni-12ab/{name}.h5"] = hdf5(patch_embeddings=bag)
+        files[f"features/conch-34cd/{name}.h5"] = hdf5(feats=-bag)
+    with pytest.raises(Question, match="conch-34cd and features/uni-12ab"):
+        load_folder(tmp_path, files)
+    assert_same(load(tmp_path, embedding="uni"), BAGS)
+
+
+@pytest.mark.parametrize("labels", ["010101", "ababab"])
+def test_a_table_of_labels_with_no_header_beside_one_of_instances(tmp_path, labels):
+    cells = frame(BAGS).drop(columns="label").to_csv(index=False)
+    rows = "".join(f"m{n + 1},{label}\n" for n, label in enumerate(labels))
+    bags = load_folder(tmp_path, {"cells.csv": cells, "train.csv": rows})
+    assert "".join(map(str, bags.labels)) == labels
+
+
+@pytest.mark.parametrize("partitions", [["label"], ["label", "bag"], []])
+def test_a_parquet_data_set_is_one_table(tmp_path, partitions):
+    rows = frame(BAGS).replace({"bag": {"m1": "m 1/x"}})
+    table = pa.Table.from_pandas(rows, preserve_index=False)
+    sizes = {"max_rows_per_file": 5, "max_rows_per_group": 5, "use_threads": False}
+    hive = {"partitioning": partitions, "partitioning_flavor": "hive"} if partitions else {}
+    pyarrow.dataset.write_dataset(table, tmp_path / "set", format="parquet", **sizes, **hive)
+    bags = load(tmp_path / "set")
+    assert by_id(bags, bags.labels) == dict(zip(rows["bag"], rows["label"], strict=True))
+    np.testing.assert_array_equal(bags[bags.ids.tolist().index("m3")], BAGS[2])

@@ -3,23 +3,29 @@
 import re
 import subprocess
 import sys
+from datetime import time, timedelta
 from pathlib import Path
 
 import h5py
 import numpy as np
+import openpyxl
 import pytest
 import scipy.io
 
 import milviz
 from milviz import DataError
+from milviz.io.options import Question
 from tests.io.writers import (
+    WRITERS,
     assert_same,
     cells,
     example,
     hdf5,
     load,
+    load_folder,
     load_text,
     written,
+    zipped,
 )
 
 BAGS = example()
@@ -158,12 +164,16 @@ def test_hdf5_arrays_get_their_own_labels(tmp_path, told_by, group):
             if told_by == "ids":
                 file["bag_ids"] = names
 
-    bags = load_text(tmp_path, written(write), "bags.h5")
     if told_by == "nothing":
-        assert "order of their names, which was assumed: normal, other and tumour" in bags.notes[0]
-    else:
-        assert (bags.ids.tolist(), bags.labels.tolist(), bags.notes) == (names, [7, 8, 9], ())
-        assert bags.sizes.tolist() == [3, 2, 4]
+        with pytest.raises(Question, match="By name: normal, other and tumour") as raised:
+            load_text(tmp_path, written(write), "bags.h5")
+        assert (raised.value.option, raised.value.choices) == ("label_order", ["name", "file"])
+        bags = load(tmp_path / "bags.h5", label_order="name")
+        assert (bags.ids.tolist(), bags.sizes.tolist()) == (sorted(names), [2, 4, 3])
+    order = "file" if told_by == "nothing" else None
+    bags = load_text(tmp_path, written(write), "bags.h5", label_order=order)
+    assert (bags.ids.tolist(), bags.labels.tolist(), bags.notes) == (names, [7, 8, 9], ())
+    assert bags.sizes.tolist() == [3, 2, 4]
 
 
 def test_ids_that_do_not_fit_the_arrays_are_refused(tmp_path):
@@ -176,6 +186,105 @@ def test_one_slide_is_one_bag(tmp_path):
     bags = load_text(tmp_path, hdf5(features=BAGS[0], coords=np.eye(3, 2)), "s1.h5")
     assert (bags.ids.tolist(), bags.sizes.tolist()) == (["s1"], [3])
     assert bags.coordinates.tolist() == np.eye(3, 2).tolist()
+
+
+def test_arrays_that_count_up_in_the_file_need_no_question(tmp_path):
+    members = {f"bag_{n}": np.full((2, 2), n + 0.5) for n in range(12)}
+    bags = load_text(tmp_path, hdf5(**members, labels=np.arange(12) * 1.5), "bags.h5")
+    assert (bags.labels / 1.5 + 0.5).tolist() == bags.instances[::2, 0].tolist()
+
+
+def test_a_list_for_stacked_bags_whose_ids_are_not_sorted_is_asked_about(tmp_path):
+    content = written(np.savez, X=np.eye(3) / 2, bag=["z", "a", "z"], labels=["one", "two"])
+    with pytest.raises(Question, match=r"By name: a and z\. By file: z and a"):
+        load_text(tmp_path, content, "bags.npz")
+    assert load(tmp_path / "bags.npz", label_order="name").labels.tolist() == ["two", "one"]
+
+
+def test_matlab_coordinates_with_an_instance_a_column(tmp_path):
+    places = [np.arange(2.0 * len(bag)).reshape(2, -1) for bag in BAGS]
+    bags = load_mat(tmp_path, bags=cells(list(BAGS)), coords=cells(places), labels=BAGS.labels)
+    np.testing.assert_array_equal(bags.coordinates, np.hstack(places).T)
+
+
+def test_sound_hdf5_files_are_not_called_damaged(tmp_path):
+    (path := tmp_path / "bags.h5").write_bytes(WRITERS["stacked.h5"](BAGS))
+    with h5py.File(path, "a") as file:
+        nameless = file.create_dataset(None, data=[1, 2])
+        file["kept"] = nameless
+        file["folds"] = np.array([nameless.ref, h5py.Reference()], h5py.ref_dtype)
+        file.create_dataset("made", data=[1]).attrs["MATLAB_object_decode"] = 3
+    assert_same(load(path), BAGS)
+    with h5py.File(path, "a") as file:
+        file["labels"].attrs["MATLAB_object_decode"] = 3
+    with pytest.raises(DataError, match="labels and made as a MATLAB object"):
+        load(path)
+    with h5py.File(path, "w") as file:
+        packed = file.create_dataset(
+            "X", (2, 2), "f4", compression=32015, allow_unknown_filter=True
+        )
+        packed.id.write_direct_chunk((0, 0), b"packed")
+    with pytest.raises(DataError, match="filter zstd, which milviz lacks"):
+        load(path)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "rows", "labels", "features"),
+    [
+        (
+            ["class {0,1}", "bag relational", "u real\n@end bag"],
+            '0,"1\\n2"\n1,"3"\n0,"4"',
+            [0, 1, 0],
+            ["u"],
+        ),
+        (
+            ["id {a,b,c}", "hue {r,g}", "u real", "size {1,2,3}", "class {0,1}"],
+            "a,r,0.5,1,0\na,g,1.5,3,0\nb,r,2.5,2,1\nc,r,3.5,2,1",
+            [0, 1, 1],
+            ["hue=r", "hue=g", "u", "size=1", "size=2", "size=3"],
+        ),
+    ],
+)
+def test_arff_is_read_as_its_header_says(tmp_path, attributes, rows, labels, features):
+    head = "".join(f"@attribute {each}\n" for each in attributes)
+    bags = load_text(tmp_path, f"@relation r\n{head}@data\n{rows}")
+    assert (bags.labels.tolist(), bags.feature_names.tolist()) == (labels, features)
+
+
+def test_the_cells_of_a_workbook_keep_their_types(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["bag", "label", "lasted", "at"])
+    for n, bag in enumerate((1.125, 1.125, 2.375, 2.375)):
+        book.active.append([bag, n // 2, timedelta(hours=30 * n + 0.5), time(1, 5 - n % 3)])
+    bags = load_text(tmp_path, written(book.save), "bags.xlsx")
+    assert (bags.ids.tolist(), bags[0].tolist()) == (
+        ["1.125", "2.375"],
+        [[1800, 3900], [109800, 3840]],
+    )
+    book.copy_worksheet(book.active).title = "Again"
+    with pytest.raises(Question, match="Sheet and Again"):
+        load_text(tmp_path, written(book.save), "bags.xlsx")
+
+
+STRICT = {"[Content_Types].xml": "", "xl/workbook.xml": '<w xmlns="http://purl.oclc.org/ooxml/x"/>'}
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"a.zarr/X/0.0": "0", "a.zarr/.zgroup": "{}"}, "Zarr.*write_h5ad"),
+        ({"zarr.json": "{}", "X/c/0": "0"}, "Zarr"),
+        ({"a.sdf": "x", "b.sdf": "x"}, "SDF.* RDKit"),
+        ({"a.txt": "water\n\n\n  1  0  0  0  0  0  0  0  0  0999 V2000\n"}, "SDF"),
+        ({"a.h5": hdf5(**{"obs/i": [1], "mod/rna/X": [1]})}, "MuData.*write_h5ad"),
+        ({"a.mat": "# Created by Octave 9\n# name: X\n"}, "Octave.* save"),
+        ({"a.xlsx": zipped(STRICT)}, "Strict.* save it as"),
+        ({"a.pt": "x"}, r"\.float\(\)\.numpy"),
+    ],
+)
+def test_formats_that_are_not_read_are_named_with_the_way_to_convert(tmp_path, files, message):
+    with pytest.raises(DataError, match=message):
+        load_folder(tmp_path, files)
 
 
 def test_wrong_sources():

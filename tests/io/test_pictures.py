@@ -6,18 +6,30 @@ import random
 import struct
 import zlib
 
+import imagecodecs
 import numpy as np
 import pytest
+import tifffile
 from PIL import ExifTags, Image
 
 from milviz import DataError
 from milviz.cli import main
 from milviz.io.features.appearance import APPEARANCE, appearance
+from milviz.io.options import Question
 from milviz.plots.thumbnails import mosaic_of
 from milviz.runtime import limits
 from tests.io.photographs import meadow, photographs, saved
 from tests.io.test_round_trips import from_bytes, mutated
-from tests.io.writers import WRITERS, assert_same, example, load, load_folder, load_text, zipped
+from tests.io.writers import (
+    WRITERS,
+    assert_same,
+    example,
+    load,
+    load_folder,
+    load_text,
+    written,
+    zipped,
+)
 
 FILES = photographs()
 LOOSE = {name.partition("/")[2]: content for name, content in FILES.items()}
@@ -55,7 +67,7 @@ def test_tables_without_labels_leave_the_classes_to_the_folders(tmp_path):
     bags = load_folder(tmp_path, FILES | {"info.csv": hours, "classes.txt": "empty\nwith_ball\n"})
     assert (bags.labels.tolist(), list(bags.metadata)) == (LABELS, ["hour"])
     sites = "image,site\n" + "".join(f"{name},{'AB'[n % 2]}\n" for n, name in enumerate(LOOSE))
-    with pytest.raises(DataError, match="Candidates: site and folder"):
+    with pytest.raises(DataError, match="Candidates: site and folder 1"):
         load_folder(tmp_path, {"info.csv": sites})
 
 
@@ -152,7 +164,7 @@ def test_a_damaged_picture_is_named(tmp_path, content):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "GIF", "BMP", "WEBP"])
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "GIF", "BMP", "WEBP"])
 def test_a_mutated_picture_gives_a_bag_or_a_data_error(kind, monkeypatch):
     monkeypatch.setenv(limits.DECODED_VARIABLE, "20")
     content, chance = saved(meadow(0, True, (16, 12)), kind), random.Random(kind)
@@ -171,3 +183,79 @@ def test_a_huge_picture_is_refused_by_its_header(monkeypatch, side, why):
     content = content[:12] + header + struct.pack(">I", zlib.crc32(header)) + content[33:]
     with pytest.raises(DataError, match=f"vast.png .* limit is {why}"):
         from_bytes("vast.png", content)
+
+
+RAMP = np.tile(np.linspace(0, 1, 80), (60, 1))
+GREY = (RAMP * 255).round().astype(np.uint8)
+DEEP = (RAMP * 65535).round().astype(np.uint16)
+
+
+def tiff(*pages, **keywords):
+    def write(stream):
+        with tifffile.TiffWriter(stream) as file:
+            for values, own in (page if isinstance(page, tuple) else (page, {}) for page in pages):
+                file.write(values, **keywords, **own)
+
+    return written(write)
+
+
+RAMPS = {
+    "planar.tif": tiff(np.stack([DEEP] * 3), photometric="rgb", planarconfig="separate"),
+    "lzw.tif": tiff(np.dstack([DEEP] * 3), photometric="rgb", compression="lzw"),
+    "jpeg.tif": tiff(np.dstack([GREY] * 3), photometric="rgb", compression="jpeg"),
+    "inverted.tif": tiff(65535 - DEEP, photometric="miniswhite"),
+    "inverted8.tif": tiff(255 - GREY, photometric="miniswhite"),
+    "dim.tif": tiff(GREY.astype(np.uint16)),
+    "float.tif": tiff(RAMP * 1023),
+    "faint.tif": tiff(RAMP / 256),
+    "signed.tif": tiff((RAMP * 2047 - 1024).astype(np.int16)),
+    "preview.tif": tiff((255 - GREY[::10, ::10], {"subfiletype": 1}), GREY),
+    "channels.tif": tiff(np.stack([DEEP] * 3), photometric="minisblack", metadata={"axes": "CYX"}),
+    "twelve.png": imagecodecs.png_encode(np.dstack([DEEP >> 4] * 3)),
+}
+
+
+@pytest.mark.parametrize("name", RAMPS)
+def test_a_ramp_of_any_depth_runs_from_black_to_white(name):
+    found, expected = (
+        from_bytes(name, RAMPS[name]),
+        from_bytes("a.png", saved(Image.fromarray(GREY))),
+    )
+    np.testing.assert_allclose(found.instances[:, :3], expected.instances[:, :3], atol=0.01)
+    assert len(np.unique(found.thumbnails)) > 200
+
+
+def test_deep_pictures_share_one_range_that_a_hot_pixel_does_not_set(tmp_path):
+    bright = np.full((60, 80), 1000, np.uint16)
+    bright[0, 0] = 65535
+    files = {"a/0.tif": tiff(np.full((60, 80), 250, np.uint16)), "b/1.tif": tiff(bright)}
+    bags = load_folder(tmp_path, files)
+    assert [bag[:, 0].mean() for bag in bags] == pytest.approx([250 / 1023, 1000 / 1023], abs=0.01)
+    assert load(tmp_path, white=2000)[1][:, 0].mean() == pytest.approx(0.5, abs=0.01)
+    with pytest.raises(DataError, match="must be more than black"):
+        load(tmp_path, black=5000)
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.gif"])
+def test_every_page_is_read(name):
+    first, *rest = (Image.new("L", (80, 60), level) for level in (0, 51, 102, 255))
+    kind = "TIFF" if "tif" in name else "GIF"
+    bags = from_bytes(name, saved(first, kind, save_all=True, append_images=rest))
+    assert bags.instances[::48, 0] == pytest.approx([0, 0.2, 0.4, 1])
+    assert bags.instance_metadata["page"][::48].tolist() == [1, 2, 3, 4]
+    assert (mosaic_of(bags, 0).across, mosaic_of(bags, 0).down) == (16, 12)
+
+
+def test_bad_pictures_can_be_left_out(tmp_path):
+    with pytest.raises(Question) as raised:
+        load_folder(
+            tmp_path, FILES | {"empty/bad.jpg": b"?", "empty/worse.tif": RAMPS["dim.tif"][:99]}
+        )
+    assert (raised.value.option, raised.value.choices) == (
+        "skip",
+        ["empty/bad.jpg", "empty/worse.tif"],
+    )
+    for skip in (raised.value.choices, ["bad", "*.tif"]):
+        bags = load(tmp_path, skip=skip)
+        assert bags.labels.tolist() == LABELS
+        assert "Left out 2 files, as you asked" in bags.notes[0]

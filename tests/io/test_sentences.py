@@ -91,3 +91,46 @@ def test_splitting():
 def test_a_function_of_ones_own_gets_the_sentences():
     bags = load(DOCUMENTS, text="sentence", features=lambda texts: [[len(t)] for t in texts])
     assert bags.instances.ravel().tolist() == list(map(len, SENTENCES))
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ("Tax et al. [2011] saw approx. 5 herons.", "They flew off."),
+        ("The test by J. Smith found hepatitis B.", "Treatment began."),
+        ("यह नदी है।", "पानी ठंडा है।"),
+        ("أين الكتاب؟", "هو على الطاولة."),
+    ],
+)
+def test_the_ends_of_sentences(sentences):
+    assert split_sentences(" ".join(sentences)) == list(sentences)
+
+
+def test_a_word_with_vowel_signs_is_one_word():
+    # These have the same consonants.
+    assert abs(np.prod(hashed_words(["किताब", "कातिब"]), axis=0).sum()) < 0.3
+
+
+@pytest.mark.parametrize(
+    "text", ["good phone {}", "这家店的汤很好喝{}", "Paid 1{} for 2. " * 9000], ids=range(3)
+)
+def test_text_of_any_language_or_length(tmp_path, text):
+    rows = "".join(f"d{n // 2},{text.replace('{}', str(n))},{n // 2 % 2}\n" for n in range(8))
+    bags = load_text(tmp_path, "doc,text,label\n" + rows, text="text")
+    assert (bags.sizes.tolist(), bags.labels.tolist()) == ([2] * 4, [0, 1] * 2)
+
+
+@pytest.mark.parametrize("separator", "\t,")
+@pytest.mark.parametrize(
+    "last", ['They said so." We agree.', "No mark closes it.", 'It ends "here"']
+)
+def test_a_stray_quote_swallows_no_rows(tmp_path, separator, last):
+    texts = ["Warm tea.", '"Fresh it said.', "Soft chairs.", last, "A wrong bill."]
+    rows = "".join(f"{text}{separator}{'ab'[n % 2]}\n" for n, text in enumerate(texts))
+    bags = load_text(tmp_path, f"review{separator}label\n{rows}", text="review")
+    assert bags.labels.tolist() == list("ababa")
+
+
+def test_quotes_that_may_or_may_not_join_rows_are_refused(tmp_path):
+    with pytest.raises(DataError, match=r"row 3 has a quotation mark .* next 1 line"):
+        load_text(tmp_path, 'review,label\nFine.,1\n"Stale.,0\nA 12",1\nCold.,0\n', text="review")

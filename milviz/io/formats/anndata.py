@@ -1,16 +1,19 @@
 """AnnData, as an .h5ad file or an object: ``obs`` describes the instances, ``X`` measures them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from milviz.arrays import AnyArray
-from milviz.errors import DataError
+from milviz.errors import DataError, decoding
+from milviz.io.formats.frames import columns_of_frame
+from milviz.io.formats.refusals import refusal_of
 from milviz.io.options import Options, ask
 from milviz.io.precision import converting, exact_type, feature_type
-from milviz.io.tables.column import Column, as_text, tidy
+from milviz.io.tables.column import Column, as_text
 from milviz.io.tables.table import Table
 from milviz.runtime.limits import check_cells
 from milviz.runtime.wording import listed
@@ -24,24 +27,25 @@ Shapes = Mapping[str, Sequence[int]]
 
 
 def read_anndata(data: Any, options: Options) -> Table:
-    from milviz.io.formats.frames import columns_of_frame
-
+    if hasattr(data, "mod"):
+        raise refusal_of(".h5mu", "This object")
     matrices = {**({} if data.X is None else {"X": data.X}), **data.obsm}
-    obs = columns_of_frame(data.obs, options)
-    index = Column.of(_INDEX, np.asarray(data.obs.index))
 
-    def matrix(key: str) -> AnyArray:
-        # Slicing brings a matrix that is backed by a file into memory.
-        held = matrices[key][:]
-        # A copy, since the bags must not change when their source does.
-        return _dense(held if hasattr(held, "toarray") else np.array(held), key, options)
+    def matrix(key: str) -> Any:
+        # Slicing brings a matrix that is backed by a file into memory, and the copy keeps the bags
+        # from changing when their source does.
+        return matrices[key][:].copy()
 
     shapes = {key: each.shape for key, each in matrices.items()}
-    return _table("AnnData", index, obs, data.var_names, shapes, matrix, options)
+    return _table("AnnData", data.obs, data.var_names, shapes, matrix, options)
 
 
 def read_h5ad(reader: Any, name: str, options: Options) -> Table:
-    """By AnnData's specification of its files. Only the matrix that is wanted is decoded."""
+    """By AnnData's specification of its files. Only the matrix that is wanted is decoded.
+
+    The anndata package would hold pandas below version 3, follows links to other files, and
+    allocates whatever sizes a file declares.
+    """
     obs, var = (reader.child(reader.file, key) for key in ("obs", "var"))
     if "_index" not in obs.attrs:
         raise DataError(f"{name} is from before AnnData 0.7. Open it there and write it again.")
@@ -50,24 +54,23 @@ def read_h5ad(reader: Any, name: str, options: Options) -> Table:
         obsm = reader.child(reader.file, "obsm")
         nodes |= {key: reader.child(obsm, key) for key in obsm}
 
-    def frame(node: Any) -> list[Column]:
-        parts = reader.value(node, ())
-        return [_column(title, parts) for title in _titles(node)]
-
-    def index(node: Any) -> Column:
-        key = as_text(node.attrs["_index"])
-        return _column(key, {key: reader.value(reader.child(node, key), ())})
-
-    def matrix(key: str) -> AnyArray:
+    def matrix(key: str) -> Any:
         node = nodes[key]
         if "column-order" in node.attrs:
-            return np.column_stack([column.numbers for column in frame(node)])
+            return _frame(reader, node)
         parts = reader.value(node, ())
-        return _dense(_sparse(parts, node) if isinstance(parts, dict) else parts, key, options)
+        return _sparse(parts, node) if isinstance(parts, dict) else parts
 
-    names = replace(index(obs), name=_INDEX)
-    shapes = {key: _shape(node, len(names)) for key, node in nodes.items()}
-    return _table(name, names, frame(obs), index(var).cells.tolist(), shapes, matrix, options)
+    cells, genes = _frame(reader, obs), _column(reader, var, as_text(var.attrs["_index"]))
+    shapes = {key: _shape(node, len(cells)) for key, node in nodes.items()}
+    return _table(name, cells, genes, shapes, matrix, options)
+
+
+def _frame(reader: Any, node: Any) -> Any:
+    import pandas as pd
+
+    index = _column(reader, node, as_text(node.attrs["_index"]))
+    return pd.DataFrame({title: _column(reader, node, title) for title in _titles(node)}, index)
 
 
 def _titles(frame: Any) -> list[str]:
@@ -80,24 +83,27 @@ def _shape(node: Any, n_rows: int) -> Sequence[int]:
     return tuple(node.attrs.get("shape", getattr(node, "shape", None) or ()))
 
 
-def _column(title: str, parts: dict[str, Any]) -> Column:
+def _column(reader: Any, frame: Any, title: str) -> Any:
     """Plain, categorical or nullable values. A slash in a title has made it a group."""
-    stored, categories = parts, parts.get("__categories", {}).get(title)
-    for step in title.split("/"):
-        stored = stored[step]
-    values: Any = stored
-    if isinstance(stored, dict) and "codes" in stored:
-        values, categories = stored["codes"], stored["categories"]
-    if categories is not None:
-        words = _column("words", {"words": categories})
-        texts = ["", *(words.cell(row) for row in range(len(words)))]
-        return Column.of(tidy(title), texts).take(values.astype(np.int64) + 1)
-    if isinstance(stored, dict):
-        is_text = stored["values"].dtype.kind == "U"
-        values = np.where(stored["mask"], "" if is_text else np.nan, stored["values"])
-    if values.ndim != 1:
-        raise ValueError(f"{title} is not a column")
-    return Column.of(tidy(title), values)
+    import pandas as pd
+
+    node = reduce(reader.child, title.split("/"), frame)
+    stored = reader.value(node, ())
+    if "categories" in node.attrs:  # as AnnData 0.7 wrote them
+        node = reader.file[node.attrs["categories"]]
+        return pd.Categorical.from_codes(stored, reader.value(node, ()), _is_ordered(node))
+    if not isinstance(stored, dict):
+        return stored
+    if "codes" in stored:
+        categories = pd.Index(_column(reader, node, "categories"))
+        return pd.Categorical.from_codes(stored["codes"], categories, _is_ordered(node))
+    values = pd.array(stored["values"])
+    values[stored["mask"]] = None
+    return values
+
+
+def _is_ordered(node: Any) -> bool:
+    return bool(node.attrs.get("ordered", False))
 
 
 def _sparse(parts: dict[str, Any], node: Any) -> Any:
@@ -120,6 +126,9 @@ def _sparse(parts: dict[str, Any], node: Any) -> Any:
 
 
 def _dense(matrix: Any, name: str, options: Options) -> AnyArray:
+    if hasattr(matrix, "columns"):
+        with decoding(name, "a table of numbers"):
+            matrix = matrix.to_numpy(np.float64, na_value=np.nan)
     dtype = feature_type(options.dtype, [matrix.dtype], matrix.shape, name)
     with converting(name):
         if hasattr(matrix, "toarray"):
@@ -129,29 +138,30 @@ def _dense(matrix: Any, name: str, options: Options) -> AnyArray:
 
 def _table(
     name: str,
-    index: Column,
-    obs: list[Column],
-    genes: Sequence[object],
+    obs: Any,
+    genes: Iterable[object],
     shapes: Shapes,
-    matrix: Callable[[str], AnyArray],
+    matrix: Callable[[str], Any],
     options: Options,
 ) -> Table:
     shapes = {key: shape for key, shape in shapes.items() if len(shape) == 2 and shape[1]}
     key = _choose(shapes, name, options.embedding)
     n_rows, width = shapes[key]
     check_cells(n_rows, width, f"{key} in {name}", options.value_bytes)
-    names = list(map(as_text, genes)) if key == "X" else [f"{key} {n + 1}" for n in range(width)]
+    features, numbered = matrix(key), (f"{key} {n + 1}" for n in range(width))
+    names = list(map(as_text, genes if key == "X" else getattr(features, "columns", numbered)))
     if len(names) != width:
         raise DataError(f"{name} is damaged: X has {width} columns, and var {len(names)} rows.")
-    roles = {"instance_name": index}
+    roles = {"instance_name": Column.of(_INDEX, np.asarray(obs.index))}
     if tuple(shapes.get("spatial", ())) == (n_rows, 2) and key != "spatial":
-        x, y = matrix("spatial").T
+        x, y = _dense(matrix("spatial"), "spatial", options).T
         if np.isfinite(x + y).all():
             roles |= {"x": Column("spatial x", x), "y": Column("spatial y", y)}
     others = [other for other in shapes if other != key]
     notes = [f"Read {key}, and not {listed(others)}."] if others and not options.embedding else []
-    table = Table.of_matrix(name, matrix(key), roles, others=obs, matrix_names=names, notes=notes)
-    return replace(table, embeddings=[key, *others])
+    features, columns = _dense(features, key, options), columns_of_frame(obs, options)
+    table = Table.of_matrix(name, features, roles, others=columns, matrix_names=names, notes=notes)
+    return replace(table, embeddings=[key, *others]).choosing(embedding=key)
 
 
 def _choose(shapes: Shapes, name: str, wanted: str | None) -> str:

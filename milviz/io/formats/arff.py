@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from milviz.errors import DataError
 from milviz.io.formats.arff_syntax import Attribute, parse_row, read_header, with_continuations
@@ -14,7 +12,7 @@ from milviz.io.options import Options
 from milviz.io.tables import patterns
 from milviz.io.tables.column import Column, as_id, tidy
 from milviz.io.tables.grid import columns_of
-from milviz.io.tables.names import names_a_role, rank_as
+from milviz.io.tables.names import names_a_label, names_a_role, names_an_id, rank_as
 from milviz.io.tables.numbers import is_number
 from milviz.io.tables.table import Table, numbered_rows, rows_within
 from milviz.runtime.limits import Budget
@@ -51,11 +49,16 @@ def _columns(attributes: list[Attribute], rows: Iterator[list[str]], name: str) 
     grid = columns_of(rows, name)
     if not grid:
         raise DataError(f"{name} has no rows of data.")
-    nothing, marks = pa.scalar("", pa.large_string()), pa.array(["?", "<null>"], pa.large_string())
-    return [
-        Column(attribute.name, pc.if_else(pc.is_in(cells, marks), nothing, cells))
-        for attribute, cells in zip(attributes, grid, strict=True)
-    ]
+    columns = [Column(each.name, cells) for each, cells in zip(attributes, grid, strict=True)]
+    return list(map(_typed, attributes, columns))
+
+
+def _typed(attribute: Attribute, column: Column) -> Column:
+    if attribute.values:
+        return replace(column, declared="category")
+    # Converters declare a class of 0 and 1 numeric, and it is a class all the same.
+    is_quantity = attribute.is_numeric and not column.is_binary
+    return replace(column, declared="number") if is_quantity else column
 
 
 def _check_declared(attribute: Attribute, column: Column, numbers: list[int], name: str) -> None:
@@ -89,13 +92,15 @@ def _relational(
     notes: list[str] = []
     features = _encoded(inner, _columns(inner, instances(), name), name, notes)
     owners = np.repeat(np.arange(len(sizes)), sizes)
-    ids = outer[0] if at > 0 else Column("bag number", np.arange(1, len(sizes) + 1))
+    rest = [column for column in outer if column is not outer[at]]
+    # Weka has the ids first, but a file may have none, or its class there.
+    has_ids = at > 0 and not _is_class(rest[0], is_alone=len(rest) == 1)
+    ids = rest.pop(0) if has_ids else Column("bag number", np.arange(1, len(sizes) + 1))
     if len(ids.distinct) < len(sizes):
         # Each line is a bag, whatever it is called.
         titles = [f"{ids.cell(row)} (line {number})" for row, number in enumerate(numbers)]
         ids = Column.of(ids.name, titles)
         notes.append("Some bags share an id, so the line numbers were added to the ids.")
-    rest = [outer[i] for i in range(1, len(outer)) if i != at]
     described = [replace(column, use="annotation").take(owners) for column in rest]
     declared = {"bag": 0, "label": 1} if len(rest) == 1 else {"bag": 0}
     place = rows_within([f"the bag on line {number}" for number in numbers], sizes)
@@ -103,11 +108,22 @@ def _relational(
     return Table(name, columns, declared=declared, place=place, notes=notes, declares_features=True)
 
 
+def _is_class(column: Column, *, is_alone: bool) -> bool:
+    return names_a_label(column.name) or (is_alone and 2 * len(column.distinct) <= len(column))
+
+
 def _flat(
     name: str, attributes: list[Attribute], columns: list[Column], numbers: list[int]
 ) -> Table:
     numeric = [at for at, attribute in enumerate(attributes) if attribute.is_numeric]
-    start, end = min([2, *numeric]), max(numeric, default=len(columns) - 2) + 1
+    start, end = min([2, *numeric]), max(numeric, default=0) + 1
+    if start == 2 and attributes[1].values and _is_a_feature(columns[1], columns[0]):
+        start = 1
+    while end < len(columns) - 1 and not (
+        numeric and patterns.determines(columns[0], columns[end])
+    ):
+        end += 1
+    end = max(start, end)
     notes: list[str] = []
     # Weka has the ids first and the classes last, so nominal attributes between are features.
     middle = _encoded(attributes[start:end], columns[start:end], name, notes)
@@ -127,19 +143,32 @@ def _flat(
     )
 
 
+def _is_a_feature(second: Column, first: Column) -> bool:
+    """Whether the second attribute has too few values to name the instances or the bags."""
+    is_ids = 2 * len(second.distinct) > len(second) or len(second.distinct) >= len(first.distinct)
+    return not is_ids and not names_an_id(second.name)
+
+
 def _encoded(
     attributes: list[Attribute], columns: list[Column], name: str, notes: list[str]
 ) -> list[Column]:
-    """The columns, with each nominal attribute of words as one 0/1 feature a value."""
+    """The columns, with a 0/1 feature for each value of a nominal attribute, unless it is one."""
     encoded, expanded, budget = [], [], Budget(name)
     for attribute, column in zip(attributes, columns, strict=True):
-        if all(map(is_number, attribute.values)) or names_a_role(attribute.name):
+        if not attribute.values or names_a_role(column.name) or names_a_label(column.name):
             encoded.append(column)
+            continue
+        if len(attribute.values) <= 2 and all(map(is_number, attribute.values)):
+            encoded.append(replace(column, declared=None))
             continue
         budget.spend(8 * len(column) * len(attribute.values))
         expanded.append(attribute.name)
         positions = {tidy(value): at for at, value in enumerate(attribute.values)}
-        codes = np.array([positions.get(text, -1) for text in column.distinct] + [-1])[column.codes]
+        alike = {as_id(value.casefold()): at for value, at in positions.items()}
+        found = [
+            positions.get(text, alike.get(as_id(text.casefold()), -1)) for text in column.distinct
+        ]
+        codes = np.array([*found, -1])[column.codes]
         encoded += [
             Column(f"{column.name}={value}", np.where(codes < 0, np.nan, codes == at), "feature")
             for value, at in positions.items()

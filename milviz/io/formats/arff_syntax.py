@@ -21,6 +21,8 @@ _TOKEN = re.compile(rf"{_QUOTED}|[^\s,]+")
 _WEIGHT = re.compile(r",\s*\{[0-9.eE+-]+\}$")
 _SPARSE_CELL = re.compile(rf"([0-9]{{1,9}})\s+({_QUOTED}|[^,\s]+)")
 _ESCAPES = {"n": "\n", "r": "", "t": "\t"}
+# Without quotation marks. The second is KEEL's.
+_MISSING = ("?", "<null>")
 Lines = Iterator[tuple[int, str]]
 
 
@@ -83,6 +85,8 @@ def _without_comment(line: str) -> str:
 
 def _unquoted(cell: str) -> str:
     cell = cell.strip()
+    if cell in _MISSING:
+        return ""
     if len(cell) < 2 or cell[0] not in "'\"" or cell[-1] != cell[0]:
         return cell
     return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), cell[1:-1])
@@ -90,7 +94,8 @@ def _unquoted(cell: str) -> str:
 
 def _cells(line: str) -> list[str]:
     if "'" not in line and '"' not in line:
-        return [cell.strip() for cell in line.split(",")] if "," in line else line.split()
+        plain = map(str.strip, line.split(",")) if "," in line else line.split()
+        return ["" if cell in _MISSING else cell for cell in plain]
     cells, position = [], 0
     while match := _CELL.match(line, position):
         cells.append(_unquoted(match[1]))

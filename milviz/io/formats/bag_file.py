@@ -1,15 +1,16 @@
 """One bag's file in a folder, and the files beside it that hold its coordinates or labels."""
 
 import io
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from milviz.arrays import AnyArray
 from milviz.errors import DataError
 from milviz.io.files import File
-from milviz.io.formats.listing import TableReader
+from milviz.io.formats.listing import TableReader, dialect_of
 from milviz.io.formats.native import read_variables
 from milviz.io.formats.picture import PICTURES, read_picture
 from milviz.io.formats.shapes import stand_in
@@ -22,7 +23,17 @@ from milviz.runtime.storage import read_npy, read_npz
 
 TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 _UNNAMED = "arr_0"
-_FEATURES = ("features", "feats", "feature", "embeddings", "instances", "x", _UNNAMED)
+_FEATURES = (
+    "features",
+    "feats",
+    "feature",
+    "embeddings",
+    "patch_embeddings",
+    "instances",
+    "x",
+    _UNNAMED,
+)
+_OF_ANNDATA = {"instance_name": "instance", "x": "coord x", "y": "coord y"}
 # What else is known of a bag, and what the array, its file's ending or its folder is then called.
 PARTS = {
     "coords": ("coords", "coordinates", "patches", "index", "locations", "positions"),
@@ -51,18 +62,25 @@ class Bag:
 
 @dataclass
 class BagReader:
-    """``sides`` are the files of a bag's other parts, by its stem. They join ``used`` if read."""
+    """``sides`` are the files of a bag's other parts. They join ``used`` if read.
+
+    ``chosen`` has the options by which the bags' tables were read.
+    """
 
     budget: Budget
     options: Options
     read_table: TableReader
-    sides: Mapping[tuple[str, str], File]
+    sides: Mapping[tuple[File, str], File]
     used: set[File] = field(default_factory=set)
+    chosen: dict[str, Any] = field(default_factory=dict)
+    embeddings: Sequence[str] = ()
 
     def read(self, file: File) -> Bag | None:
         """None if the file has no features."""
         if file.suffix in TABLES:
             return self._from_table(file)
+        if file.suffix == ".h5ad":
+            return self._from_anndata(file)
         if file.suffix in PICTURES:
             return self._from_picture(file)
         inside = {key for keys in PARTS.values() for key in keys} - {"patches", "index"}
@@ -76,7 +94,7 @@ class BagReader:
             bag.features = stand_in(bag.features.shape, features.dtype)
         for part, keys in PARTS.items() if bag.features.size else ():
             source, value = file, next((arrays[key] for key in keys if key in arrays), None)
-            if value is None and (side := self.sides.get((file.path.stem, part))):
+            if value is None and (side := self.sides.get((file, part))):
                 found = self._arrays(side, {*inside, _UNNAMED})
                 source, value = side, next((found[k] for k in (*keys, *found) if k in found), None)
                 self.used.add(side)
@@ -118,20 +136,35 @@ class BagReader:
         patches = read_picture(file, self.options)
         self.budget.spend(patches.thumbnails.nbytes)
         self.budget.spend_values(patches.features.size, patches.features.itemsize)
-        bag = Bag(file, patches.features, patches.feature_names, notes=patches.notes)
+        bag = Bag(file, patches.features, patches.feature_names)
         bag.details = _details("coords", patches.corners, bag, file)
+        if patches.pages[-1] > 1:
+            bag.details["page"] = Column("", patches.pages)
+            bag.notes.append("The pages, frames or channels of a file lie side by side in its bag.")
         bag.thumbnails = patches.thumbnails
         return bag
 
+    def _from_anndata(self, file: File) -> Bag:
+        given = self.options
+        table = self.read_table(file, Options(embedding=given.embedding, dtype=given.dtype))
+        assert table.matrix is not None
+        self.budget.spend(table.matrix.nbytes)
+        self.chosen |= table.chosen
+        self.embeddings = table.embeddings
+        titles = {at: _OF_ANNDATA[role] for role, at in table.declared.items()}
+        details = {titles.get(at, each.name): each for at, each in enumerate(table.columns)}
+        return Bag(file, table.matrix, table.names_in_matrix, details, notes=list(table.notes))
+
     def _from_table(self, file: File) -> Bag:
         given = self.options
-        plain = Options(header=given.header, decimal=given.decimal, encoding=given.encoding)
+        plain = replace(dialect_of(given), header=given.header, separator=given.separator)
         try:
             table = self.read_table(file, plain)
         except DataError as error:
             if not str(error).endswith(("has no rows of data.", "is empty.")):
                 raise
             return Bag(file, np.empty((0, 0)))
+        self.chosen |= table.chosen
         parse_together(table.columns)
         features = [column for column in table.columns if _is_feature(column, table, given)]
         if not features:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,15 +13,17 @@ from milviz.errors import DataError
 from milviz.io.files import File
 from milviz.io.formats.bag_file import PARTS, TABLES, Bag, BagReader
 from milviz.io.formats.listing import (
-    SPLITS,
     FileIndex,
     TableReader,
+    dialect_of,
     join_listings,
     listings_among,
     read_listings,
     stem_of,
 )
+from milviz.io.formats.paths import SPLITS, PathColumns, split_of
 from milviz.io.formats.picture import PICTURES
+from milviz.io.formats.pixels import BadPicture, range_of
 from milviz.io.formats.refusals import PICKLES, refusal_of_positions, refusal_to_unpickle
 from milviz.io.formats.variables import stacked_shape
 from milviz.io.options import Options, ask
@@ -28,13 +31,14 @@ from milviz.io.precision import converting, feature_type
 from milviz.io.tables import names, patterns
 from milviz.io.tables.candidates import named_for
 from milviz.io.tables.column import Column
+from milviz.io.tables.joining import Join, names_people
 from milviz.io.tables.layout import guess_layout
 from milviz.io.tables.table import Table, rows_within
 from milviz.runtime.limits import Budget
 from milviz.runtime.parallel import Progress, part_of, reporting
 from milviz.runtime.wording import counted, listed, natural_order
 
-_ARRAYS = ((".h5", ".hdf5"), (".npy",), (".npz",), PICTURES)
+_ARRAYS = ((".h5", ".hdf5"), (".h5ad",), (".npy",), (".npz",), PICTURES)
 # A folder's path, as far as it says which features are in it.
 _FEATURE_SET = re.compile(r".*(feat|embed)[^/]*", re.IGNORECASE)
 
@@ -48,11 +52,13 @@ def read_bag_folder(
     reader = BagReader(Budget(name, options.value_bytes), options, read, sides)
     members, tables = _members_and_tables(files, name, reader)
     notes: list[str] = []
+    everyone = members
     members, embeddings = _one_set_of_features(members, tables, name, reader, notes)
+    if members and members[0].suffix in PICTURES:
+        options = reader.options = _with_range(members, options, notes, part_of(progress, 0, 0))
     # Arrays are read twice: for their shapes, and then into their places.
     turn = 1.0 if members and members[0].suffix in (*TABLES, *PICTURES) else 0.5
-    each_read = map(reader.read, reporting(members, part_of(progress, 0, turn)))
-    found = [bag for bag in each_read if bag is not None]
+    found = _each_read(reporting(members, part_of(progress, 0, turn)), reader, name)
     pickles = [file for file in files if file.suffix in PICKLES]
     if pickles and all(map(_holds_positions, found)):
         raise refusal_to_unpickle(pickles[0].name)
@@ -62,27 +68,66 @@ def read_bag_folder(
     # The tables may name the files that were left out, and those are then not missed.
     kept = [bag.file for bag in bags]
     known = [*kept, *(bag.file for bag in found if not bag.features.size)]
+    splits = set(map(split_of, known))
+    index = FileIndex([*known, *(file for file in everyone if split_of(file) not in splits)])
     folders = {file.path.parent.name for file in known}
     listings = [
         each
-        for each in read_listings(tables, FileIndex(known), options, read)
+        for each in read_listings(tables, index, options, read)
         # A mere list of the classes' folders, such as classes.txt, describes no bag.
         if len(each) or len(each.table.columns) > 1 or not set(each.key.distinct) <= folders
     ]
-    join, joined = join_listings(listings, _ids(kept))
+    join, joined = join_listings(listings, index, _ids(kept))
     used = {*(bag.file for bag in found), *joined, *reader.used}
     if unused := [file.name for file in files if file not in used]:
         notes.append(f"Did not use {counted(len(unused), 'file')}: {listed(unused, 3)}.")
     notes += [*join.notes, *list(dict.fromkeys(note for bag in bags for note in bag.notes))[:3]]
     matrix = _features(bags, reader, name, part_of(progress, turn, 1))
-    table = _stacked(bags, matrix, join.columns, name, notes)
+    table = _stacked(bags, matrix, join, name, options, notes)
     shown = [bag.thumbnails for bag in bags if bag.thumbnails is not None]
+    chosen = {key: value for each in listings for key, value in each.table.chosen.items()}
+    chosen |= reader.chosen | {"black": options.black, "white": options.white}
     return replace(
         table,
-        embeddings=embeddings,
+        embeddings=embeddings or reader.embeddings,
         declares_features=kept[0].suffix not in TABLES,
         thumbnails=np.concatenate(shown) if shown else None,
-    )
+    ).choosing(**{key: value for key, value in chosen.items() if value is not None})
+
+
+def _with_range(
+    pictures: list[File], options: Options, notes: list[str], progress: Progress | None
+) -> Options:
+    """The options, with the black and the white of pictures that have more than 8 bits."""
+    black, white = options.black or 0.0, options.white
+    if white is None:
+        if (found := range_of(reporting(pictures, progress))) is None:
+            return options
+        black, white = found[0] if options.black is None else black, found[1]
+        notes.append(
+            f"In pictures with more than 8 bits, took {black:g} for black and {white:g} for white."
+        )
+    if not -np.inf < black < white < np.inf:
+        raise DataError(f"White is {white:g}, but must be more than black, which is {black:g}.")
+    return replace(options, black=black, white=white)
+
+
+def _each_read(files: Iterable[File], reader: BagReader, name: str) -> list[Bag]:
+    """All bad pictures are named at once, so that they can be left out at once."""
+    found, bad = [], {}
+    for file in files:
+        try:
+            found.append(reader.read(file))
+        except BadPicture as error:
+            bad[file.name] = str(error)
+    if not bad:
+        return [bag for bag in found if bag is not None]
+    first, *others = bad
+    if not found:
+        raise DataError(bad[first])
+    more = f" Nor can {listed(others)} be read." if others else ""
+    question = f"{bad[first]}{more} Should {'they' if others else 'it'} be left out?"
+    raise ask(name, "skip", question, list(bad))
 
 
 def _part_of(file: File) -> tuple[str, str] | None:
@@ -95,18 +140,46 @@ def _part_of(file: File) -> tuple[str, str] | None:
     return next(((stem, part) for part, words in PARTS.items() if folder in words), None)
 
 
-def _side_files(files: list[File]) -> dict[tuple[str, str], File]:
-    """The files that hold a part of a bag which has a file of its own, by its stem and the part."""
-    parts = {file: _part_of(file) for file in files}
-    stems = {file.path.stem for file, part in parts.items() if part is None}
-    folders = {file.path.parent for file, part in parts.items() if part and part[0] in stems}
+def _side_files(files: list[File]) -> dict[tuple[File, str], File]:
+    """The files that hold a part of a bag which has a file of its own, by that file and the part.
+
+    Where several have the bag's name, its own is the one whose path is most like the bag's.
+    """
+    parts, owners = {file: _part_of(file) for file in files}, defaultdict(list)
+    for file in (file for file, part in parts.items() if part is None):
+        owners[file.path.stem].append(file)
+    folders = {file.path.parent for file, part in parts.items() if part and part[0] in owners}
     folders -= {file.path.parent for file, part in parts.items() if part is None}
-    # A slide with no features has side files too.
-    return {
-        part: file
-        for file, part in parts.items()
-        if part and (part[0] in stems or file.path.parent in folders)
-    }
+    rivals = defaultdict(list)
+    for side, (stem, part) in ((file, part) for file, part in parts.items() if part):
+        fitting = [file for file in owners.get(stem, ()) if _likeness(file, side) >= 0]
+        # A slide with no features has side files too.
+        for file in fitting or ([side] if side.path.parent in folders else []):
+            rivals[file, part].append(side)
+    return {key: _most_like(key[0], sides) for key, sides in rivals.items()}
+
+
+def _likeness(file: File, side: File) -> int:
+    """The number of words that their folders share, or -1 if they are in different splits."""
+    if len({split_of(file), split_of(side)} - {""}) > 1:
+        return -1
+    ours, theirs = (set(names.words_of(str(each.path.parent))) for each in (file, side))
+    return len(ours & theirs)
+
+
+def _most_like(file: File, sides: list[File]) -> File:
+    *others, best = sorted(sides, key=partial(_likeness, file))
+    if (
+        others
+        and others[-1].path.parent != best.path.parent
+        and _likeness(file, others[-1]) == _likeness(file, best)
+    ):
+        choices = [f"{each.path.parent}/*" for each in (others[-1], best)]
+        raise DataError(
+            f"Either {others[-1].name} or {best.name} may belong to {file.name}. Leave the wrong "
+            f"files out: skip (--skip) {' or '.join(choices)}."
+        )
+    return best
 
 
 def _members_and_tables(
@@ -117,6 +190,8 @@ def _members_and_tables(
     sides = set(reader.sides.values())
     for suffixes in _ARRAYS:
         if members := [file for file in files if file.suffix in suffixes and file not in sides]:
+            if suffixes == (".h5ad",) and _is_a_whole_set(members[0], reader):
+                raise _several_sets(name, members)
             return members, tables
     if sides:
         return [], tables
@@ -125,13 +200,19 @@ def _members_and_tables(
     usual = Counter(file.suffix for file in members).most_common(1)
     members = [file for file in members if file.suffix == usual[0][0]]
     if members and not listings and _is_a_whole_set(members[0], reader):
-        choices = listed(file.name for file in members)
-        raise DataError(f"{name} holds several data sets. Open one of {choices}.")
+        raise _several_sets(name, members)
     return members, listings
 
 
+def _several_sets(name: str, files: list[File]) -> DataError:
+    choices = listed(file.name for file in files)
+    return DataError(f"{name} holds several data sets. Open one of {choices}.")
+
+
 def _is_a_whole_set(file: File, reader: BagReader) -> bool:
-    table = reader.read_table(file, Options(encoding=reader.options.encoding))
+    table = reader.read_table(
+        file, replace(dialect_of(reader.options), embedding=reader.options.embedding)
+    )
     roles = guess_layout(table, Options()).roles
     return "label" in roles and patterns.repeats(roles["bag"])
 
@@ -141,20 +222,30 @@ def _one_set_of_features(
 ) -> tuple[list[File], list[str]]:
     """Where folders have the same bags, the files of the one to read, and all the choices."""
     wanted, counts = reader.options.embedding, Counter(map(stem_of, members))
-    folders = defaultdict(list)
-    for file in members:
-        folder = str(file.path.parent)
-        folders[match[0] if (match := _FEATURE_SET.match(folder)) else folder].append(file)
+    folders = _by_feature_set(members)
+    if (wanted or tables) and len(folders) == 1:
+        # STAMP names its folders after the extractors, and their parent may be "features".
+        folders = defaultdict(list)
+        for file in members:
+            folders[str(file.path.parent)].append(file)
     sets = {
         folder: files
         for folder, files in folders.items()
         if any(counts[stem_of(file)] > 1 for file in files)
     }
-    if len(sets) < 2 or not (wanted or all(map(_FEATURE_SET.match, sets)) or tables):
+    # Splits may number their files alike, and hold different bags all the same.
+    unsplit = {
+        tuple(part for part in each.split("/") if part.lower() not in SPLITS) for each in sets
+    }
+    if len(sets) < 2 or not (wanted or len(unsplit) > 1):
+        return members, []
+    if not (wanted or tables or all(map(_FEATURE_SET.match, sets))):
         return members, []
     # Classes may number their files alike, and a table then names each file with its folder.
     listings = read_listings(tables, FileIndex(members), reader.options, reader.read_table)
-    if any(len(listing) > len(counts) for listing in listings):
+    if not wanted and any(
+        (each.rows >= 0).sum() > len(counts) and each.owners is not None for each in listings
+    ):
         return members, []
     shared = [file for folder in folders.keys() - sets.keys() for file in folders[folder]]
     sizes = {folder: _size_of_first(files, reader) for folder, files in sets.items()}
@@ -170,6 +261,14 @@ def _one_set_of_features(
     chosen = {*sets[fitting[0]], *(() if len(choices) > 1 else shared)}
     others = [folder for folder in choices if folder != fitting[0]]
     return [file for file in members if file in chosen], [*fitting, *others] if others else []
+
+
+def _by_feature_set(members: list[File]) -> dict[str, list[File]]:
+    folders = defaultdict(list)
+    for file in members:
+        folder = str(file.path.parent)
+        folders[match[0] if (match := _FEATURE_SET.match(folder)) else folder].append(file)
+    return folders
 
 
 def _size_of_first(files: list[File], reader: BagReader) -> int:
@@ -213,33 +312,62 @@ def _ids(files: list[File]) -> list[str]:
 
 
 def _stacked(
-    bags: list[Bag], matrix: AnyArray, columns: list[Column], name: str, notes: list[str]
+    bags: list[Bag], matrix: AnyArray, join: Join, name: str, options: Options, notes: list[str]
 ) -> Table:
-    """``columns`` have a row for each bag, and the first names it."""
+    """The columns of ``join`` have a row for each bag, and the first names it."""
     sizes, titles = [len(bag.features) for bag in bags], [bag.file.name for bag in bags]
     feature_names = bags[0].feature_names
     if bags[0].file.suffix in TABLES and _starts_with_row_numbers(matrix, sizes):
         matrix, feature_names = matrix[:, 1:], feature_names and feature_names[1:]
         notes.append("Left out the first column of each file: row numbers.")
     details = _shared_details(bags, notes)
-    has_labels = any(column.name == "label" for column in details)
-    if not has_labels and all(names.names_a_split(column.name) for column in columns[1:]):
-        columns = [*columns, *_from_folders(bags, "label", notes)]
-    elif bags[0].thumbnails is not None and not named_for("label", columns):
-        # Pictures are often sorted by class, so the folder is a candidate beside the table's.
-        columns = [*columns, *_from_folders(bags, "folder", [])]
+    roles, others = _described(bags, join, details, name, options, notes)
     owners = np.repeat(np.arange(len(bags)), sizes)
-    Budget(name).spend(8 * len(owners) * len(columns))
-    ids, *others = (column.take(owners) for column in columns)
+    Budget(name).spend(8 * len(owners) * (len(roles) + len(others)))
     return Table.of_matrix(
         name,
         matrix,
-        {"bag": ids},
-        others=[*others, *details],
+        {role: column.take(owners) for role, column in roles.items()},
+        others=[*(column.take(owners) for column in others), *details],
         matrix_names=feature_names,
         place=rows_within(titles, sizes),
         notes=notes,
     )
+
+
+def _described(
+    bags: list[Bag],
+    join: Join,
+    details: list[Column],
+    name: str,
+    options: Options,
+    notes: list[str],
+) -> tuple[dict[str, Column], list[Column]]:
+    """The columns whose roles are known, and the others. Paths give what the tables do not."""
+    ids, *columns = join.columns
+    has_label = named_for("label", columns) or any(each.name == "label" for each in details)
+    has_group = named_for("group", [*columns, *details])
+    people = [each for each in columns if each.name == join.patients or names_people(each)]
+    rivals = [
+        each
+        for each in columns
+        if each.use != "metadata" and each not in people and not names.names_a_split(each.name)
+    ]
+    paths = PathColumns([bag.file for bag in bags], options)
+    if not has_label and not rivals:
+        paths.find_label(name)
+    elif not has_label and bags[0].thumbnails is not None:
+        # Pictures are often sorted by class, so their folders are candidates beside a table's.
+        paths.offer_labels()
+    roles = {"bag": ids}
+    if not has_group and people:
+        roles["group"] = people[0]
+    elif not has_group:
+        paths.find_group()
+    notes += paths.notes
+    taken = {each.name for each in columns}
+    others = [*columns, *(each for each in paths.others if each.name not in taken)]
+    return roles | paths.roles, [each for each in others if each not in roles.values()]
 
 
 def _features(bags: list[Bag], reader: BagReader, name: str, progress: Progress | None) -> AnyArray:
@@ -260,22 +388,6 @@ def _starts_with_row_numbers(matrix: AnyArray, sizes: list[int]) -> bool:
     counts = np.concatenate([np.arange(size) for size in sizes])
     is_counted = any(np.array_equal(matrix[:, 0], counts + start) for start in (0, 1))
     return is_counted and matrix.shape[1] > 1 and max(sizes) > 2
-
-
-def _from_folders(bags: list[Bag], title: str, notes: list[str]) -> list[Column]:
-    """Classes from paths such as cat/a.png, and a split from train/a.png or train/cat/a.png."""
-    paths = [bag.file.path.parent for bag in bags]
-    # A file beside the classes' folders is in none of them.
-    outer = {parent for path in set(paths) for parent in path.parents}
-    folders = ["" if path in outer else path.name for path in paths]
-    if not 1 < len(set(folders)) < len(bags):
-        return []
-    if set(folders) <= SPLITS:
-        return [Column.of("split", folders)]
-    notes.append("There is no table of labels, so each bag's label is the name of its folder.")
-    splits = [path.parent.name for path in paths]
-    is_split = len(set(splits)) > 1 and set(splits) <= SPLITS
-    return [Column.of(title, folders), *([Column.of("split", splits)] if is_split else [])]
 
 
 def _in_one_column_order(bags: list[Bag], name: str) -> list[AnyArray]:
@@ -307,7 +419,11 @@ def _shared_details(bags: list[Bag], notes: list[str]) -> list[Column]:
             continue
         gaps = (Column("", np.full(len(bag.features), np.nan)) for bag in bags)
         parts = [bag.details.get(title, gap) for bag, gap in zip(bags, gaps, strict=True)]
-        is_numeric = all(part.kind != "text" for part in parts)
+        # Past 2 ** 53, a float would make one of two ids.
+        is_numeric = all(
+            part.kind != "text" and not (abs(part.numbers) > 2**53).any() for part in parts
+        )
         cells = [part.numbers if is_numeric else part.texts(part.codes) for part in parts]
-        columns.append(Column.of(title, np.concatenate(cells)))
+        declared = next(bag.details[title].declared for bag in bags if title in bag.details)
+        columns.append(Column.of(title, np.concatenate(cells), declared=declared))
     return columns

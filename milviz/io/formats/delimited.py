@@ -18,6 +18,7 @@ from milviz.io.tables.table import Table
 from milviz.io.tables.top import HEAD_ROWS, head_of, read_top
 from milviz.runtime.limits import MOST_COLUMNS, check_cells, check_columns, decoded_limit
 from milviz.runtime.parallel import run_tasks
+from milviz.runtime.wording import counted
 
 _DELIMITERS = "\t;,| "
 _PROSE = re.compile(r"[^\W\d] [^\W\d]++ [^\W\d]")
@@ -25,6 +26,8 @@ _SNIFFED_LINES, _SNIFFED_BYTES = 25, 2000
 _WIDE, _WIDEST = 64, 10_000
 _BLOCK_BYTES = 2**22
 _LONGEST_PREAMBLE = 100_000
+# A cell may hold a whole document, and the size of the file bounds it.
+csv.field_size_limit(2**31 - 1)
 
 
 def read_delimited(text: bytes, name: str, options: Options) -> Table:
@@ -47,7 +50,7 @@ def read_delimited(text: bytes, name: str, options: Options) -> Table:
     grid = _read_regular(text, ends[top.start], delimiter, width)
     if grid is None:
         stream.seek(ends[top.start])
-        grid = columns_of(_rows(stream, delimiter, name, top.start), name)
+        grid = columns_of(_rows(stream, delimiter, name, top.start, top.width), name)
     return table_from_grid(name, top, grid, options).choosing(separator=delimiter)
 
 
@@ -90,11 +93,14 @@ def _delimiter(text: bytes, delimiters: str = _DELIMITERS) -> str:
         return len(counts) == 1 and min(counts) > 1
 
     # Sentences hold spaces, commas and numbers at will, but their rows have equally many cells.
-    if 2 * sum(map(bool, map(_PROSE.search, lines))) > len(lines):
-        for delimiter in delimiters.replace(" ", ""):
-            if _is_rectangle([line.decode(errors="ignore") for line in head], delimiter):
-                return delimiter
     best = max(delimiters, key=merit)
+    is_prose = 2 * sum(map(bool, map(_PROSE.search, lines))) > len(lines)
+    whole = [line.decode(errors="ignore") for line in head]
+    for delimiter in delimiters.replace(" ", "") if is_prose or best == " " else ():
+        # Decimal commas make equally many too, but not in a header.
+        is_headed = bool(whole) and not re.search("[0-9],[0-9]", whole[0])
+        if (is_prose or is_headed) and _is_rectangle(whole, delimiter):
+            return delimiter
     # Names such as 1,2,3-triol hold numbers too, but not equally many in every line.
     if best == "," and not is_even(best):
         best = next(filter(is_even, "\t;"), best)
@@ -102,12 +108,14 @@ def _delimiter(text: bytes, delimiters: str = _DELIMITERS) -> str:
 
 
 def _is_rectangle(lines: list[str], delimiter: str) -> bool:
-    try:
-        widths = list(map(len, csv.reader(lines, delimiter=delimiter, skipinitialspace=True)))
-    except csv.Error:
-        return False
-    # The last row may go on in lines that are not here.
-    return len(widths) > 1 and len(set(widths[:-1])) == 1 and widths[0] > 1
+    """With quotation marks that enclose cells, or with ones that are just text."""
+    for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE):
+        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quoting=quoting)
+        widths = list(map(len, rows))
+        # The last row may go on in lines that are not here.
+        if len(widths) > 1 and len(set(widths[:-1])) == 1 and widths[0] > 1:
+            return True
+    return False
 
 
 def _single_spaced(text: bytes) -> bytes:
@@ -127,37 +135,77 @@ def _is_header(comment: bytes) -> bool:
     return re.match(rb"[#%] ?(bag|label)\w* ", comment, re.IGNORECASE) is not None
 
 
-def _rows(stream: io.BytesIO, delimiter: str, name: str, skipped: int = 0) -> Iterator[list[str]]:
+def _rows(
+    stream: io.BytesIO, delimiter: str, name: str, skipped: int = 0, width: int = 0
+) -> Iterator[list[str]]:
+    """``width`` is the number of cells in the last row of one line."""
+    taken: list[str] = []
+
     def lines() -> Iterator[str]:
         for line in iter(stream.readline, b""):
             if len(line) > MOST_COLUMNS:
                 check_columns(line.count(delimiter.encode()) + 1, name)
-            yield line.decode()
+            taken.append(line.decode())
+            yield taken[-1]
 
-    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True)
-    start = 0
-    try:
-        for row in reader:
-            if reader.line_num - start > 1 and _swallows_rows(row, delimiter):
-                raise csv.Error
-            start = reader.line_num
-            if delimiter == " " and row[:1] in (["#"], ["%"]):
-                row = [" ".join(row[:2]), *row[2:]]
+    for row in csv.reader(lines(), delimiter=delimiter, skipinitialspace=True):
+        if delimiter == " " and row[:1] in (["#"], ["%"]):
+            row = [" ".join(row[:2]), *row[2:]]
+        if len(taken) == 1:
+            width = len(row) or width
             yield row
-    except csv.Error:
-        raise DataError(
-            f"{name}: row {skipped + start + 1} has a quotation mark that is not closed, or a "
-            "cell of more than 128 kB."
-        ) from None
+        else:
+            yield from _unswallowed(row, taken, delimiter, width, f"{name}: row {skipped + 1}")
+        skipped += len(taken)
+        taken.clear()
 
 
-def _swallows_rows(row: list[str], delimiter: str) -> bool:
-    """Whether a cell of several lines holds rows of numbers, not a remark."""
-    return any(
+def _unswallowed(
+    row: list[str], lines: list[str], delimiter: str, width: int, place: str
+) -> list[list[str]]:
+    """A row of several lines; or those lines as rows, if only stray quotation marks joined them."""
+    width = width or lines[0].count(delimiter) + 1
+    apart = [_cells(line, delimiter, width) for line in lines]
+    filled = [cells for cells in apart if cells]
+    # In prose, a space follows a comma or a semicolon.
+    whole = [c for c in filled if len(c) == width > 1 and not any(x[:1] == " " for x in c[1:])]
+    is_broken = (
+        _strictly([re.sub('" +(?![^\\W_])', '"', line) for line in lines], delimiter) is None
+    )
+    has_numbers = any(
         sum(map(is_number, line.split(delimiter))) > 1
         for cell in row
         for line in cell.split("\n")[1:]
     )
+    if (is_broken or delimiter == "\t") and len(whole) == len(filled) and not has_numbers:
+        return apart
+    if is_broken or has_numbers or (len(whole) == len(filled) and _are_alike(whole)):
+        raise DataError(
+            f"{place} has a quotation mark that is not closed, or that joins it to the next "
+            f"{counted(len(lines) - 1, 'line')}. Remove the mark, or quote the whole cell."
+        )
+    return [row]
+
+
+def _cells(line: str, delimiter: str, width: int) -> list[str]:
+    """One line by itself, with its quotation marks as text unless they enclose cells."""
+    cells = _strictly([line], delimiter)
+    return (
+        cells
+        if cells is not None and len(cells) in (0, width)
+        else line.rstrip("\n").split(delimiter)
+    )
+
+
+def _strictly(lines: list[str], delimiter: str) -> list[str] | None:
+    try:
+        return next(csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True), [])
+    except csv.Error:
+        return None
+
+
+def _are_alike(rows: list[list[str]]) -> bool:
+    return len({tuple(is_number(cell.strip('"')) for cell in cells) for cells in rows}) == 1
 
 
 def _read_regular(text: bytes, start: int, delimiter: str, width: int) -> list[Strings] | None:

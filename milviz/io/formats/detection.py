@@ -1,12 +1,14 @@
 """Which reader a file needs, by its content: names such as .data and .txt say little."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from functools import partial
 
 from milviz.bags import Bags
 from milviz.errors import DataError
-from milviz.io.files import File, files_in, open_zip
+from milviz.io.files import File, files_in, open_zip, out_of_zip
 from milviz.io.formats.arff import is_arff, read_arff
 from milviz.io.formats.bag_file import TABLES
 from milviz.io.formats.bag_folder import read_bag_folder
@@ -15,20 +17,27 @@ from milviz.io.formats.delimited import read_delimited
 from milviz.io.formats.encoding import as_utf8, read_text
 from milviz.io.formats.frames import read_parquet
 from milviz.io.formats.hdf5 import is_hdf5
-from milviz.io.formats.listing import FileIndex, read_listings
+from milviz.io.formats.listing import FileIndex, dialect_of, read_listings, with_splits
 from milviz.io.formats.miproblems import is_miproblems, read_miproblems
 from milviz.io.formats.native import read_hdf5, read_matlab
 from milviz.io.formats.numpy_files import read_archive, read_array
+from milviz.io.formats.parquet import parts_of_data_set, read_data_set
 from milviz.io.formats.picture import PICTURES
 from milviz.io.formats.picture_folder import are_the_bags
-from milviz.io.formats.refusals import ADVICE, PICKLES, refusal_to_read, refusal_to_unpickle
+from milviz.io.formats.refusals import (
+    ADVICE,
+    PICKLES,
+    check_signature,
+    refusal_of,
+    refusal_to_unpickle,
+)
 from milviz.io.formats.svmlight import is_svmlight, read_svmlight
 from milviz.io.formats.workbook import read_workbook
 from milviz.io.options import Options
 from milviz.io.tables.joining import joined_to_instances
 from milviz.io.tables.table import Table
 from milviz.runtime.parallel import Progress
-from milviz.runtime.wording import listed
+from milviz.runtime.wording import counted, listed
 
 Reader = Callable[[bytes, str, Options], Table | Bags]
 
@@ -48,6 +57,7 @@ TEXT_FORMATS: dict[Callable[[bytes], bool], Callable[[bytes, str, Options], Tabl
 
 _PICKLE_SIGNATURES = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 _WHOLE_SETS = (".arff", ".mat", ".data", ".svm", ".zip", ".h5ad")
+_ZARR = re.compile(r"\.zarr(\.zip)?/|/(zarr\.json|\.zgroup|\.zarray)$")
 _MOST_JOINED = 6
 _DATA = (*TABLES, *_WHOLE_SETS, ".h5", ".hdf5", ".npy", ".npz", ".dat")
 
@@ -64,6 +74,29 @@ def read_files(
 def _read_folder(
     files: Sequence[File], name: str, options: Options, progress: Progress | None
 ) -> Table | Bags:
+    skipped = {file for file in files if any(_is_meant(file, each) for each in options.skip)}
+    opened = _read_kept([file for file in files if file not in skipped], name, options, progress)
+    which = listed(sorted(file.name for file in skipped))
+    note = f"Left out {counted(len(skipped), 'file')}, as you asked: {which}."
+    return opened.noting(note) if skipped and isinstance(opened, Table) else opened
+
+
+def _is_meant(file: File, pattern: str) -> bool:
+    return pattern in (file.name, file.path.name, file.path.stem) or fnmatchcase(
+        f"/{file.name}", f"*/{pattern}"
+    )
+
+
+def _read_kept(
+    files: Sequence[File], name: str, options: Options, progress: Progress | None
+) -> Table | Bags:
+    files = list(map(out_of_zip, files))
+    if parts := parts_of_data_set(files, name):
+        others = [file for file in files if file.suffix in TABLES and file not in parts]
+        table = read_data_set(parts, name, options)
+        return _joined(table, others, options) or table.noting(
+            f"Did not use {listed(file.name for file in others)}."
+        )
     if is_miproblems(files):
         return read_miproblems(files, name, options)
     data = [
@@ -76,7 +109,7 @@ def _read_folder(
         raise refusal_to_unpickle(pickles[0].name)
     unread = [file for file in files if file.suffix in ADVICE]
     if unread and _only_describe(data, unread, options):
-        raise refusal_to_read(unread[0])
+        raise refusal_of(unread[0].suffix, unread[0].name)
     pictures = [file for file in files if file.suffix in PICTURES]
     if (
         pictures
@@ -85,6 +118,8 @@ def _read_folder(
     ):
         return read_bag_folder(pictures + data, name, options, _read_table, progress)
     if not data:
+        if any(_ZARR.search(f"{name}/{file.name}") for file in files):
+            raise refusal_of(".zarr", name)
         found = listed(file.name for file in files) or "no files"
         raise DataError(f"{name} has no data that milviz reads. It holds {found}.")
     if len(data) == 1:
@@ -96,7 +131,7 @@ def _read_folder(
         return _read_file(file, options)
     if len(data) <= _MOST_JOINED and (joined := _read_joined(data, options)) is not None:
         return joined
-    if 2 * sum(file.suffix in _WHOLE_SETS for file in data) >= len(data):
+    if 2 * sum(file.suffix in _WHOLE_SETS and file.suffix != ".h5ad" for file in data) >= len(data):
         choices = listed(file.name for file in data)
         raise DataError(f"{name} holds several data sets. Open one of {choices}.")
     return read_bag_folder(data + pickles, name, options, _read_table, progress)
@@ -117,16 +152,30 @@ def _read_joined(data: list[File], options: Options) -> Table | None:
     whole = [file for file in data if file.suffix not in TABLES]
     if len(whole) > 1 or any(file.suffix not in _WHOLE_SETS for file in whole):
         return None
-    plain = Options(decimal=options.decimal, encoding=options.encoding)
+    plain = replace(dialect_of(options), sheet=None)
     try:
         tables = {file: _read_table(file, plain) for file in data if file not in whole}
     except DataError:
         return None
     main = whole[0] if whole else max(tables, key=lambda file: tables[file].n_rows)
     table = tables.pop(main, None)
-    if table is None or options.header is not None or options.sheet:
+    if table is None or options.header is not None or options.sheet or options.separator:
         table = _read_table(main, options)
-    return joined_to_instances(table, list(tables.values()))
+    return _joined(table, list(tables), options, list(tables.values()))
+
+
+def _joined(
+    table: Table, files: list[File], options: Options, others: list[Table] | None = None
+) -> Table | None:
+    plain = replace(dialect_of(options), sheet=None)
+    others = others or [_read_table(file, plain) for file in files]
+    ids = {cell for each in table.columns[:20] if each.kind == "text" for cell in each.distinct}
+    # Among words alone, only an id in the first row shows that there is no header.
+    others = [
+        _read_table(file, replace(plain, header=False)) if other.names[0] in ids else other
+        for file, other in zip(files, others, strict=True)
+    ]
+    return joined_to_instances(table, with_splits(files, others))
 
 
 def _read_file(
@@ -135,16 +184,13 @@ def _read_file(
     if file.suffix in PICKLES:
         raise refusal_to_unpickle(file.name)
     if file.suffix in ADVICE:
-        raise refusal_to_read(file)
+        raise refusal_of(file.suffix, file.name)
     content, name = file.read(), file.path.name
     if not content:
         raise DataError(f"{name} is empty.")
     if content.startswith(_PICKLE_SIGNATURES):
         raise refusal_to_unpickle(name)
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise DataError(f"{name} is an old or protected Excel file. Save it as .xlsx or CSV.")
-    if content[257:262] == b"ustar":
-        raise DataError(f"{name} is a tar archive. Unpack it and open the folder, or zip that.")
+    check_signature(content, name)
     if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _read_zip(content, file, options, progress, may_be_folder=may_be_folder)
     for signature, reader in BINARY_FORMATS.items():
@@ -175,9 +221,13 @@ def _read_zip(
     archive = open_zip(content, name)
     members = archive.namelist()
     if "[Content_Types].xml" in members:
+        if b"purl.oclc.org/ooxml" in b"".join(
+            each.read() for each in files_in(archive) if each.name == "xl/workbook.xml"
+        ):
+            raise refusal_of(".strict", name)
         return read_workbook(content, name, options)
     if "META-INF/manifest.xml" in members:
-        raise DataError(f"{name} is an OpenDocument file. Save it as .xlsx or CSV.")
+        raise refusal_of(".ods", name)
     if any(member.endswith("/data.pkl") for member in members):
         raise refusal_to_unpickle(name)
     is_flat = all(member.endswith(".npy") and "/" not in member for member in members)

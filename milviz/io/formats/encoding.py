@@ -36,7 +36,9 @@ def as_utf8(content: bytes, name: str, options: Options) -> tuple[bytes, str]:
     check_lines(content, name)
     encoding = options.encoding or _detected(content, options.usual.get("encoding", "utf-8"))
     try:
-        content = content.decode(encoding).encode()
+        # Most large tables are ASCII, and need no copy.
+        is_plain = encoding == "utf-8" and content.isascii()
+        content = content if is_plain else content.decode(encoding).encode()
     except UnicodeError:
         why = f"It is not a binary format that milviz reads, and not {encoding} text."
         raise ask(name, "encoding", f"{why} Choose its encoding.", _OFFERED) from None

@@ -9,17 +9,20 @@ from typing import Any
 
 import numpy as np
 
+from milviz.arrays import AnyArray
 from milviz.errors import DataError, decoding
 from milviz.io.formats.anndata import read_h5ad
-from milviz.io.formats.matlab import HOW_TO_EXPORT
-from milviz.io.formats.shapes import SortedByName, names_a_detail, stand_in
-from milviz.io.formats.variables import table_from_variables
+from milviz.io.formats.matlab import table_despite_objects
+from milviz.io.formats.refusals import refusal_of
+from milviz.io.formats.shapes import Unordered, names_a_detail, stand_in
 from milviz.io.options import Options
+from milviz.io.tables.column import as_text
 from milviz.io.tables.table import Table
 from milviz.runtime.limits import Budget
-from milviz.runtime.wording import natural_order
 
 _DEEPEST = 16
+_MATLABS_OWN = ("#refs#", "#subsystem#")
+_FILTERS = {32001: "blosc", 32004: "lz4", 32015: "zstd", 32026: "blosc2"}
 _HEAP_HEADER = 16
 # What an object costs however small it is, so that many links to one cannot run on for ever.
 _BYTES_AN_OBJECT = 2**14
@@ -34,9 +37,12 @@ def is_hdf5(content: bytes) -> bool:
 def read_hdf5(content: bytes, name: str, options: Options) -> Table:
     with _opened(content, name, Budget(name, options.value_bytes)) as reader:
         keys = set(reader.file)
+        if {"obs", "mod"} <= keys:
+            raise refusal_of(".h5mu", name)
         if {"obs", "var"} <= keys and keys & {"X", "obsm"}:
             return read_h5ad(reader, name, options)
-        return table_from_variables(reader.members(reader.file["/"], ()), name)
+        variables = reader.members(reader.file["/"], ())
+        return table_despite_objects(variables, reader.objects, name, options)
 
 
 def read_variables(
@@ -85,6 +91,7 @@ class _Reader:
     def __init__(self, file: Any, content: bytes, name: str, budget: Budget) -> None:
         self.file, self.content, self.name, self.budget = file, content, name, budget
         self.postponed: Callable[[str, tuple[int, ...]], bool] = lambda *_: False
+        self.objects: list[str] = []
 
     def members(
         self, group: Any, parents: tuple[Any, ...], wanted: Callable[[str], bool] = lambda _: True
@@ -93,11 +100,11 @@ class _Reader:
         is_ordered = group.id.get_create_plist().get_link_creation_order() and any(
             map(names_a_detail, [*group, *group.parent])
         )
-        members: dict[str, Any] = {} if is_ordered else SortedByName()
-        for key in group if is_ordered else sorted(group, key=natural_order):
-            if not key.startswith("#") and wanted(key):
-                members[key] = self.value(self.child(group, key), parents)
-        return members
+        keys = [key for key in group if key not in _MATLABS_OWN and wanted(key)]
+        if not is_ordered:
+            keys.sort(key=lambda key: group.id.links.get_info(key.encode()).u)
+        members = {key: self.value(self.child(group, key), parents) for key in keys}
+        return members if is_ordered else Unordered(members)
 
     def child(self, group: Any, key: str) -> Any:
         import h5py
@@ -122,9 +129,8 @@ class _Reader:
         self.budget.spend(_BYTES_AN_OBJECT)
         parents = (*parents, node.id)
         if "MATLAB_object_decode" in node.attrs and node.attrs["MATLAB_object_decode"] == 3:
-            raise DataError(
-                f"{self.name} holds a MATLAB object, which only MATLAB can read. {HOW_TO_EXPORT}"
-            )
+            self.objects.append(node.name.rpartition("/")[2])
+            return None
         if isinstance(node, h5py.Dataset):
             return self._dataset(node, parents)
         if not isinstance(node, h5py.Group):
@@ -154,7 +160,7 @@ class _Reader:
             return np.empty((0, 0))
         self.budget.spend_values(math.prod(dataset.shape), dataset.dtype.itemsize)
         is_plain = dataset.dtype.kind in "biuf" and "MATLAB_class" not in dataset.attrs
-        if is_plain and self.postponed(dataset.name.removeprefix("/"), dataset.shape):
+        if is_plain and self.postponed((dataset.name or "").removeprefix("/"), dataset.shape):
             return stand_in(dataset.shape, dataset.dtype)
         if h5py.check_vlen_dtype(dataset.dtype) and (start := dataset.id.get_offset()):
             # Each entry begins with its length, which the library allocates on trust.
@@ -162,11 +168,13 @@ class _Reader:
             if lengths.max(initial=0) > len(self.content):
                 raise ValueError("a string is longer than the file")
             self.budget.spend(lengths.sum())
-        values = np.asarray(dataset[()])
+        values = self._read(dataset)
         if h5py.check_ref_dtype(dataset.dtype):
             cells = np.empty(values.shape, dtype=object)
             for index in np.ndindex(values.shape):
-                cells[index] = self.value(self.file[values[index]], parents)
+                cells[index] = (
+                    self.value(self.file[values[index]], parents) if values[index] else None
+                )
             return cells.T
         if h5py.check_string_dtype(dataset.dtype):
             texts = [bytes(text).decode(errors="replace") for text in values.flat]
@@ -179,6 +187,22 @@ class _Reader:
             rows = np.atleast_2d(values.T).astype("<u2")
             return np.array([row.tobytes().decode("utf-16-le", "replace") for row in rows])
         return values.T
+
+    def _read(self, dataset: Any) -> AnyArray:
+        import h5py
+
+        try:
+            return np.asarray(dataset[()])
+        except OSError:
+            settings = dataset.id.get_create_plist()
+            for code, *_, title in map(settings.get_filter, range(settings.get_nfilters())):
+                if not h5py.h5z.filter_avail(code):
+                    raise DataError(
+                        f"{self.name}: {dataset.name} is compressed with the HDF5 filter "
+                        f"{_FILTERS.get(code) or as_text(title) or code}, which milviz lacks. "
+                        "Write the file again with gzip compression, or none."
+                    ) from None
+            raise
 
     def _sparse(self, parts: dict[str, Any], n_rows: int) -> Any:
         starts = np.ravel(parts["jc"]).astype(np.int64)

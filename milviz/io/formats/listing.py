@@ -9,14 +9,14 @@ import numpy as np
 from milviz.arrays import Bools, Ints
 from milviz.errors import DataError
 from milviz.io.files import File
+from milviz.io.formats.paths import SPLITS, split_in, split_of
 from milviz.io.options import Options
-from milviz.io.tables import names
+from milviz.io.tables import names, patterns
 from milviz.io.tables.column import Column, tidy
-from milviz.io.tables.joining import IdIndex, Join, check_repeated_keys
+from milviz.io.tables.joining import IdIndex, Join, names_people, with_rows_agreed
 from milviz.io.tables.table import Table
 from milviz.runtime.wording import counted, listed, natural_order
 
-SPLITS = frozenset({"train", "training", "val", "valid", "validation", "test", "testing"})
 _LABELS = re.compile("label|clini|annot|class|target|truth", re.IGNORECASE)
 _DESCRIPTIONS = re.compile(f"{_LABELS.pattern}|meta|manifest", re.IGNORECASE)
 _PROGRESS = re.compile(
@@ -24,6 +24,9 @@ _PROGRESS = re.compile(
     re.IGNORECASE,
 )
 _FRACTION = re.compile(r"(?<![\w.])[0-9]*+\.0*+[1-9][0-9]*+(?:[eE][-+]?[0-9]+)?(?![\w.])")
+_BREAK = re.compile(r"[-_. ]")
+# A table with more rows for each file, and no sign of labels, describes instances.
+_ROWS_A_BAG = 1.5
 _MOST_TRIED, _MOST_KEYS = 5, 200
 _PROBE = 2**16
 TableReader = Callable[[File, Options], Table]
@@ -37,33 +40,64 @@ class FileIndex:
     """Which file a cell names: by its stem or its path, with its own suffix or its image's."""
 
     def __init__(self, files: Sequence[File]) -> None:
-        self.size = len(files)
-        self._stems, self._paths = IdIndex(), IdIndex()
+        self.files, self._names = files, IdIndex()
+        self._splits = np.array([*map(split_of, files), ""])
         for position, file in enumerate(files):
-            self._stems.add(stem_of(file), position)
-            self._paths.add(f"{tidy(file.path.parent.name)}/{stem_of(file)}", position)
+            for folder in {"", tidy(file.path.parent.name), self._splits[position]}:
+                self._names.add(f"{folder}/{stem_of(file)}" if folder else stem_of(file), position)
 
-    def find(self, cell: str) -> int:
-        *_, folder, base = ["", *tidy(cell).replace("\\", "/").split("/")]
-        stem, _, suffix = base.rpartition(".")
-        for name in (base, stem) if stem and not suffix.isdigit() else (base,):
-            if (at := max(self._paths.find(f"{folder}/{name}"), self._stems.find(name))) >= 0:
-                return at
+    def find(self, cell: str, split: str = "") -> int:
+        """The ``split`` of its table decides between train/a and test/a."""
+        *above, base = tidy(cell).replace("\\", "/").split("/")
+        folders = [*above[-1:], *(each for each in above if each.lower() in SPLITS), split]
+        for name in _spellings(base):
+            for key in (*(f"{folder}/{name}" for folder in folders if folder), name):
+                if (at := self._names.find(key)) >= 0:
+                    return at
         return -1
 
-    def owners(self, column: Column) -> Ints:
-        """The file of each row, or -1."""
-        return np.array([*map(self.find, column.distinct), -1])[column.codes]
+    def owners(self, column: Column, table: File) -> Ints:
+        """The file of each row, or -1. A table in one split's folder names no file in another's."""
+        split = split_in(table.name)
+        found = np.array([*(self.find(cell, split) for cell in column.distinct), -1])
+        if own := split_of(table):
+            found[~np.isin(self._splits[found], (own, ""))] = -1
+        return found[column.codes]
+
+    def started_by(self, column: Column, rows: Bools) -> Ints:
+        """For each file, the one of ``rows`` whose id starts its name or is its folder, or -1."""
+        ids = IdIndex()
+        for cell, row in {column.cell(row): row for row in _rows(rows)}.items():
+            for name in _spellings(cell):
+                ids.add(name, row)
+
+        def row_of(file: File) -> int:
+            stem = stem_of(file)
+            starts = [stem[: each.start()] for each in _BREAK.finditer(stem)]
+            found = map(ids.find, (*starts[::-1], *map(tidy, file.path.parts[-2::-1])))
+            return next((row for row in found if row >= 0), -1)
+
+        return np.array(list(map(row_of, self.files)), dtype=np.int64)
+
+
+def _spellings(name: str) -> tuple[str, ...]:
+    """With and without a suffix, which is a short word such as svs or h5."""
+    stem, _, suffix = name.rpartition(".")
+    return (name, stem) if stem and not suffix.isdigit() else (name,) if name else ()
 
 
 @dataclass(eq=False)
 class Listing:
-    """A table, its column that names the most files, and the file of each row, or -1."""
+    """A table, its column that names the most files, and each file's row in it, or -1.
+
+    ``owners`` has the file of each row, or -1. It is None if the ids only start the files' names.
+    """
 
     file: File
     table: Table
     key: Column
-    owners: Ints
+    rows: Ints
+    owners: Ints | None = None
 
     @classmethod
     def of(cls, file: File, table: Table, index: FileIndex) -> "Listing":
@@ -72,12 +106,44 @@ class Listing:
             is_named = names.rank_as("bag", column.name) in (0, 1)
             return not is_named, names.names_row_numbers(column.name)
 
+        def by_name(key: Column) -> Listing:
+            owners, rows = index.owners(key, file), np.full(len(index.files), -1)
+            rows[owners[owners >= 0]] = np.flatnonzero(owners >= 0)
+            return cls(file, table, key, rows, owners)
+
         keys = sorted(table.columns, key=promise)[:_MOST_KEYS]
-        return max((cls(file, table, key, index.owners(key)) for key in keys), key=len)
+        named = list(map(by_name, keys))
+        best = max(named, key=len)
+        if not len(best):
+            ids = (key for key in keys if names_people(key) or best._may_hold_ids(key))
+            wider = [cls(file, table, key, index.started_by(key, key.codes >= 0)) for key in ids]
+            return max([best, *filter(Listing._is_no_list_of_classes, wider)], key=len)
+        for other in named:
+            if (
+                other.key.kind == "text"
+                and len(other)
+                and not (other.rows >= 0)[best.rows >= 0].any()
+            ):
+                raise DataError(
+                    f"{file.name} has lists of files side by side, in {best.key.name} and "
+                    f"{other.key.name}. Put them under each other, so that each row is one file."
+                )
+        return best
 
     def __len__(self) -> int:
-        """The number of files that it names."""
-        return len(np.unique(self.owners[self.owners >= 0]))
+        """The number of its rows that name a file."""
+        return len(np.unique(self.rows[self.rows >= 0]))
+
+    def _may_hold_ids(self, key: Column) -> bool:
+        is_id = _names_ids(key.name) or (key.kind == "text" and not patterns.repeats(key))
+        return is_id and not names.names_a_label(key.name)
+
+    def _is_no_list_of_classes(self) -> bool:
+        """Classes start names too, as in cat_1.jpg, but nothing in their table repeats."""
+        is_one_each = len(self) == (self.rows >= 0).sum()
+        return (
+            is_one_each or names_people(self.key) or any(map(patterns.repeats, self.table.columns))
+        )
 
     @property
     def has_label_column(self) -> bool:
@@ -112,11 +178,19 @@ def _is_called(words: re.Pattern[str], file: File) -> bool:
     return words.search(file.path.name) is not None
 
 
+def dialect_of(options: Options) -> Options:
+    """The options that hold for every table of a folder."""
+    given = options
+    return Options(
+        decimal=given.decimal, sheet=given.sheet, encoding=given.encoding, usual=given.usual
+    )
+
+
 def read_listings(
     tables: Sequence[File], index: FileIndex, options: Options, read: TableReader
 ) -> Iterator[Listing]:
     """The tables that can be read. Only one that is called a table of labels has to be."""
-    plain = Options(decimal=options.decimal, sheet=options.sheet, encoding=options.encoding)
+    plain = dialect_of(options)
     for file in tables:
         try:
             # It may hold only words, so it has a header unless its first row names a bag.
@@ -124,24 +198,63 @@ def read_listings(
             names_a_bag = any(index.find(title) >= 0 for title in table.names)
             if names_a_bag and not any(map(names.names_a_role, table.names)):
                 table = read(file, replace(plain, header=False))
-            yield Listing.of(file, _as_split(table), index)
-        except DataError:
-            if _is_called(_DESCRIPTIONS, file) and file.suffix != ".txt":
+        except DataError as error:
+            is_needed = _is_called(_DESCRIPTIONS, file) or getattr(error, "option", "") == "sheet"
+            if is_needed and file.suffix != ".txt":
                 raise
+        else:
+            yield Listing.of(file, _under_each_other(table), index)
 
 
-def _as_split(table: Table) -> Table:
-    """CLAM's columns train, val and test, of ids or of True and False, as one column "split"."""
-    parts = [column for column in table.columns if column.name.lower() in SPLITS]
-    rest = [column for column in table.columns if column not in parts]
-    if len(parts) < 2 or len(rest) > 1:
+def _under_each_other(table: Table) -> Table:
+    """Lists that stand side by side, such as train_path, train_label, test_path and test_label.
+
+    CLAM's columns train, val and test hold ids, or True and False beside a column of ids.
+    """
+    lists: dict[str, dict[str, Column]] = {}
+    for column in table.columns:
+        words = (word for word in names.words_of(column.name) if word not in SPLITS)
+        lists.setdefault(split_in(column.name), {})["_".join(words) or "file"] = column
+    rest = list(lists.pop("", {}).values())
+    titles = list(dict.fromkeys(title for parts in lists.values() for title in parts))
+    if (
+        len(lists) < 2
+        or len(rest) > 1
+        or not any(len(each) == len(titles) for each in lists.values())
+    ):
         return table
-    if rest and all(np.isin(part.numbers, (0, 1)).all() for part in parts):
-        cells = [(rest[0].cell(row), c.name) for c in parts for row in _rows(c.numbers == 1)]
-    else:
-        cells = [(cell, part.name) for part in parts for cell in part.distinct]
-    files, splits = ([cell[at] for cell in cells] for at in (0, 1))
-    return Table(table.name, [Column.of("file", files), Column.of("split", splits, use="metadata")])
+    rows: list[list[str]] = []
+    for split, parts in lists.items():
+        if rest and titles == ["file"] and np.isin(parts["file"].numbers, (0, 1)).all():
+            rows += [[rest[0].cell(row), split] for row in _rows(parts["file"].numbers == 1)]
+        elif rest and not (names.names_row_numbers(rest[0].name) or rest[0].is_whole):
+            return table
+        else:
+            for row in range(table.n_rows):
+                cells = [parts[title].cell(row) if title in parts else "" for title in titles]
+                rows += [[*cells, split]] if any(cells) else []
+    columns = [
+        Column.of(title, [row[at] for row in rows]) for at, title in enumerate([*titles, "split"])
+    ]
+    return (
+        Table(table.name, [*columns[:-1], replace(columns[-1], use="metadata")]) if rows else table
+    )
+
+
+def with_splits(files: Sequence[File], tables: Sequence[Table]) -> list[Table]:
+    """Tables such as train.csv and test.csv, each with its split as a column."""
+    splits = [split_in(file.name) for file in files]
+    if len(set(splits) - {""}) < 2:
+        return list(tables)
+    return [
+        replace(
+            table,
+            columns=[*table.columns, Column.of("split", [split] * table.n_rows, use="metadata")],
+        )
+        if split and "split" not in map(str.lower, table.names)
+        else table
+        for table, split in zip(tables, splits, strict=True)
+    ]
 
 
 def listings_among(tables: list[File], options: Options, read: TableReader) -> list[File]:
@@ -160,7 +273,7 @@ def listings_among(tables: list[File], options: Options, read: TableReader) -> l
     tried = [file for at, file in enumerate(ranked) if at < _MOST_TRIED or promises[file][0]]
     found, others = list[Listing](), list[Listing]()
     for each in read_listings(tried, index, options, read):
-        count = len(each) - (index.find(each.file.name) in each.owners)
+        count = len(each) - int(each.rows[tables.index(each.file)] >= 0)
         is_distinct = len(each.key.distinct) == len(each.key) and len(each.table.columns) > 1
         is_likely = promises[each.file][1] or (is_distinct and 2 * count >= len(tables))
         # Numbers in a bag's own file may happen to be the names of others, so one such list is all.
@@ -175,16 +288,21 @@ def listings_among(tables: list[File], options: Options, read: TableReader) -> l
     return [each.file for each in found]
 
 
-def join_listings(listings: Sequence[Listing], ids: Sequence[str]) -> tuple[Join, list[File]]:
+def join_listings(
+    listings: Sequence[Listing], index: FileIndex, ids: Sequence[str]
+) -> tuple[Join, list[File]]:
     """A row for each bag, which starts with its id; and the tables that went into that.
 
-    The files that the listings were matched with begin with those of the bags.
+    The files of ``index`` begin with those of the bags.
     """
+    pending = [each for each in listings if not each.is_log]
+    tables = with_splits([each.file for each in pending], [each.table for each in pending])
     pending = sorted(
-        (each for each in listings if not each.is_log),
-        key=lambda each: (not len(each), names.rank_as("group", each.key.name) == 1, -len(each)),
+        (replace(each, table=table) for each, table in zip(pending, tables, strict=True)),
+        key=lambda each: (not len(each), names_people(each.key), -len(each)),
     )
-    title = pending[0].key.name if pending and len(pending[0]) else ""
+    is_named = pending and len(pending[0]) and pending[0].owners is not None
+    title = pending[0].key.name if is_named else ""
     is_telling = not (names.names_row_numbers(title) or names.is_only_numbered(title))
     join, used = Join([Column.of(title if is_telling else "file", ids)]), list[Listing]()
     has_favourite = any(_is_called(_LABELS, each.file) for each in pending)
@@ -192,7 +310,7 @@ def join_listings(listings: Sequence[Listing], ids: Sequence[str]) -> tuple[Join
     while added := [
         each
         for each in pending
-        if _add(join, each, is_alone=len(listings) == 1, has_favourite=has_favourite)
+        if _add(join, each, index, is_alone=len(listings) == 1, has_favourite=has_favourite)
     ]:
         used += added
         pending = [each for each in pending if each not in added]
@@ -205,40 +323,51 @@ def join_listings(listings: Sequence[Listing], ids: Sequence[str]) -> tuple[Join
     return join, [each.file for each in used]
 
 
-def _add(join: Join, listing: Listing, *, is_alone: bool, has_favourite: bool) -> bool:
+def _add(
+    join: Join, listing: Listing, index: FileIndex, *, is_alone: bool, has_favourite: bool
+) -> bool:
     """Join a table by a column that it shares, or by the files that it names. False if neither."""
     table, key, owners = listing.table, listing.key, listing.owners
     is_needed = is_alone or listing.promises_labels or _is_called(_DESCRIPTIONS, listing.file)
+    if has_favourite and not _is_called(_LABELS, listing.file):
+        columns = [each if each is key else replace(each, use="metadata") for each in table.columns]
+        table = replace(table, columns=columns)
     pair = join.shared(table)
     # Patient 1 need not be the one on slide 1, so a shared column comes before the files' names.
     if pair and pair[0] is not join.columns[0] and (pair[1] is key or not len(listing)):
-        key, owners = pair[1], pair[1].codes
-    elif len(listing) and (is_needed or key.kind == "text" or _names_ids(key.name)):
-        pair = None
-    else:
-        return False
-    try:
-        check_repeated_keys(table, key, owners)
-    except DataError:
-        if is_needed:
-            raise
-        return False
-    rest = [column for column in table.columns if column is not key]
-    if has_favourite and not _is_called(_LABELS, listing.file):
-        rest = [replace(column, use="metadata") for column in rest]
-    elif len(rest) == 1 and not table.has_header:
-        rest = [replace(rest[0], name="label")]
-    table = replace(table, columns=[key, *rest])
-    if pair:
         join.add_shared(table, *pair)
         return True
-    rows = np.full(len(join.columns[0]), -1)
-    is_bag = (owners >= 0) & (owners < len(rows))
-    rows[owners[is_bag]] = np.flatnonzero(is_bag)
+    if not len(listing) or not (is_needed or key.kind == "text" or _names_ids(key.name)):
+        return False
+    if not is_needed and len(key) > _ROWS_A_BAG * len(key.distinct):
+        return False
+    table = with_rows_agreed(table, key, key.codes if owners is None else owners)
+    rows = listing.rows[: len(join.columns[0])]
     join.add(table, key, rows)
-    if absent := {key.cell(row) for row in _rows(owners < 0)} - {""}:
+    is_used = np.isin(key.codes, key.codes[listing.rows[listing.rows >= 0]])
+    if owners is None:
+        join.notes.append(
+            f"Matched {key.name} in {table.name} with the starts of the files' paths."
+        )
+        _add_patients(join, table, key, rows, key.name)
+    else:
+        is_used = owners >= 0
+        # As in CAMELYON17, the rows that name no file may be the slides' patients.
+        patients = index.started_by(key, ~is_used)[: len(rows)] if not is_used.all() else rows[:0]
+        if 2 * (patients >= 0).sum() > len(rows):
+            is_used |= np.isin(key.codes, key.codes[patients[patients >= 0]])
+            _add_patients(join, table, key, patients, "start of the name")
+    if absent := {key.cell(row) for row in _rows(~is_used)} - {""}:
         which = listed(sorted(absent, key=natural_order))
         join.notes.append(
             f"{table.name} lists {counted(len(absent), 'bag')} with no file: {which}."
         )
     return True
+
+
+def _add_patients(join: Join, table: Table, key: Column, rows: Ints, title: str) -> None:
+    """Ids that start the names of several files. A file that none starts is its own patient."""
+    ids = [key.cell(row) if row >= 0 else join.columns[0].cell(at) for at, row in enumerate(rows)]
+    if patterns.repeats(column := Column.of(title, ids)) or names_people(key):
+        join.add(Table(table.name, [column]), None, np.arange(len(rows)))
+        join.patients = join.patients or title

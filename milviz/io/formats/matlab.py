@@ -8,15 +8,13 @@ import numpy as np
 
 from milviz.errors import DataError, decoding
 from milviz.io.formats.matlab_check import check_elements
+from milviz.io.formats.shapes import Variables, names_a_detail
 from milviz.io.formats.variables import table_from_variables
-from milviz.io.options import Options
+from milviz.io.options import Options, Question
+from milviz.io.tables.column import as_text
 from milviz.io.tables.table import Table
 from milviz.runtime.limits import Budget
-
-HOW_TO_EXPORT = (
-    "In MATLAB, export its contents as plain arrays: save('bags.mat', 'features', 'bag_ids', "
-    "'labels', '-v7'), where features has an instance a row."
-)
+from milviz.runtime.wording import listed
 
 
 def read_matlab(content: bytes, name: str, options: Options) -> Table:
@@ -33,14 +31,32 @@ def read_matlab(content: bytes, name: str, options: Options) -> Table:
             for key, value in held.items()
             if not key.startswith("__") and not isinstance(value, MatlabOpaque)
         }
-        try:
-            return table_from_variables(variables, name)
-        except DataError:
-            if "__function_workspace__" not in held:
-                raise
+        # SciPy keeps only the last of a file's objects, and its name is in its first field.
+        opaque = [value for value in held.values() if isinstance(value, MatlabOpaque)]
+        objects = [as_text(value[0][0]) for value in opaque]
+        if "__function_workspace__" in held:
+            objects = objects or ["a part"]
+        return table_despite_objects(variables, objects, name, options)
+
+
+def table_despite_objects(
+    variables: Variables, objects: list[str], name: str, options: Options
+) -> Table:
+    """``objects`` names the variables that only MATLAB can read. The bags may not need them."""
+    if not objects:
+        return table_from_variables(variables, name, options)
+    try:
+        if not any(map(names_a_detail, objects)):
+            table = table_from_variables(variables, name, options)
+            return table.noting(f"Passed over {listed(objects)}, which only MATLAB can read.")
+    except Question:
+        raise
+    except DataError:
+        pass
     raise DataError(
-        f"{name} holds a MATLAB object (a classdef, table or string), which only MATLAB can read. "
-        f"{HOW_TO_EXPORT}"
+        f"{name} holds {listed(objects)} as a MATLAB object (a classdef, table, categorical or "
+        "string), which only MATLAB can read. In MATLAB, export plain arrays: save('bags.mat', "
+        "'features', 'bag_ids', 'labels', '-v7'), where features has an instance a row."
     )
 
 

@@ -34,7 +34,7 @@ def read_miproblems(files: Sequence[File], name: str, options: Options) -> Table
     data = _read(parts["data"], replace(options, header=False))
     parse_together(data.columns)
     variables["data"] = np.array([column.numbers for column in data.columns])
-    return table_from_variables(variables, name)
+    return table_from_variables(variables, name, options)
 
 
 def _read(file: File, options: Options) -> Table:

@@ -19,7 +19,7 @@ def read_archive(content: bytes, name: str, options: Options) -> Table | Bags:
             saved = without_marks(arrays, name, FORMAT_KIND, FORMAT_VERSION)
             dtype = "float32" if saved["instances"].dtype == "float32" else "float64"
             return Bags.from_instances(**nested(saved), dtype=dtype)
-        return table_from_variables(arrays, name)
+        return table_from_variables(arrays, name, options)
 
 
 def read_array(content: bytes, name: str, options: Options) -> Table:
@@ -29,4 +29,4 @@ def read_array(content: bytes, name: str, options: Options) -> Table:
             fields = [key for key in array.dtype.names if array[key].ndim == 1]
             if len(fields) == len(array.dtype.names):
                 return Table(name, [Column.of(key, array[key]) for key in fields])
-    return table_from_variables({"an array": array}, name)
+    return table_from_variables({"an array": array}, name, options)

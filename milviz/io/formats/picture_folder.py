@@ -23,10 +23,20 @@ def are_the_bags(
     if naming := [each for each in listings if _names_pictures(each, len(pictures))]:
         # A table with many rows for each picture has its instances.
         return not any(patterns.repeats(each.key) for each in naming if len(each.table.columns) > 2)
-    return len(pictures) >= _FEW_PICTURES and all(
-        each.table.n_rows <= 2 * len(pictures) and all(c.is_discrete for c in each.table.columns)
-        for each in listings
+    return len(pictures) >= _FEW_PICTURES and not any(
+        _may_hold_instances(each, len(pictures)) for each in listings
     )
+
+
+def _may_hold_instances(listing: Listing, n_pictures: int) -> bool:
+    """Notes in prose do not, nor does a short table with no measurements."""
+    table = listing.table
+    if listing.file.suffix == ".txt" and 2 * sum(c.kind == "numbers" for c in table.columns) < len(
+        table.columns
+    ):
+        return False
+    has_fractions = any(c.kind == "numbers" and not c.is_whole for c in table.columns)
+    return has_fractions or table.n_rows > 2 * n_pictures
 
 
 def _names_pictures(listing: Listing, n_pictures: int) -> bool:

@@ -28,8 +28,8 @@ _NAMES = {
 }
 
 
-class SortedByName(dict[str, Any]):
-    """The variables of a file that does not say in which order they were written."""
+class Unordered(dict[str, Any]):
+    """Variables as they lie in a file that does not say in which order they were written."""
 
 
 def find(part: str, variables: Variables, fits: Callable[[Any], bool] = lambda _: True) -> Any:
@@ -126,12 +126,13 @@ def end_to_end(value: Any, sizes: list[int]) -> Any:
     if not isinstance(value, np.ndarray) or value.dtype != object or value.size != len(sizes):
         return value
     cells = list(value.flat)
-    for width in (1, 2):
-        if all(
-            _is_numeric(cell) and cell.size == width * size
-            for cell, size in zip(cells, sizes, strict=True)
-        ):
-            return np.concatenate([cell.reshape(-1, width) for cell in cells])
+    if not all(map(_is_numeric, cells)):
+        return value
+    if [cell.size for cell in cells] == sizes:
+        return np.concatenate([cell.reshape(-1, 1) for cell in cells])
+    for pairs in (cells, [cell.T for cell in cells]):
+        if [np.atleast_2d(cell).shape for cell in pairs] == [(size, 2) for size in sizes]:
+            return np.vstack(pairs)
     return value
 
 

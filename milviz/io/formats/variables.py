@@ -1,5 +1,6 @@
 """Bags among named arrays, which is what .mat, .npz and .h5 files hold."""
 
+import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
@@ -11,7 +12,7 @@ from milviz.errors import DataError
 from milviz.io.formats.prtools import is_prtools, prtools_variables
 from milviz.io.formats.refusals import refusal_of_positions
 from milviz.io.formats.shapes import (
-    SortedByName,
+    Unordered,
     Variables,
     as_collection,
     as_vector,
@@ -24,6 +25,7 @@ from milviz.io.formats.shapes import (
     names_a_detail,
     without,
 )
+from milviz.io.options import Options, ask
 from milviz.io.precision import converting, exact_type
 from milviz.io.tables import patterns
 from milviz.io.tables.column import Column, as_text
@@ -32,17 +34,17 @@ from milviz.runtime.limits import check_cells, check_columns
 from milviz.runtime.wording import listed, natural_order
 
 
-def table_from_variables(variables: Variables, name: str) -> Table:
+def table_from_variables(variables: Variables, name: str, options: Options) -> Table:
     if len(variables) == 1 and find("coordinates", variables) is not None:
         raise refusal_of_positions(name)
-    if found := _recognise(variables, name):
+    if found := _recognise(variables, name, options):
         return found
     structs = {key: value for key, value in variables.items() if isinstance(value, dict)}
     if len(structs) == 1:
         # The labels may stand beside the group that has the bags.
         [inner] = structs.values()
         outer = {k: v for k, v in without(variables, inner).items() if names_a_detail(k)}
-        return table_from_variables(type(inner)({**outer, **inner}), name)
+        return table_from_variables(type(inner)({**outer, **inner}), name, options)
     matrices = [value for value in variables.values() if is_matrix(value)]
     if len(matrices) == len(variables) == 1:
         return table_of_columns(matrices[0], name)
@@ -60,12 +62,12 @@ def table_of_columns(matrix: AnyArray, name: str) -> Table:
     return Table(name, [Column("", cells) for cells in matrix.T], has_header=False)
 
 
-def _recognise(variables: Variables, name: str) -> Table | None:
+def _recognise(variables: Variables, name: str, options: Options) -> Table | None:
     datasets = [key for key, value in variables.items() if is_prtools(value)]
     if len(datasets) > 1:
         raise DataError(f"{name} holds several data sets: {listed(datasets)}. Save one alone.")
     if datasets:
-        return _recognise(prtools_variables(variables[datasets[0]], name), name)
+        return _recognise(prtools_variables(variables[datasets[0]], name), name, options)
     collections = {
         key: bags for key, value in variables.items() if (bags := as_collection(value)) is not None
     }
@@ -85,12 +87,12 @@ def _recognise(variables: Variables, name: str) -> Table | None:
         features = wide[0]
     if features is not None:
         rest = without(variables, features)
-        if (stacked := _from_stack(features, rest, name)) is not None:
+        if (stacked := _from_stack(features, rest, name, options)) is not None:
             return stacked
-    return _from_one_variable_a_bag(variables, name)
+    return _from_one_variable_a_bag(variables, name, options)
 
 
-def _from_one_variable_a_bag(variables: Variables, name: str) -> Table | None:
+def _from_one_variable_a_bag(variables: Variables, name: str, options: Options) -> Table | None:
     bags = {key: value for key, value in variables.items() if features_of(value) is not None}
     are_groups = len(bags) > 1
     if not are_groups:
@@ -100,30 +102,56 @@ def _from_one_variable_a_bag(variables: Variables, name: str) -> Table | None:
         if len(bags) < 2 or find("features", bags) is not None:
             return None
     rest = {key: value for key, value in variables.items() if key not in bags}
-    ids, notes = _order_of_bags(list(bags), rest, name, isinstance(variables, SortedByName))
+    ids = _order_of_bags(list(bags), rest, name, options, isinstance(variables, Unordered))
     values = [bags[key] for key in ids]
     arrays, details = from_structs(values) if are_groups else (values, {})
-    return _from_list(arrays, {**rest, "bag_ids": np.array(ids), **details}, name).noting(*notes)
+    return _from_list(arrays, {**rest, "bag_ids": np.array(ids), **details}, name)
 
 
 def _order_of_bags(
-    keys: list[str], rest: Variables, name: str, is_unknown: bool
-) -> tuple[list[str], list[str]]:
-    """The order in which the lists beside the bags have them, and a note if it is a guess."""
+    keys: list[str], rest: Variables, name: str, options: Options, is_unknown: bool
+) -> list[str]:
+    """The order in which the lists beside the bags have them."""
     given = find_vector("bag", rest)
     ids = [] if given is None else [as_text(each).strip() for each in given.tolist()]
     if sorted(ids) == sorted(keys):
-        return ids, []
+        return ids
     if set(ids) & set(keys):
         odd = listed(sorted(set(ids) ^ set(keys))) or "an id that is repeated"
         raise DataError(f"{name}: the list of ids and the bags' own names differ in {odd}.")
-    if not is_unknown or find_vector("label", rest) is None:
-        return keys, []
-    return keys, [
-        "The file does not say which label is whose, so they were paired with the bags in the "
-        f"order of their names, which was assumed: {listed(keys, 3)}. To be sure, save the names "
-        "as bag_ids."
-    ]
+    if not is_unknown:
+        return keys
+    if not _has_list_of(len(keys), rest):
+        return sorted(keys, key=natural_order)
+    # Arrays that lie in the file as bag_0, bag_1 and so on say where each is in a list.
+    is_told = _are_positions(keys) and not options.label_order
+    return keys if is_told else _chosen_order(keys, name, options)
+
+
+def _has_list_of(count: int, variables: Variables) -> bool:
+    lists = (
+        as_vector(value) for value in without(variables, find("feature_names", variables)).values()
+    )
+    return any(each is not None and len(each) == count for each in lists)
+
+
+def _are_positions(ids: list[str]) -> bool:
+    """Whether they count from 0 or 1, perhaps after a word."""
+    word = re.sub("[0-9]+$", "", ids[0])
+    numbers = [each.removeprefix(word).lstrip("0") or "0" for each in ids]
+    return any(numbers == [str(first + at) for at in range(len(ids))] for first in (0, 1))
+
+
+def _chosen_order(ids: list[str], name: str, options: Options) -> list[str]:
+    """``ids`` are as they lie in the file."""
+    orders = {"name": sorted(ids, key=natural_order), "alphabet": sorted(ids), "file": ids}
+    if options.label_order:
+        return orders[options.label_order]
+    distinct = {tuple(order): key for key, order in reversed(orders.items())}
+    choices = [key for key in orders if key in distinct.values()]
+    shown = " ".join(f"By {key}: {listed(orders[key], 4)}." for key in choices)
+    question = f"The file does not say which label is whose. In which order are they? {shown}"
+    raise ask(name, "label_order", question, choices, ", or save each label's bag as bag_ids")
 
 
 def _from_list(arrays: list[Any], rest: Variables, name: str, *, is_cell: bool = False) -> Table:
@@ -173,8 +201,8 @@ def stacked_shape(arrays: Sequence[AnyArray], titles: Sequence[str], name: str) 
     return sum(map(len, arrays)), arrays[0].shape[1]
 
 
-def _from_stack(features: AnyArray, rest: Variables, name: str) -> Table | None:
-    ids, sizes, notes = find_vector("bag", rest), find_vector("sizes", rest), []
+def _from_stack(features: AnyArray, rest: Variables, name: str, options: Options) -> Table | None:
+    ids, sizes = find_vector("bag", rest), find_vector("sizes", rest)
     if sizes is None and (offsets := find_vector("offsets", rest)) is not None:
         sizes = np.diff(Column.of("offsets", offsets).numbers)
     elif sizes is None and ids is None and len(rest) == 1 and find("coordinates", rest) is not None:
@@ -189,20 +217,20 @@ def _from_stack(features: AnyArray, rest: Variables, name: str) -> Table | None:
         bag = Column.of("bag", ids).take(owners)
     elif ids is not None:
         bag = Column.of("bag", ids)
-        # Entries for bags follow the order of their numbers, or else of their first rows.
-        is_numbered = np.isfinite(bag.numbers).all()
-        owners = np.unique(bag.numbers, return_inverse=True)[1] if is_numbered else bag.codes
-        labels, by_name = find_vector("label", rest), sorted(bag.distinct, key=natural_order)
-        if labels is not None and len(labels) < len(bag) and bag.distinct != by_name:
-            order = "numbers" if is_numbered else "first instances"
-            notes.append(f"Assumed that the labels follow the order of the bags' {order}.")
+        order, by_name = bag.distinct, sorted(bag.distinct, key=natural_order)
+        if len(order) < len(bag) and _has_list_of(len(order), rest):
+            # A list for the bags follows numbers that are positions in it, or ids that are sorted.
+            is_told = (order == by_name or _are_positions(by_name)) and not options.label_order
+            order = by_name if is_told else _chosen_order(order, name, options)
+        places = {each: at for at, each in enumerate(order)}
+        owners = np.array([*(places[each] for each in bag.distinct), -1])[bag.codes]
     else:
         return None
     if len(features) != len(bag) == features.shape[1]:
         features = features.T
     roles = {"bag": bag, **_roles(rest, owners, name)}
     others, names = _metadata(rest, owners), _feature_names(rest, features)
-    return Table.of_matrix(name, features, roles, others=others, matrix_names=names, notes=notes)
+    return Table.of_matrix(name, features, roles, others=others, matrix_names=names)
 
 
 def _roles(variables: Variables, owners: Ints, name: str) -> dict[str, Column]:
@@ -219,7 +247,8 @@ def _roles(variables: Variables, owners: Ints, name: str) -> dict[str, Column]:
             )
         roles[role] = column if len(column) == len(owners) else column.take(owners)
     places = find("coordinates", variables, is_matrix)
-    if places is not None and places.shape == (len(owners), 2):
+    if places is not None and sorted(places.shape) == sorted((len(owners), 2)):
+        places = places if len(places) == len(owners) else places.T
         roles |= {"x": Column("x", places[:, 0]), "y": Column("y", places[:, 1])}
     return roles
 

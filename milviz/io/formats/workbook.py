@@ -1,16 +1,20 @@
 """Excel workbooks."""
 
+import datetime
 import io
 import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
+import pyarrow.compute as pc
+
 from milviz.errors import DataError, decoding
-from milviz.io.options import Options
-from milviz.io.tables.column import as_text
+from milviz.io.options import Options, ask
+from milviz.io.tables.column import Column, as_text
 from milviz.io.tables.grid import columns_of, table_from_grid
 from milviz.io.tables.numbers import is_number
 from milviz.io.tables.table import Table
@@ -22,6 +26,8 @@ _MOST_ROWS = 2**20  # Excel's own limit
 _BYTES_A_LETTER = 4
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})([0-9]{1,7}):[A-Z]{1,3}([0-9]{1,7})"')
 _LIKE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
+# With this ending, 1.125 can only be read one way.
+_MARK = "0e0"
 
 
 def read_workbook(content: bytes, name: str, options: Options) -> Table:
@@ -33,13 +39,14 @@ def read_workbook(content: bytes, name: str, options: Options) -> Table:
         book = openpyxl.load_workbook(
             io.BytesIO(content), read_only=True, data_only=True, keep_links=False
         )
-        title = _choose_sheet(book, name, options.sheet)
+        title = _choose_sheet(book, name, options)
         rows = _rows(book[title], name)
         head = list(head_of(rows))
         top = read_top(head, options.header)
         body = chain(head[top.start :], rows)
         grid = columns_of(_unmerged(body, top.start + 1, book[title], Budget(name)), name)
-    table = table_from_grid(name, top, grid, options)
+    table = table_from_grid(name, top, grid, options).choosing(sheet=title)
+    table = replace(table, columns=[_with_true_numbers(column) for column in table.columns])
     others = [sheet.title for sheet in book.worksheets if sheet.title != title]
     if not others or options.sheet:
         return table
@@ -47,10 +54,12 @@ def read_workbook(content: bytes, name: str, options: Options) -> Table:
     return table.noting(note)
 
 
-def _choose_sheet(book: Any, name: str, wanted: str | None) -> str:
-    """The sheet that was asked for, or else the first that has plenty of numbers."""
+def _choose_sheet(book: Any, name: str, options: Options) -> str:
+    """The sheet that was asked for, or else the only one that has plenty of numbers."""
     titles = [str(sheet.title) for sheet in book.worksheets]
-    if wanted:
+    if (usual := options.usual.get("sheet")) in titles and not options.sheet:
+        return str(usual)
+    if wanted := options.sheet:
         for title in titles:
             if title.casefold() == wanted.casefold():
                 return title
@@ -61,7 +70,12 @@ def _choose_sheet(book: Any, name: str, wanted: str | None) -> str:
     numbers = {
         title: sum(map(is_number, chain(*head_of(_rows(book[title], name))))) for title in visible
     }
-    return next(title for title in visible if 2 * numbers[title] >= max(numbers.values()))
+    likely = [title for title in visible if 2 * numbers[title] >= max(numbers.values())]
+    if len(likely) > 1:
+        raise ask(
+            name, "sheet", f"Which sheet should be read? Choices: {listed(likely, 30)}.", likely
+        )
+    return likely[0]
 
 
 def _rows(sheet: Any, name: str) -> Iterator[list[str]]:
@@ -101,8 +115,23 @@ def _unmerged(rows: Iterator[Row], first: int, sheet: Any, budget: Budget) -> It
 
 
 def _text(cell: Any) -> str:
-    text = as_text(cell.value)
-    if type(cell.value) is int and re.fullmatch("00+", cell.number_format or ""):
+    value = cell.value
+    if isinstance(value, datetime.time):
+        value = datetime.datetime.combine(datetime.date.min, value) - datetime.datetime.min
+    if isinstance(value, datetime.timedelta):
+        value = value.total_seconds()
+    text = as_text(value)
+    if type(value) is int and re.fullmatch("00+", cell.number_format or ""):
         return text.zfill(len(cell.number_format))
     # A true number must not be taken for thousands where the sheet's text has decimal commas.
-    return f"{text}0" if isinstance(cell.value, float) and _LIKE_THOUSANDS.fullmatch(text) else text
+    return text + _MARK if isinstance(value, float) and _LIKE_THOUSANDS.fullmatch(text) else text
+
+
+def _with_true_numbers(column: Column) -> Column:
+    """The cells as the sheet shows them, unless some are text with a decimal comma."""
+    if not pc.any(pc.ends_with(column.cells, _MARK)).as_py():
+        return column
+    if column.kind == "numbers" and pc.any(pc.match_substring(column.cells, ",")).as_py():
+        return column
+    cells = pc.replace_substring_regex(column.cells, f"^({_LIKE_THOUSANDS.pattern}){_MARK}$", r"\1")
+    return replace(column, cells=cells, decimal=".", decimal_is_firm=True)

@@ -9,17 +9,22 @@ from milviz.arrays import Ints
 from milviz.errors import DataError
 from milviz.io.tables import names, patterns
 from milviz.io.tables.column import Column, as_id
+from milviz.io.tables.labelling import range_in_bags
 from milviz.io.tables.table import Table
 from milviz.runtime.limits import check_cells
 from milviz.runtime.wording import counted, listed
 
+# Fewer words that two columns share may be classes. Ids stand before the features.
+_FEW_IDS, _LEADING = 2, 20
+
 
 class Join:
-    """Columns of one length, to which tables add theirs."""
+    """Columns of one length, to which tables add theirs. One of them may name the ``patients``."""
 
     def __init__(self, columns: Sequence[Column]) -> None:
         self.columns = list(columns)
         self.notes: list[str] = []
+        self.patients = ""
         self._origins: dict[Column, tuple[str, str]] = {}
 
     def shared(self, table: Table) -> tuple[Column, Column] | None:
@@ -30,9 +35,18 @@ class Join:
             for ours in self._like(theirs)
             if _could_be_key(theirs) and (_rows_in(theirs, ours) >= 0).any()
         ]
+        pairs = pairs or self._alike_in_values(table.columns[0])
         return max(pairs, key=lambda pair: len(pair[0].distinct), default=None)
 
+    def _alike_in_values(self, theirs: Column) -> list[tuple[Column, Column]]:
+        """Under any name, text is an id if it is in each row once and names most of ours."""
+        if theirs.kind != "text" or not _could_be_key(theirs) or len(theirs) <= _FEW_IDS:
+            return []
+        texts = (ours for ours in self.columns[:_LEADING] if ours.kind == "text")
+        return [(ours, theirs) for ours in texts if (_rows_in(theirs, ours)[:-1] >= 0).mean() > 0.5]
+
     def add_shared(self, table: Table, ours: Column, theirs: Column) -> None:
+        table = with_rows_agreed(table, theirs, theirs.codes)
         rows = _rows_in(theirs, ours)
         if lacking := [ours.distinct[at] for at in np.flatnonzero(rows[:-1] < 0)]:
             what = counted(len(lacking), "value")
@@ -40,14 +54,19 @@ class Join:
                 f"{table.name} has no row for {what} of {ours.name}: {listed(lacking)}."
             )
         self.add(table, theirs, rows[ours.codes])
+        if names_people(ours):
+            self.patients = ours.name
         self.notes.append(f"Joined {table.name} on {theirs.name}.")
 
     def add(self, table: Table, key: Column | None, rows: Ints) -> None:
         """Add the columns beside ``key``. ``rows`` holds the table's row for each here, or -1."""
         check_cells(len(rows), len(table.columns), table.name)
         self.notes += table.notes
-        for column in table.columns:
-            if column is not key and not names.names_row_numbers(column.name):
+        columns = [each for each in table.columns if each is not key]
+        if not table.has_header and sum(each.use != "metadata" for each in columns) == 1:
+            columns[0] = replace(columns[0], name="label")
+        for column in columns:
+            if not names.names_row_numbers(column.name):
                 cells = Column.of(column.name, ["", *column.distinct]).cells
                 use = column.use if column.use == "metadata" else "annotation"
                 source = replace(column, cells=cells, use=use)
@@ -57,7 +76,7 @@ class Join:
         words = names.words_of(column.name)
         if same := [each for each in self.columns if names.words_of(each.name) == words]:
             return same
-        return list(filter(_names_people, self.columns)) if _names_people(column) else []
+        return [each for each in self.columns if names_people(each) and names_people(column)]
 
     def _merge(self, new: Column, source: str) -> None:
         """Columns of one name are one if they agree, as those of train.csv and test.csv do."""
@@ -90,18 +109,30 @@ def joined_to_instances(table: Table, others: Sequence[Table]) -> Table | None:
         for other in pending:
             pair = join.shared(other)
             # A table with many rows for each id is another set of instances.
-            if pair and patterns.repeats(pair[0]) and len(pair[1]) < 1.5 * len(pair[1].distinct):
+            if pair and patterns.repeats(pair[0]) and _describes(other, pair[1]):
                 break
         else:
             return None
-        check_repeated_keys(other, pair[1], pair[1].codes)
         join.add_shared(other, *pair)
         pending.remove(other)
     return replace(table, columns=join.columns, notes=[*table.notes, *join.notes])
 
 
-def _names_people(column: Column) -> bool:
-    return names.rank_as("group", column.name) == 1
+def _describes(table: Table, key: Column) -> bool:
+    """Whether it has about one row for each id, or else no measurements that differ within one."""
+    measured = (each for each in table.columns if each.kind == "numbers" and not each.is_whole)
+    is_short = len(key) < 1.5 * len(key.distinct)
+    has_words = any(each.kind == "text" for each in table.columns if each is not key)
+    return is_short or (has_words and all(patterns.determines(key, each) for each in measured))
+
+
+def names_people(column: Column) -> bool:
+    """Whether it is called patient or the like, also as in case_submitter_id."""
+    words = names.words_of(column.name)
+    is_id = names.names_an_id(column.name) or "barcode" in words
+    return any(
+        names.rank_as("group", each) == 1 for each in (column.name, *(words if is_id else ()))
+    )
 
 
 def _could_be_key(column: Column) -> bool:
@@ -110,7 +141,7 @@ def _could_be_key(column: Column) -> bool:
         return False
     is_id = column.kind == "text" or names.names_an_id(name) or names.names_a_thing(name)
     is_unique = len(column.distinct) == (column.codes >= 0).sum()
-    return is_id and (is_unique or _names_people(column))
+    return is_id and (is_unique or names_people(column))
 
 
 def _rows_in(key: Column, ids: Column) -> Ints:
@@ -123,7 +154,10 @@ def _rows_in(key: Column, ids: Column) -> Ints:
 
 
 class IdIndex:
-    """Finds ids, also after a spreadsheet has made 101.0 of 101, or 7 of 007."""
+    """Finds ids, also after a spreadsheet has made 101.0 of 101, or 7 of 007.
+
+    Letter case counts only where it tells two ids apart.
+    """
 
     def __init__(self) -> None:
         self._exact: dict[str, int] = {}
@@ -139,19 +173,35 @@ class IdIndex:
 
 
 def _plain(name: str) -> str:
-    name = as_id(name)
+    name = as_id(name).casefold()
     return name.lstrip("0") or "0" if name.isdigit() else name
 
 
-def check_repeated_keys(table: Table, key: Column, owners: Ints) -> None:
-    """Rows with the same owner, other than -1, must be the same."""
-    _, firsts, inverse = np.unique(owners, return_index=True, return_inverse=True)
+def with_rows_agreed(table: Table, key: Column, owners: Ints) -> Table:
+    """The table with one value for each owner, other than -1, or none where its rows differ.
+
+    A patient may have a row for each treatment. Two labels for one bag are a fault.
+    """
+    rows = np.flatnonzero(owners >= 0)
+    if len(np.unique(owners[rows])) == len(rows):
+        return table
+    columns, disputed = [], []
     for column in table.columns:
-        if column is key or names.names_row_numbers(column.name):
-            continue
-        if (differs := (column.codes != column.codes[firsts[inverse]]) & (owners >= 0)).any():
-            row = int(differs.argmax())
-            raise DataError(
-                f"{table.name} has {key.cell(row)} twice, with different values of {column.name}: "
-                f"at {table.place(int(firsts[inverse[row]]))} and {table.place(row)}."
-            )
+        if column is not key and not names.names_row_numbers(column.name):
+            lowest, highest = range_in_bags(column.codes[rows], owners[rows], owners.max() + 1)
+            if (differs := rows[(lowest != highest)[owners[rows]]]).size:
+                twice = differs[owners[differs] == owners[differs[0]]]
+                if names.rank_as("label", column.name) in (0, 1):
+                    raise DataError(
+                        f"{table.name} has {key.cell(twice[0])} twice, with different values of "
+                        f"{column.name}: at {listed(map(table.place, twice.tolist()))}."
+                    )
+                disputed.append(f"{column.name} (as for {key.cell(twice[0])})")
+            codes = np.append(np.where(lowest == highest, highest, -1), -1)[owners]
+            cells = Column.of(column.name, ["", *column.distinct]).take(codes + 1).cells
+            column = replace(column, cells=cells)
+        columns.append(column)
+    note = (
+        f"Where the rows of one {key.name} in {table.name} differ, left {listed(disputed)} empty."
+    )
+    return replace(table, columns=columns, notes=[*table.notes, *([note] if disputed else [])])

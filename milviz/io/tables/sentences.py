@@ -9,7 +9,7 @@ import numpy as np
 from milviz.arrays import AnyArray
 from milviz.errors import DataError
 from milviz.io.features.own import own_features
-from milviz.io.features.words import WORDS, hashed_words
+from milviz.io.features.words import WORD, WORDS, hashed_words
 from milviz.io.options import Options
 from milviz.io.tables import names, patterns
 from milviz.io.tables.column import Column, combined
@@ -18,11 +18,13 @@ from milviz.io.tables.table import Table
 from milviz.runtime.limits import Budget, check_cells
 from milviz.runtime.wording import counted, listed
 
-_ABBREVIATIONS = ("Mr", "Mrs", "Ms", "Dr", "Prof", "St", "vs", r"e\.g", r"i\.e", "Fig", "[A-Z]")
+_ABBREVIATIONS = r"Mr Mrs Ms Dr Prof St vs e\.g i\.e Fig Eq al approx cf ca resp"
 _END = re.compile(
-    r"(?:(?<=[.!?…])|(?<=[.!?…][\"'”’)]))"
-    + "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS)
-    + r"\s+|(?<=[。！？])|\n[ \t]*+\n|<br ?/?>"
+    r"(?:(?<=[.!?…؟۔।॥։።။។])|(?<=[.!?…][\"'”’»)]))"
+    + "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS.split())
+    # A lone capital is an initial, unless it follows a noun, as in "hepatitis B".
+    + r"(?:(?<!\b[A-Z]\.)|(?<=[a-z]{5} [A-Z]\.)(?! ?[A-Z]\.))"
+    + r"\s+|(?<=[。！？])(?![。！？」』”）])|(?<=[。！？][」』”）])|\n[ \t]*+\n|<br ?/?>"
 )
 _SENTENCES_A_DOCUMENT, _WORDS_A_SENTENCE = 1.5, 4
 _PROBE, _BATCH = 200, 1024
@@ -35,8 +37,10 @@ def prose_columns(table: Table) -> list[Column]:
 
     def is_prose(column: Column) -> bool:
         cells = [column.cell(row) for row in range(min(_PROBE, len(column)))]
-        spaces = sum(cell.count(" ") for cell in cells)
-        return spaces >= (_WORDS_A_SENTENCE - 1) * len(cells) and 2 * len(set(cells)) > len(cells)
+        # A path or a formula has many words too, but no spaces.
+        spaced = (cell for cell in cells if " " in cell or not cell.isascii())
+        count = sum(len(WORD.findall(cell[:_LONGEST_NAME])) for cell in spaced)
+        return count >= _WORDS_A_SENTENCE * len(cells) and 2 * len(set(cells)) > len(cells)
 
     if table.matrix is not None:
         return []
@@ -59,14 +63,16 @@ def with_sentences(table: Table, options: Options) -> Table:
         raise DataError(f"{table.name} has features already, so there is no text column to choose.")
     at, place, notes = table.find(options.text), table.place, []
     column = table.columns[at]
-    if column.kind != "text":
+    if not any(letter.isalpha() for cell in column.distinct for letter in cell):
         raise DataError(f"{table.name}: {column.name} holds no text.")
     texts = [column.distinct[code] if code >= 0 else "" for code in column.codes.tolist()]
     if blank := [place(row) for row, text in enumerate(texts) if not text]:
         notes.append(f"Left out {counted(len(blank), 'row')} with no text: {listed(blank)}.")
     columns, declared = list(table.columns), {"instance_name": at}
     others = [each for each in columns if each is not column]
-    if _rows_are_documents(table, others, texts, options):
+    usual = options.usual.get("documents")
+    is_split = _rows_are_documents(table, others, texts, options) if usual is None else bool(usual)
+    if is_split:
         parts = list(map(split_sentences, texts))
         notes.append(f"Each row is a bag, and its {column.name} was split into sentences.")
         if not options.bag_keys:
@@ -79,7 +85,10 @@ def with_sentences(table: Table, options: Options) -> Table:
     sentences = [sentence for part in parts for sentence in part]
     check_cells(len(owners), len(columns) + len(WORDS), table.name)
     shown = [s if len(s) <= _LONGEST_NAME else f"{s[: _LONGEST_NAME - 1]}…" for s in sentences]
-    columns = [Column.of(c.name, shown) if c is column else c.take(owners) for c in columns]
+    columns = [
+        Column.of(c.name, shown, declared="text") if c is column else c.take(owners)
+        for c in columns
+    ]
     return replace(
         table,
         columns=[c if c.use == "metadata" else replace(c, use="annotation") for c in columns],
@@ -89,7 +98,7 @@ def with_sentences(table: Table, options: Options) -> Table:
         place=lambda row: place(int(owners[row])),
         notes=[*table.notes, *notes],
         declares_features=True,
-    )
+    ).choosing(documents=is_split)
 
 
 def _rows_are_documents(
