@@ -4,6 +4,7 @@ import numpy as np
 
 from milviz.arrays import Bools, Floats, Ints
 from milviz.bags import Bags
+from milviz.bags.metadata import LABEL, column_keys
 from milviz.errors import DataError
 
 ORDERS = {"class": "By label", "cluster": "By clustering", "file": "As in the file"}
@@ -38,13 +39,16 @@ def order_bags(matrix: Floats, bags: Bags, by: str) -> Ints:
     offered = [*ORDERS, *(BY_COLUMN + name for name in bags.metadata)]
     if by not in offered:
         raise DataError(f"Bags cannot be ordered by {by!r}. Choose from {', '.join(offered)}.")
-    by_label = np.arange(len(bags)) if bags.labels is None else bags.labels.argsort(kind="stable")
+    keys = {place: key for key, place in column_keys(vars(bags)).items()}
+
+    def ranks(kind: str, name: str) -> Floats:
+        return bags.types[keys[kind, name]].numbers(bags.columns[keys[kind, name]])
+
+    labels = np.zeros(len(bags)) if bags.labels is None else ranks("labels", LABEL)
     if by == "class":
-        return by_label
+        return labels.argsort(kind="stable")
     if by.startswith(BY_COLUMN):
-        values = bags.metadata[by.removeprefix(BY_COLUMN)][by_label]
-        # Missing text would come first, and missing numbers come last.
-        return by_label[np.lexsort((values, values.astype(str) == ""))]
+        return np.lexsort((labels, ranks("metadata", by.removeprefix(BY_COLUMN))))
     if by == "cluster" and len(bags) > 2:
         from scipy.cluster.hierarchy import leaves_list, linkage
 

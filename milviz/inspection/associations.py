@@ -1,23 +1,36 @@
 """What shapes the data: each column's share of the dissimilarities between bags."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from milviz.arrays import AnyArray
 from milviz.bags import Bags
 from milviz.bags.grouping import grouping
+from milviz.bags.metadata import LABEL
 from milviz.bags.projection import sampled_bags
 from milviz.errors import DataError
-from milviz.inspection.columns import LABEL, Column, bag_columns
+from milviz.inspection.columns import bag_columns
 from milviz.inspection.permanova import Association, permanova
 from milviz.inspection.shuffles import SIGNIFICANCE
 from milviz.runtime.parallel import Progress
+from milviz.runtime.tabular import Tabular
 from milviz.runtime.wording import listed, shortened
 
 _MOST_NAMED = 3
 _NOTABLE_CHANCE = 0.1
+
+
+class Associations(Tabular, list[Association]):
+    """A list with a row for each column. ``to_frame()`` gives it as a DataFrame."""
+
+    def _headline(self) -> str:
+        return association_sentence(self)
+
+    def _table(self) -> dict[str, list[object]]:
+        names = (field.name for field in fields(Association))
+        return {name: [getattr(row, name) for row in self] for name in names}
 
 
 def associations(
@@ -28,12 +41,13 @@ def associations(
     permutations: int = 999,
     random_state: int | None = 0,
     progress: Progress | None = None,
-) -> list[Association]:
+) -> Associations:
     """The share of the dissimilarities that the label and each metadata column explain.
 
-    A share is PERMANOVA's R², for one column at a time, so shares may overlap. Quantities enter as
-    one regression term. Bags without a value are left out of that column's test. Shuffles keep
-    a patient's bags, and copies, together. Of more than 1,000 bags, a seeded sample is used.
+    A share is PERMANOVA's R², for one column at a time, so shares may overlap. A number enters as
+    one regression term, and dates as periods. Bags without a value are left out of that column's
+    test. Shuffles keep a patient's bags, and copies, together. Of more than 1,000 bags, a seeded
+    sample is used.
 
     Parameters
     ----------
@@ -55,6 +69,7 @@ def associations(
     -------
     list of Association
         A row with ``name``, ``share`` and ``p`` for each column, the furthest above chance first.
+        The list also has ``to_frame()``.
 
     Examples
     --------
@@ -79,11 +94,10 @@ def associations(
     np.fill_diagonal(products, 0)
     rows, columns, patients = [], bag_columns(bags), grouping(bags).groups
     for column in columns.values():
-        groups = None if _names_the_groups(column, patients) else patients
-        rows.append(permanova(products, column, chosen, groups, permutations, random_state))
+        rows.append(permanova(products, column, chosen, patients, permutations, random_state))
         if progress:
             progress(len(rows) / len(columns))
-    return sorted(rows, key=lambda row: (bool(row.untested), -row.excess))
+    return Associations(sorted(rows, key=lambda row: (bool(row.untested), -row.excess)))
 
 
 def association_sentence(rows: Sequence[Association]) -> str:
@@ -115,14 +129,6 @@ def untested_sentence(rows: Sequence[Association]) -> str:
 def percent(share: float) -> str:
     """With a decimal where whole percents would hide a difference."""
     return f"{share:.0%}" if share >= 0.0995 else f"{share:.1%}".replace(".0%", "%")
-
-
-def _names_the_groups(column: Column, groups: AnyArray | None) -> bool:
-    """For such a column the question is whether groups matter at all, so bags are shuffled."""
-    if groups is None or column.is_label or column.numeric:
-        return False
-    pairs = set(zip(column.codes.tolist(), groups.tolist(), strict=True))
-    return len(pairs) == len(set(column.codes.tolist())) == len(set(groups.tolist()))
 
 
 def _subject(row: Association) -> str:

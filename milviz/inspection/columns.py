@@ -1,61 +1,81 @@
-"""The label and the metadata columns, seen alike: each holds categories or quantities."""
+"""The label and the metadata columns, seen alike and by their types."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags import Bags
-from milviz.bags.labels import is_numeric
+from milviz.bags.metadata import LABEL
+from milviz.bags.types import ColumnType, known
 from milviz.errors import DataError
 from milviz.runtime.wording import listed
 
-LABEL = "label"
-_MOST_CODES = 10
+_BAGS_A_BATCH, _BAGS_A_PERIOD, _MOST_PERIODS = 4, 10, 8
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
-    """A value for each bag, or for each instance. A missing one is NaN or empty text."""
+class Variable:
+    """A value for each bag, or for each instance, under its key in ``Bags.types``."""
 
     name: str
     values: AnyArray
+    type: ColumnType
     is_label: bool = False
 
     @cached_property
     def known(self) -> Bools:
-        is_text = self.values.dtype.kind == "U"
-        return np.asarray(self.values != "" if is_text else np.isfinite(self.values))
+        return known(self.values)
+
+    @property
+    def numeric(self) -> bool:
+        """Whether the values lie on a line. A label does so if it is predicted as a number."""
+        return self.type == "number" if self.is_label else self.type.is_quantity
 
     @cached_property
-    def numeric(self) -> bool:
-        """Whether these are quantities, such as ages. A few whole numbers are categories."""
-        if self.values.dtype.kind not in "iuf" or not self.known.any():
-            return False
-        # In a large cohort every age repeats, as classes do. But codes would start at 0 or 1.
-        is_scale = not self.is_label and len(self.levels) > _MOST_CODES and self.levels[0] > 1
-        return bool(is_scale) or is_numeric(self.values[self.known])
+    def numbers(self) -> Floats:
+        """Each value's place on that line, or in the order of the levels. A missing one is NaN."""
+        return self.type.numbers(self.values)
 
     @cached_property
     def levels(self) -> AnyArray:
-        """The distinct values, sorted."""
-        return np.unique(self.values[self.known])
+        """The distinct values, in their order."""
+        return self.type.levels(self.values)
 
     @cached_property
     def codes(self) -> Ints:
         """Each value's place in ``levels``. Missing values come after the last."""
-        return np.where(self.known, self.levels.searchsorted(self.values), len(self.levels))
+        return np.unique(self.numbers, return_inverse=True)[1]
+
+    @property
+    def as_tested(self) -> "Variable":
+        """Dates become batches or periods, since a change of scanner or stain is a step in time."""
+        if self.type != "date" or self.is_label or not self.known.any():
+            return self
+        days, count = np.floor(self.numbers), int(self.known.sum())
+        if _BAGS_A_BATCH * len(np.unique(days[self.known])) > count:
+            periods = np.clip(count // _BAGS_A_PERIOD, 2, _MOST_PERIODS)
+            cuts = np.nanquantile(days, np.arange(1, periods) / periods)
+            days = np.where(self.known, cuts.searchsorted(days), np.nan)
+        return replace(self, values=days, type=ColumnType("category"))
+
+    def names(self, groups: AnyArray | None) -> bool:
+        """Whether this is a column of categories with a value of its own for each group."""
+        if groups is None or self.is_label or self.numeric:
+            return False
+        codes, own = self.codes[self.known].tolist(), groups[self.known].tolist()
+        return len(set(zip(codes, own, strict=True))) == len(self.levels) == len(set(own))
 
     def design(self, rows: Ints) -> Floats:
         """Some rows as a regression takes them: the quantities, or an indicator for each level.
 
         They are centred, and a missing value is at the centre.
         """
-        known, codes = self.known[rows, None], self.codes[rows, None]
-        table = self.values[rows, None] if self.numeric else codes == np.unique(codes)
-        table = np.where(known, table, 0.0)
-        return np.asarray(known * (table - table.sum(axis=0) / max(known.sum(), 1)))
+        given, codes = self.known[rows, None], self.codes[rows, None]
+        table = self.numbers[rows, None] if self.numeric else codes == np.unique(codes)
+        table = np.where(given, table, 0.0)
+        return np.asarray(given * (table - table.sum(axis=0) / max(given.sum(), 1)))
 
     def text(self, position: int | np.integer, digits: int = 5) -> str:
         """One value, as a reader would write it."""
@@ -67,27 +87,29 @@ class Column:
         is_whole = value % 1 == 0 or abs(value) >= 10**digits
         return f"{value:.0f}" if is_whole and abs(value) < 1e15 else f"{value:.{digits}g}"
 
+    def number_text(self, number: float) -> str:
+        """A place on the line of ``numbers``, as a reader would write it."""
+        return str(np.datetime64(int(number // 1), "D")) if self.type == "date" else f"{number:.4g}"
 
-def bag_columns(bags: Bags) -> dict[str, Column]:
+
+def bag_columns(bags: Bags) -> dict[str, Variable]:
     """The label, if there is one, and then each metadata column."""
-    columns = [] if bags.labels is None else [Column(LABEL, bags.labels, is_label=True)]
-    for name, values in bags.metadata.items():
-        is_taken = name == LABEL and bags.labels is not None
-        columns.append(Column(f"{name} (metadata)" if is_taken else name, values))
-    return {column.name: column for column in columns}
+    variables = _variables(bags)
+    return {each.name: each for each in variables[: len(variables) - len(bags.instance_metadata)]}
 
 
-def instance_columns(bags: Bags) -> dict[str, Column]:
+def metadata_columns(bags: Bags) -> dict[str, Variable]:
+    """The bags' metadata, by its keys in ``bags.metadata``."""
+    variables = (each for each in bag_columns(bags).values() if not each.is_label)
+    return dict(zip(bags.metadata, variables, strict=True))
+
+
+def instance_columns(bags: Bags) -> dict[str, Variable]:
     """Each column of the instances' metadata, under a name that no column of the bags has."""
-    taken = bag_columns(bags)
-    columns = (
-        Column(f"{name} (of instances)" if name in taken else name, values)
-        for name, values in bags.instance_metadata.items()
-    )
-    return {column.name: column for column in columns}
+    return {each.name: each for each in _variables(bags)[len(bag_columns(bags)) :]}
 
 
-def find_column(bags: Bags, name: str | None = None) -> Column | None:
+def find_column(bags: Bags, name: str | None = None) -> Variable | None:
     """A column of the bags by its name. Without a name it is the label, if there is one."""
     columns = bag_columns(bags)
     if name is None:
@@ -95,3 +117,10 @@ def find_column(bags: Bags, name: str | None = None) -> Column | None:
     if name not in columns:
         raise DataError(f"These bags have no column {name}. They have {listed(columns) or 'none'}.")
     return columns[name]
+
+
+def _variables(bags: Bags) -> list[Variable]:
+    return [
+        Variable(name, values, bags.types[name], name == LABEL and bags.labels is not None)
+        for name, values in bags.columns.items()
+    ]

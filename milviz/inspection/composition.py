@@ -31,7 +31,7 @@ def compare_shares(
     of_units = units.means(shares[known])
     weights = _precisions(of_units, units.bag_counts / units.means(1 / bags.sizes[known]))
     centred = of_units - np.average(of_units, axis=0, weights=weights)
-    values = label.values[known][units.first_bags] if label.numeric else units.codes
+    values = label.numbers[known][units.first_bags] if label.numeric else units.codes
     statistics = _trends if label.numeric else _differences
     best = (
         statistics(centred, weights, values[orders]).max(axis=1)

@@ -8,7 +8,7 @@ import numpy as np
 from milviz.arrays import Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.projection import sampled_bags
-from milviz.inspection.columns import Column, bag_columns
+from milviz.inspection.columns import Variable, metadata_columns
 from milviz.inspection.permanova import ALL_ALIKE, Association, permanova
 from milviz.inspection.shuffles import ROUNDING
 from milviz.inspection.survey import Survey
@@ -23,6 +23,7 @@ _LARGE = 0.1
 # A column that explains this much of two equal classes has an AUC of 0.6 by itself.
 _HARMFUL = 0.04
 _INSEPARABLE = 0.7
+_BAGS_A_SITE = 5
 
 
 @dataclass(frozen=True)
@@ -83,11 +84,11 @@ def influences(survey: Survey) -> list[Influence]:
         return []
     chosen = sampled_bags(len(bags))
 
-    def test(products: Floats, column: Column) -> Association:
+    def test(products: Floats, column: Variable) -> Association:
         return permanova(products, column, chosen, survey.groups, _PERMUTATIONS)
 
     of_label = np.zeros((len(chosen), 1)) if label is None else label.design(chosen)
-    inverse = np.linalg.pinv(of_label, rcond=ROUNDING)
+    of_labels, inverse = of_label @ of_label.T, np.linalg.pinv(of_label, rcond=ROUNDING)
 
     def without_label(table: Floats) -> Floats:
         return table - of_label @ (inverse @ table)
@@ -97,12 +98,13 @@ def influences(survey: Survey) -> list[Influence]:
         rest = without_label(table)
         whole[summary], beyond_label[summary] = table @ table.T, rest @ rest.T
     found = []
-    columns = (each for each in bag_columns(bags).values() if not each.is_label)
-    for name, column in zip(bags.metadata, columns, strict=True):
-        if (link := test(of_label @ of_label.T, column)).untested not in ("", ALL_ALIKE):
+    for name, column in metadata_columns(bags).items():
+        link, is_group = test(of_labels, column), column.names(survey.groups)
+        if link.untested not in ("", ALL_ALIKE) or (is_group and _is_like_patients(column, link)):
             continue
-        is_harmful = label is not None and _can_raise_a_score(link, label)
-        rest = without_label(design := column.design(chosen))
+        # No split parts a group, so nothing is gained by recognising it.
+        is_harmful = label is not None and not is_group and _can_raise_a_score(link, label)
+        rest = without_label(design := column.as_tested.design(chosen))
         settled = 1 - np.square(rest).sum() / np.square(design).sum()
         is_inseparable = is_harmful and bool(max(link.excess, settled) >= _INSEPARABLE)
         for summary, products in (whole if is_inseparable else beyond_label).items():
@@ -136,7 +138,12 @@ def _columns(names: Sequence[str]) -> str:
     return f"column{'s' * (len(names) > 1)} {listed(names, 3)}"
 
 
-def _can_raise_a_score(link: Association, label: Column) -> bool:
+def _is_like_patients(column: Variable, link: Association) -> bool:
+    """That a patient's bags are alike is no news, as it is of a site's."""
+    return link.share > 1 - ROUNDING or link.bags < _BAGS_A_SITE * len(column.levels)
+
+
+def _can_raise_a_score(link: Association, label: Variable) -> bool:
     """By about 0.1 of AUC, or among many bags by less that is still beyond luck."""
     counts = np.ones(1) if label.numeric else np.bincount(label.codes)
     # A rare class has little variance to explain, and as high an AUC to gain.

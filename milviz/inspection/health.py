@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from milviz.bags import BagsLike, as_bags
-from milviz.bags.labels import is_numeric
 from milviz.bags.repeats import repeated_bags
 from milviz.inspection import leaks
+from milviz.inspection.columns import find_column
 from milviz.inspection.survey import Found, Survey
+from milviz.runtime.tabular import Tabular
 from milviz.runtime.wording import counted, listed, shortened
 
 _IMBALANCE = 3
@@ -37,7 +38,22 @@ class Finding:
         return CHECKS[self.check][0]
 
 
-def check_health(bags: BagsLike) -> list[Finding]:
+class Findings(Tabular, list[Finding]):
+    """A list with a row for each check. ``to_frame()`` gives it as a DataFrame."""
+
+    def _headline(self) -> str:
+        warnings = sum(each.is_warning for each in self)
+        return f"{counted(warnings, 'warning')} from {counted(len(self), 'check')}"
+
+    def _table(self) -> dict[str, list[object]]:
+        names = ("check", "title", "is_warning", "fact", "meaning")
+        return {name: [getattr(each, name) for each in self] for name in names}
+
+    def _glance(self) -> dict[str, list[object]]:
+        return {name: self._table()[name] for name in ("title", "is_warning", "fact")}
+
+
+def check_health(bags: BagsLike) -> Findings:
     """Look for what commonly spoils an analysis, such as a leaked label or duplicate bags.
 
     Parameters
@@ -47,7 +63,7 @@ def check_health(bags: BagsLike) -> list[Finding]:
     Returns
     -------
     list of Finding
-        One for each check that applies, with the warnings first.
+        One for each check that applies, with the warnings first. The list also has ``to_frame()``.
 
     Examples
     --------
@@ -59,7 +75,7 @@ def check_health(bags: BagsLike) -> list[Finding]:
     findings = [
         Finding(name, *found) for name, (_, check) in CHECKS.items() if (found := check(survey))
     ]
-    return sorted(findings, key=lambda finding: not finding.is_warning)
+    return Findings(sorted(findings, key=lambda finding: not finding.is_warning))
 
 
 def _groups(survey: Survey) -> Found:
@@ -74,17 +90,17 @@ def _groups(survey: Survey) -> Found:
 
 def _class_balance(survey: Survey) -> Found:
     bags = survey.bags
-    if bags.labels is None:
+    if (label := find_column(bags)) is None:
         return "The bags have no labels.", "They can be compared, but not classified or scored."
-    if is_numeric(bags.labels):
+    if label.numeric:
         return None
-    counts = np.unique(bags.labels, return_counts=True)[1].tolist()
+    counts = np.bincount(label.codes).tolist()
     if len(counts) > _MOST_CLASSES_LISTED:
         span = " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))
         fact = f"The {len(counts):,} classes have {span} bags each."
     else:
-        classes = zip(map(shortened, bags.classes), counts, strict=True)
-        shares = ", ".join(f"class {label} has {count:,}" for label, count in classes)
+        classes = zip(map(shortened, label.levels), counts, strict=True)
+        shares = ", ".join(f"class {name} has {count:,}" for name, count in classes)
         fact = f"Of {counted(len(bags), 'bag')}, {shares}."
     if len(counts) == 1:
         return fact, "With one class there is nothing to classify. Check the label column."
@@ -108,7 +124,7 @@ def _class_balance(survey: Survey) -> Found:
 
 def _label_values(survey: Survey) -> Found:
     bags = survey.bags
-    if bags.labels is None or not is_numeric(bags.labels):
+    if bags.labels is None or bags.label_type != "number":
         return None
     fact = (
         f"The label is a number from {bags.labels.min():.4g} to {bags.labels.max():.4g}, with a "

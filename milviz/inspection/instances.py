@@ -100,15 +100,14 @@ def share_sentence(kinds: InstanceKinds, bags: Bags, kind: int) -> str:
     if kinds.untested or label is None:
         return f"It makes up {_percent(shares.mean())} of a bag on average."
     if label.numeric:
-        rises = np.cov(shares, label.values)[0, 1] > 0
+        rises = np.cov(shares, label.numbers)[0, 1] > 0
         trend = f"{'rises' if rises else 'falls'} with the label"
         found = f"It makes up {_percent(shares.mean())} of a bag on average, and its share {trend}"
     else:
-        codes = label.codes[label.known]
-        means = np.bincount(codes, shares[label.known]) / np.bincount(codes)
+        ordered = sorted(kinds.class_shares.items(), key=lambda each: each[1][kind])
         most, least = (
-            f"{_percent(means[at])}{words} in class {_name(label.levels[at])}"
-            for at, words in zip(means.argsort()[[-1, 0]], (" of a bag", ""), strict=True)
+            f"{_percent(means[kind])}{words} in class {_name(name)}"
+            for (name, means), words in ((ordered[-1], " of a bag"), (ordered[0], ""))
         )
         found = f"On average it makes up {most}, and {least}"
     return f"{found}{'' if kind in kinds.differing else ', which could be luck'}."
@@ -125,7 +124,7 @@ def traits_sentence(kinds: InstanceKinds, bags: Bags, kind: int) -> str:
     sentences = [f"It stands out in {listed(features, 4)}." if features else "No feature marks it."]
     members = np.flatnonzero(kinds.of_instance == kind)
     for column in instance_columns(bags).values():
-        if not column.numeric and len(column.levels) > 1:
+        if column.type in ("category", "ordered") and len(column.levels) > 1:
             usual = np.bincount(column.codes[members]).argmax()
             alike = members[column.codes[members] == usual]
             if len(alike) > _NOTABLE_SHARE * len(members) and column.known[alike[0]]:

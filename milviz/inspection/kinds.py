@@ -9,11 +9,14 @@ from milviz.bags import Bags, BagsLike, as_bags
 from milviz.bags.kinds import Components, Kinds
 from milviz.bags.rows import sampled_rows
 from milviz.bags.scaling import standardize as standardized
+from milviz.inspection.columns import find_column
 from milviz.inspection.composition import compare_shares
 from milviz.inspection.shuffles import SIGNIFICANCE
 from milviz.runtime.blas import single_threaded_blas
 from milviz.runtime.checks import check_count, check_seed
 from milviz.runtime.parallel import Progress
+from milviz.runtime.tabular import Tabular
+from milviz.runtime.wording import counted
 
 _FEWEST_KINDS, _MOST_KINDS = 4, 100
 _SAMPLED_INSTANCES, _SAMPLED_MEMBERS = 20_000, 200
@@ -21,8 +24,10 @@ _TYPICAL = 8
 
 
 @dataclass(frozen=True)
-class InstanceKinds:
+class InstanceKinds(Tabular):
     """Clusters of instances, numbered from 0 with the commonest first.
+
+    ``to_frame()`` has a row for each kind.
 
     Attributes
     ----------
@@ -30,6 +35,8 @@ class InstanceKinds:
         Each instance's kind.
     shares : array of shape (n_bags, n_kinds)
         Each kind's share of each bag.
+    class_shares : dict of arrays of shape (n_kinds,)
+        The mean of those shares in each class. Empty if the bags have no classes.
     explained : array of shape (n_kinds,)
         How much of the variance of a kind's share the label explains: an R².
     p : array of shape (n_kinds,)
@@ -47,6 +54,7 @@ class InstanceKinds:
 
     of_instance: Ints
     shares: Floats
+    class_shares: dict[str, Floats]
     explained: Floats
     p: Floats
     profiles: Floats
@@ -69,6 +77,27 @@ class InstanceKinds:
     def distinguishing(self, kind: int, count: int = 4) -> Ints:
         """The features in which a kind is furthest from all instances."""
         return np.argsort(-np.abs(self.profiles[kind]), kind="stable")[:count]
+
+    def _headline(self) -> str:
+        found = (
+            f"untested, as {self.untested}"
+            if self.untested
+            else f"{len(self.differing)} with p < 0.05"
+        )
+        return f"{counted(len(self), 'kind')} of instance: {found}"
+
+    def _table(self) -> dict[str, AnyArray]:
+        return {
+            "kind": np.arange(len(self)),
+            "instances": np.bincount(self.of_instance),
+            "p": self.p,
+            "explained": self.explained,
+            "share": self.shares.mean(axis=0),
+            **{f"share in {name}": shares for name, shares in self.class_shares.items()},
+        }
+
+    def _glance(self) -> dict[str, AnyArray]:
+        return {name: values[self.ranked] for name, values in self._table().items()}
 
 
 def usual_kind_count(bags: Bags) -> int:
@@ -131,6 +160,7 @@ def instance_kinds(
     return InstanceKinds(
         of_instance,
         shares,
+        _class_shares(bags, shares),
         explained,
         p,
         profiles=np.array([scaled.take(rows).mean(axis=0, dtype=float) for rows in sampled]),
@@ -154,6 +184,14 @@ def _sort(
             progress(done / len(bags))
     _, found, sizes = np.unique(np.concatenate(nearest), return_inverse=True, return_counts=True)
     return np.argsort(np.argsort(-sizes, kind="stable"))[found], np.concatenate(distances)
+
+
+def _class_shares(bags: Bags, shares: Floats) -> dict[str, Floats]:
+    if (label := find_column(bags)) is None or label.numeric:
+        return {}
+    return {
+        str(name): shares[label.codes == at].mean(axis=0) for at, name in enumerate(label.levels)
+    }
 
 
 def _spread_over_bags(rows: Ints, owners: Ints) -> Ints:

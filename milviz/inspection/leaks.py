@@ -1,7 +1,8 @@
 """Checks for shortcuts to the label: a feature, the bag's size, or a metadata column."""
 
+from milviz.bags.metadata import LABEL
 from milviz.inspection.associations import percent
-from milviz.inspection.columns import bag_columns
+from milviz.inspection.columns import bag_columns, metadata_columns
 from milviz.inspection.confounding import Influence, influences
 from milviz.inspection.separation import Link, bag_summaries, feature_blocks, strongest_link
 from milviz.inspection.shuffles import SIGNIFICANCE, Units
@@ -105,7 +106,7 @@ def _consequence(survey: Survey, found: Influence) -> str:
         if survey.predictable_label is None:
             return meaning
         return (
-            f"{meaning} It hardly goes with the label, so it adds little to a score, but it can "
+            f"{meaning} Recognising it adds little to a score on these bags, but it can "
             f"hide a real difference, and a model may fail on bags with another {name}."
         )
     remedy = "On the Classify page, compare with that column alone."
@@ -114,7 +115,7 @@ def _consequence(survey: Survey, found: Influence) -> str:
             "It and the label are all but one. If it is the label in another form, all is well. "
             "Otherwise these bags can hardly tell its effect from the label's."
         )
-    elif not bag_columns(survey.bags)[found.of_features.name].numeric:
+    elif not metadata_columns(survey.bags)[found.name].numeric:
         remedy += " Then hold it out, so that each test is on a value that training has not seen."
     return f"A method can raise its score just by recognising {name}. {remedy}"
 
@@ -128,6 +129,6 @@ def _prediction(survey: Survey, link: Link) -> str:
     strength = f"{1 if link.strength > 1 - 1e-12 else min(link.strength, 0.99):.2f}"
     if link.level is None:
         return f"follows the label with a rank correlation of {'−' * link.is_reversed}{strength}"
-    classes = survey.bags.classes
+    classes = bag_columns(survey.bags)[LABEL].levels
     what = "the label" if len(classes) == 2 else f"class {shortened(classes[link.level])}"
     return f"predicts {what} with AUC {strength}"

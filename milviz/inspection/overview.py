@@ -7,7 +7,7 @@ import numpy as np
 
 from milviz.arrays import Floats
 from milviz.bags import Bags
-from milviz.bags.labels import is_numeric, positive_class
+from milviz.bags.labels import positive_class
 from milviz.bags.projection import Projection, fitting_sample
 from milviz.bags.scaling import Scaling
 
@@ -57,7 +57,7 @@ def overview(bags: Bags, positive: Any = None) -> Overview:
     47
     """
     positives = negatives = None
-    if bags.labels is not None and not is_numeric(bags.labels):
+    if bags.labels is not None and bags.label_type != "number":
         positives = int((bags.labels == positive_class(bags.labels, positive)).sum())
         negatives = len(bags) - positives
     sizes = int(bags.sizes.min()), float(np.median(bags.sizes)), int(bags.sizes.max())

@@ -15,7 +15,7 @@ import numpy as np
 
 from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags.projection import double_centred
-from milviz.inspection.columns import Column
+from milviz.inspection.columns import Variable
 from milviz.inspection.shuffles import ROUNDING, Units, p_values
 
 ALL_ALIKE = "the bags do not differ"
@@ -58,23 +58,25 @@ class Association:
 
 def permanova(
     products: Floats,
-    column: Column,
+    column: Variable,
     chosen: Ints,
     groups: AnyArray | None,
     permutations: int = 999,
     random_state: int | None = 0,
 ) -> Association:
     """Test ``column`` on the ``chosen`` bags, whose inner ``products`` these are."""
+    # For the column that names the groups, the question is whether groups matter at all.
+    groups, column = None if column.names(groups) else groups, column.as_tested
     known = column.known[chosen]
     products, chosen = products[np.ix_(known, known)], chosen[known]
     units = Units(column.codes[chosen], None if groups is None else groups[chosen])
-    if not (reason := units.obstacle(column.numeric)):
+    if not (reason := "free text" if column.type == "text" else units.obstacle(column.numeric)):
         products = double_centred(products)
         reason = "" if products.trace() > 0 else ALL_ALIKE
     if reason:
         return Association(column.name, 0.0, 1.0, 0.0, len(chosen), reason)
     products = units.means(units.means(products / products.trace()).T)
-    values = column.values[chosen][units.first_bags] if column.numeric else units.codes
+    values = column.numbers[chosen][units.first_bags] if column.numeric else units.codes
     fit = _fit_quantities if column.numeric else _fit_levels
     fits: list[Floats] = []
 

@@ -7,7 +7,7 @@ import numpy as np
 from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.pooling import bag_max, bag_mean, bag_min, bag_sum
-from milviz.inspection.columns import Column, find_column
+from milviz.inspection.columns import Variable, find_column
 from milviz.inspection.shuffles import Units
 
 _CELLS_AT_ONCE = 2**19
@@ -37,7 +37,7 @@ class Link:
         return self.strength > other.strength
 
 
-def strongest_link(values: AnyArray, label: Column, units: Units, strong: float) -> Link:
+def strongest_link(values: AnyArray, label: Variable, units: Units, strong: float) -> Link:
     """Try each column of ``values``, which has a row a bag, on each class against the rest."""
     from scipy.stats import rankdata
 
@@ -114,13 +114,13 @@ def variance_explained(bags: Bags, by: str | None = None) -> Floats:
     return np.concatenate([explained_by(column, each) for each in means])
 
 
-def explained_by(column: Column, table: Floats) -> Floats:
+def explained_by(column: Variable, table: Floats) -> Floats:
     """The R² of each column of a table, which has a row a bag."""
     table = table[column.known].astype(np.float64)
     varies = np.ptp(table, axis=0) > 0
     table -= table.mean(axis=0)
     if column.numeric:
-        values = column.values[column.known] - column.values[column.known].mean()
+        values = column.numbers[column.known] - np.nanmean(column.numbers)
         explained = (values @ table) ** 2 / (values @ values)
     else:
         codes = column.codes[column.known]

@@ -10,7 +10,7 @@ from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.grouping import Grouping, grouping
 from milviz.bags.repeats import repeat_codes
-from milviz.inspection.columns import Column, find_column
+from milviz.inspection.columns import Variable, find_column
 
 _CELLS_AT_ONCE = 2**17
 
@@ -37,7 +37,7 @@ class Survey:
         return self.grouping.groups
 
     @cached_property
-    def predictable_label(self) -> Column | None:
+    def predictable_label(self) -> Variable | None:
         """The label, unless it is the same for all bags or a name for nearly each."""
         label = find_column(self.bags)
         if label is None or len(label.levels) < 2:

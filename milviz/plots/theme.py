@@ -17,8 +17,8 @@ from numpy.typing import ArrayLike
 
 from milviz.arrays import AnyArray, Bools
 from milviz.bags import Bags
-from milviz.bags.labels import is_numeric
-from milviz.inspection.columns import Column, bag_columns, find_column
+from milviz.bags.checks import is_text
+from milviz.inspection.columns import Variable, bag_columns, find_column
 from milviz.runtime.wording import short, without_middle
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, then three of Paul Tol's.
@@ -87,78 +87,83 @@ class ClassStyle:
     members: Bools
 
 
-def class_styles(bags: Bags, classes: AnyArray | None = None) -> list[ClassStyle]:
-    """The bags by their label, as ``column_styles`` divides them.
-
-    For a subset, pass the whole set's ``classes``, so that each class keeps its look.
-    """
-    return column_styles(bags, find_column(bags), classes)
+def class_styles(bags: Bags) -> list[ClassStyle]:
+    """The bags by their label, as ``column_styles`` divides them."""
+    return column_styles(bags, find_column(bags))
 
 
-def column_styles(
-    bags: Bags, column: Column | None, levels: AnyArray | None = None, longest: int = 24
-) -> list[ClassStyle]:
+def column_styles(bags: Bags, column: Variable | None, longest: int = 24) -> list[ClassStyle]:
     """At most 64 styles, so that a trace for each is quick to draw. Every bag is in just one.
 
     Each level has its own, until the looks run out: levels that look alike then share one.
-    Quantities are cut at their quartiles. Missing values are grey.
+    Ordered levels follow a scale, quantities are cut at their quartiles, and gaps are grey.
     """
     if column is None:
         return [ClassStyle("All bags", BLUE, MARKERS[0], np.ones(len(bags), dtype=bool))]
-    levels = column.levels if levels is None else levels
-    if column.numeric:
-        styles = _quartile_styles(column)
-    else:
-        palette = PALETTE if column.is_label else _metadata_palette(bags, column)
-        names = _level_names(column, levels[:LOOKS], longest)
-        looks = np.where(column.known, levels.searchsorted(column.values) % LOOKS, -1)
-        styles = [
-            ClassStyle(
-                f"{name} and {more:,} more" if (more := len(levels[at::LOOKS]) - 1) else name,
-                palette[at % len(palette)],
-                MARKERS[at % len(MARKERS)],
-                looks == at,
-            )
-            for at, name in enumerate(names)
-        ]
+    styles = _quartile_styles(column) if column.numeric else _level_styles(bags, column, longest)
     missing = [] if column.known.all() else [ClassStyle("Missing", GREY, "x", ~column.known)]
     return styles + missing
 
 
-def listed_styles(bags: Bags, column: Column | None, longest: int = 24) -> list[ClassStyle]:
+def listed_styles(bags: Bags, column: Variable | None, longest: int = 24) -> list[ClassStyle]:
     """For figures that give each style a row or an outline: of too many levels, one for all."""
     is_crowded = column is not None and not column.numeric and len(column.levels) > MOST_LISTED
     return column_styles(bags, None if is_crowded else column, longest=longest)
 
 
-def _level_names(column: Column, levels: AnyArray, longest: int) -> list[str]:
-    if levels.dtype.kind == "U":
+def _level_styles(bags: Bags, column: Variable, longest: int) -> list[ClassStyle]:
+    levels, looks = column.levels, np.where(column.known, column.codes % LOOKS, -1)
+    palette = PALETTE if column.is_label else _metadata_palette(bags, column)
+    # In every figure a class has the look of its place among the sorted classes.
+    places = levels.argsort().argsort() if column.is_label else range(len(levels))
+    return [
+        ClassStyle(
+            f"{name} and {more:,} more" if (more := len(levels[at::LOOKS]) - 1) else name,
+            palette[places[at] % len(palette)],
+            MARKERS[places[at] % len(MARKERS)],
+            looks == at,
+        )
+        for at, name in enumerate(_level_names(column, levels[:LOOKS], longest))
+    ]
+
+
+def _level_names(column: Variable, levels: AnyArray, longest: int) -> list[str]:
+    if is_text(levels):
         return short_names(levels, longest)
     if column.is_label:
         return [class_name(each) for each in levels]
     return [column.text(at) for at in np.unique(column.codes, return_index=True)[1][: len(levels)]]
 
 
-def _metadata_palette(bags: Bags, column: Column) -> tuple[str, ...]:
+def _metadata_palette(bags: Bags, column: Variable) -> tuple[str, ...]:
     """Each column starts where the one before it ended, so that their strips differ."""
+    if column.type == "ordered":
+        stops = np.array([[*bytes.fromhex(colour[1:])] for colour in QUANTITIES]).T
+        steps = np.linspace(0, len(QUANTITIES) - 1, len(column.levels))
+        mixed = np.array([np.interp(steps, range(len(QUANTITIES)), each) for each in stops])
+        return tuple(
+            f"#{bytes(colour).hex().upper()}" for colour in mixed.T.round().astype(np.uint8)
+        )
     start = 0
     for other in bag_columns(bags).values():
         if other.name == column.name:
             break
-        start += 0 if other.is_label or other.numeric else len(other.levels)
+        start += len(other.levels) if other.type == "category" and not other.is_label else 0
     start %= len(_METADATA_PALETTE)
     return _METADATA_PALETTE[start:] + _METADATA_PALETTE[:start]
 
 
-def _quartile_styles(column: Column) -> list[ClassStyle]:
-    cuts = np.quantile(column.values[column.known], [0.25, 0.5, 0.75], method="lower")
-    quartile = np.where(column.known, cuts.searchsorted(column.values), -1)
-    # Enough digits to tell the ends apart, even of dates or years.
-    largest, span = np.abs(column.levels).max(), np.ptp(column.levels.astype(np.float64))
+def _quartile_styles(column: Variable) -> list[ClassStyle]:
+    if not column.known.any():
+        return []
+    cuts = np.quantile(column.numbers[column.known], [0.25, 0.5, 0.75], method="lower")
+    quartile = np.where(column.known, cuts.searchsorted(column.numbers), -1)
+    # Enough digits to tell the ends apart, even of years.
+    largest, span = np.nanmax(np.abs(column.numbers)), np.ptp(column.numbers[column.known])
     styles, digits = [], 3 + max(0, int(np.log10(largest / span))) if span else 5
     for at in np.unique(quartile[column.known]):
         rows = np.flatnonzero(quartile == at)
-        ends = rows[column.values[rows].argmin()], rows[column.values[rows].argmax()]
+        ends = rows[column.numbers[rows].argmin()], rows[column.numbers[rows].argmax()]
         name = " to ".join(dict.fromkeys(column.text(end, digits) for end in ends))
         styles.append(ClassStyle(name, QUANTITIES[at], MARKERS[0], quartile == at))
     return styles
@@ -201,7 +206,7 @@ def label_name(bags: Bags, position: int, most: int = 24) -> str:
     """One bag's class as ``class_name`` gives it, cut so that it still differs, or its number."""
     label = np.asarray(bags.labels)[position].item()
     if not isinstance(label, str):
-        return short(label, 4) if is_numeric(bags.labels) else class_name(label)
+        return short(label, 4) if bags.label_type == "number" else class_name(label)
     return short_names(bags.classes, most)[int(bags.classes.searchsorted(label))]
 
 
@@ -272,7 +277,7 @@ def legend_of(styles: list[ClassStyle], title: str = "") -> dict[str, Any]:
     return legend | (LEGEND_ABOVE if len(styles) <= _MOST_CLASSES_ABOVE else {})
 
 
-def column_title(column: Column | None) -> str:
+def column_title(column: Variable | None) -> str:
     """What a legend needs to be understood. Classes speak for themselves."""
     if column is None or (column.is_label and not column.numeric):
         return ""

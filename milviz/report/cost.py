@@ -1,7 +1,6 @@
 """The time and memory of a report, section by section, before it is made."""
 
 from milviz.bags import Bags
-from milviz.bags.labels import is_numeric
 from milviz.bags.projection import MOST_BAGS
 from milviz.dissimilarity import estimate_pairwise
 from milviz.evaluation.cost import estimate_evaluation
@@ -54,7 +53,7 @@ def section_costs(request: Request) -> dict[str, Estimate]:
         costs["Classification"] += tests.times(bool(bags.metadata)) + estimate_evaluation(
             bags, methods, request.repeats, report_folds(request), n_jobs=request.n_jobs, task=task
         )
-    if len(bags.classes) > 1 and not is_numeric(bags.labels):
+    if len(bags.classes) > 1 and bags.label_type != "number":
         values = prototype_count(request) * (bags.n_instances * (bags.n_features + 10))
         training = _A_PROTOTYPE_VALUE * values + _A_BAG_TRAINED_ON * len(bags)
         costs["Prototypes"] += Estimate(_AN_ANIMATION + training)

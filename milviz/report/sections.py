@@ -13,7 +13,7 @@ import plotly.graph_objects as go
 from milviz import plots
 from milviz.bags import Bags
 from milviz.bags.grouping import grouping
-from milviz.bags.labels import is_numeric, labels_of
+from milviz.bags.metadata import LABEL
 from milviz.bags.projection import MOST_BAGS
 from milviz.bags.scaling import standardize
 from milviz.bags.targets import target_of
@@ -27,7 +27,6 @@ from milviz.evaluation.prototypes import study_prototypes, trace_study
 from milviz.evaluation.prototypes.study import usual_prototype_count
 from milviz.evaluation.verdict import concept_or_distribution
 from milviz.inspection.associations import association_sentence, associations, untested_sentence
-from milviz.inspection.columns import LABEL
 from milviz.inspection.confounding import Influence, caution, influences
 from milviz.inspection.health import check_health
 from milviz.inspection.overview import overview
@@ -102,7 +101,7 @@ def _data(request: Request, progress: Progress | None) -> list[Part]:
     classes = {0: "no labels", 1: "one class"}.get(
         len(bags.classes), f"{len(bags.classes)} classes"
     )
-    if is_numeric(bags.labels):
+    if bags.label_type == "number":
         classes = f"a numeric label from {bags.classes[0]:.4g} to {bags.classes[-1]:.4g}"
     summary = (
         f"{facts.bags:,} bags, {facts.instances:,} instances, {facts.features:,} features, "
@@ -215,7 +214,7 @@ def _table(columns: dict[str, list[str]]) -> str:
 
 
 def _prototypes(request: Request, progress: Progress | None) -> list[Part]:
-    if is_numeric(labels_of(request.bags)):
+    if not len(target_of(request.bags).classes):
         raise DataError("The label is a number, and this needs classes.")
     count = prototype_count(request)
     encoder = PrototypeEncoder(count, random_state=request.seed)

@@ -54,6 +54,26 @@ def test_whole_years_of_age_are_quantities_even_when_each_repeats():
     assert rows_of(POINTS, age=age)["age"].share == pytest.approx(regression_share(POINTS, age))
 
 
+def test_each_type_of_column_is_tested_as_what_it_is():
+    places = np.arange(120) % 15
+    points = POINTS + 2 * POINTS[places]
+    days = np.datetime64("2021-01-01") + np.arange(120)
+    stage = np.array(["I", "II", "III"])[places % 3]
+    rows = rows_of(points, hospital=2001 + places, stage=stage, notes=stage + " or so")
+    assert rows["hospital"].share == pytest.approx(regression_share(points, np.eye(15)[places]))
+    assert rows["stage"].share == pytest.approx(regression_share(points, np.eye(3)[places % 3]))
+    assert rows["notes"].untested == "free text"
+    in_february = (days.astype("datetime64[M]") == np.datetime64("2021-02"))[:, None]
+    assert rows_of(POINTS + 4 * in_february, scanned=days)["scanned"].share > 0.6
+
+
+def test_the_rows_are_a_list_and_a_table():
+    bags = cohort()
+    rows = milviz.associations(milviz.pairwise(bags), bags)
+    assert isinstance(rows, list) and repr(rows).startswith("Site explains")
+    assert rows.to_frame().set_index("name").share.to_dict() == {r.name: r.share for r in rows}
+
+
 def test_lengths_give_the_same_share_as_their_squares():
     bags = Bags(POINTS[:, None], POINTS[:, 0] > 0)
     [plain] = milviz.associations(np.sqrt(squares(POINTS)), bags, squared=False)

@@ -71,6 +71,14 @@ def test_a_large_effect_is_named_whatever_the_label():
     assert "site has a large effect" in warning(balanced.replace(labels=None))
 
 
+def test_numbered_hospitals_are_named_even_where_they_are_the_groups():
+    random, hospitals = np.random.default_rng(0), np.arange(90) % 15
+    arrays = random.normal(size=(90, 8, 5)) + random.normal(size=(15, 1, 5))[hospitals]
+    bags = Bags(arrays, random.permutation(90) % 2, metadata={"hospital": 2001 + hospitals})
+    assert "The column hospital" in warning(bags)
+    assert "hospital has a large effect" in warning(bags.replace(groups=hospitals))
+
+
 def test_a_site_that_changes_only_the_spread_is_named():
     assert "between bag spreads" in warning(two_sites(8, 2, shift=0, stretch=2))
 

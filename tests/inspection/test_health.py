@@ -142,6 +142,12 @@ def test_long_class_names_keep_their_counts():
     assert finding(bags, "class_balance").fact.count(" has 15") == 2
 
 
+def test_the_findings_are_a_list_and_a_table():
+    findings = check_health(with_feature(0.1))
+    assert isinstance(findings, list) and repr(findings).startswith("1 warning from 10 checks")
+    assert findings.to_frame().query("is_warning").check.tolist() == ["constant_features"]
+
+
 def test_the_smallest_data_has_a_report():
     assert set(warnings_of([[[1.0]]])) == {
         "class_balance",

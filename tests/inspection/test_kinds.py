@@ -45,6 +45,15 @@ def test_a_rare_kind_is_found_and_described():
     assert traits.startswith("It stands out in e (+") and "100% have type blast" in traits
 
 
+def test_the_kinds_as_a_table():
+    kinds = milviz.instance_kinds(cells(np.array(["x", "y", "z"])[THREE], 3 * (THREE == 1)), 5)
+    row = kinds.to_frame().set_index("kind").loc[kinds.differing[0]]
+    assert row[["instances", "p", "share in x", "share in y"]].tolist() == pytest.approx(
+        [45, 0.001, 0, 0.05]
+    )
+    assert repr(kinds).startswith("5 kinds of instance: 1 with p < 0.05") and len(repr(kinds)) < 700
+
+
 def test_what_the_label_explains_is_an_ordinary_r2():
     bags = cells(THREE, THREE)
     kinds = milviz.instance_kinds(bags, 6, permutations=9)

@@ -7,7 +7,7 @@ import numpy as np
 
 from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags
-from milviz.inspection.columns import Column, bag_columns, find_column, instance_columns
+from milviz.inspection.columns import Variable, bag_columns, find_column, instance_columns
 from milviz.plots.theme import (
     LEGEND_ABOVE,
     LOOKS,
@@ -28,7 +28,7 @@ def coloured_points(
     points: Floats,
     hover: AnyArray,
     bags: Bags,
-    column: Column | None,
+    column: Variable | None,
     rows: Ints,
     marker: dict[str, Any],
 ) -> tuple[list[dict[str, Any]], dict[str, Any]]:
@@ -52,10 +52,16 @@ def coloured_points(
         # Of the styles, only that of missing values is needed beside a scale.
         styles = [] if column.known.all() else styles[-1:]
         known = shuffled[column.known[rows[shuffled]]]
-        low, high = colour_range(column.values)
-        bar = {"title": {"text": column_title(column), "side": "right"}, "thickness": 12}
+        low, high = colour_range(column.numbers)
+        bar: dict[str, Any] = {
+            "title": {"text": column_title(column), "side": "right"},
+            "thickness": 12,
+        }
+        if column.type == "date":
+            ticks = np.linspace(low, high, 3)
+            bar |= {"tickvals": ticks, "ticktext": list(map(column.number_text, ticks))}
         look = {"colorscale": QUANTITIES, "cmin": low, "cmax": high, "colorbar": bar}
-        scale = [trace(known, look | {"color": column.values[rows[known]]}, showlegend=False)]
+        scale = [trace(known, look | {"color": column.numbers[rows[known]]}, showlegend=False)]
     depth = max(1, min(_LAYERS, len(points) // _POINTS_A_LAYER) // max(1, len(styles)))
     layers = np.array_split(shuffled, depth if len(styles) > 1 else 1)
     traces, named = [], set()
@@ -71,19 +77,19 @@ def coloured_points(
     return traces + scale, {"showlegend": True, "legend": legend}
 
 
-def has_too_many_levels(column: Column | None) -> bool:
+def has_too_many_levels(column: Variable | None) -> bool:
     """Whether looks repeat, so that a legend could not tell the levels apart."""
     return column is not None and not column.numeric and len(column.levels) > LOOKS
 
 
-def instance_colouring(bags: Bags, name: str | None, rows: Ints) -> tuple[Column | None, Ints]:
+def instance_colouring(bags: Bags, name: str | None, rows: Ints) -> tuple[Variable | None, Ints]:
     """A column of the instances or of their bags, and where the instances ``rows`` are in it."""
     if name is not None and name in (own := instance_columns(bags)):
         return own[name], rows
     return find_column(bags, name), bags.bag_of_instance[rows]
 
 
-def bag_hover(bags: Bags, positions: Ints, first: Column | None = None) -> AnyArray:
+def bag_hover(bags: Bags, positions: Ints, first: Variable | None = None) -> AnyArray:
     """Each bag's id, label and metadata, with the column that is drawn among them."""
     columns = bag_columns(bags)
     columns = {first.name: first, **columns} if first and first.name in columns else columns
@@ -96,7 +102,7 @@ def bag_hover(bags: Bags, positions: Ints, first: Column | None = None) -> AnyAr
     return np.array(texts, dtype=object)[where]
 
 
-def hover_lines(columns: Iterable[Column], row: int | np.integer) -> str:
+def hover_lines(columns: Iterable[Variable], row: int | np.integer) -> str:
     return "".join(
         f"<br>{short_name(column.name)}: {short_name(column.text(row), _LONGEST_HOVERED)}"
         for column in columns

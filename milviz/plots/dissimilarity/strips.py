@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from milviz.arrays import Ints
 from milviz.bags import Bags
-from milviz.inspection.columns import Column
+from milviz.inspection.columns import Variable
 from milviz.plots.theme import (
     FEW_CLASSES,
     MOST_LISTED,
@@ -24,7 +24,7 @@ _LONGEST_NAME = 16
 
 
 def add_strips(
-    traces: list[Any], axes: dict[str, Any], bags: Bags, columns: list[Column], order: Ints
+    traces: list[Any], axes: dict[str, Any], bags: Bags, columns: list[Variable], order: Ints
 ) -> None:
     """Add to a heatmap's traces and axes. The first column's strips are the outermost."""
     if not columns:
@@ -34,7 +34,7 @@ def add_strips(
     for place, column in enumerate(columns):
         styles = column_styles(bags, column, longest=_LONGEST_NAME)
         if column.numeric:
-            values, (low, high) = column.values[order], colour_range(column.values)
+            values, (low, high) = column.numbers[order], colour_range(column.numbers)
             look = {"colorscale": QUANTITIES, "zmin": low, "zmax": high}
         else:
             values = np.argmax([style.members[order] for style in styles], axis=0)
@@ -72,15 +72,15 @@ def unseen_point(**look: Any) -> go.Scatter:
     return go.Scatter(x=[None], y=[None], mode="markers", hoverinfo="skip", **look)
 
 
-def _legend(column: Column, styles: list[ClassStyle], named: bool) -> list[go.Scatter]:
+def _legend(column: Variable, styles: list[ClassStyle], named: bool) -> list[go.Scatter]:
     title = short_name(column.name, 10)
     prefix = f"{title}: " if named and not column.is_label else ""
     entries = [(prefix + style.name, style.colour) for style in styles]
     if column.numeric:
-        low, high = colour_range(column.values)
+        low, high = colour_range(column.numbers)
         entries = [
-            (f"{title} ≤ {low:.4g}", QUANTITIES[0]),
-            (f"{title} ≥ {high:.4g}", QUANTITIES[-1]),
+            (f"{title} ≤ {column.number_text(low)}", QUANTITIES[0]),
+            (f"{title} ≥ {column.number_text(high)}", QUANTITIES[-1]),
         ]
     return [
         unseen_point(

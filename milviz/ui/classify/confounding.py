@@ -5,7 +5,7 @@ import streamlit as st
 from milviz.bags.hold_out import folds_from_column
 from milviz.classifiers.methods import COLUMN
 from milviz.errors import DataError
-from milviz.inspection.columns import Column
+from milviz.inspection.columns import metadata_columns
 from milviz.inspection.confounding import confounders
 from milviz.runtime.wording import shortened
 from milviz.ui import address
@@ -52,4 +52,4 @@ def _can_hold_out(setup: Setup, column: str) -> bool:
         folds_from_column(setup.bags, column, setup.target)
     except DataError:
         return False
-    return not Column(column, setup.bags.metadata[column]).numeric
+    return not metadata_columns(setup.bags)[column].numeric

@@ -13,7 +13,7 @@ from milviz.bags.labels import labels_of, positive_class, positive_is_arbitrary
 from milviz.bags.targets import TARGETS, Binary, Target, target_of
 from milviz.errors import DataError
 from milviz.evaluation.plan import Plan, quick_plan, testable_target
-from milviz.inspection.columns import Column
+from milviz.inspection.columns import metadata_columns
 from milviz.plots.classification.views import VIEWS, Views
 from milviz.ui import address, controls
 from milviz.ui.cache import remember
@@ -121,8 +121,12 @@ def _positive(bags: Bags, labels: AnyArray) -> Any:
 
 
 def _hold_out(bags: Bags) -> str | None:
-    columns = (Column(name, values) for name, values in bags.metadata.items())
-    names = [each.name for each in columns if not each.numeric and len(each.levels) > 1]
+    columns = metadata_columns(bags).items()
+    names = [
+        name
+        for name, each in columns
+        if each.type in ("category", "ordered") and len(each.levels) > 1
+    ]
     if not names:
         return None
     hint = (

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from milviz.bags import Bags
-from milviz.inspection.columns import LABEL, Column, bag_columns, instance_columns
+from milviz.bags.metadata import LABEL
+from milviz.inspection.columns import Variable, bag_columns, instance_columns
 from milviz.plots.data.points import has_too_many_levels
 from milviz.ui import controls
 from milviz.ui.text import escape
@@ -11,25 +12,31 @@ from milviz.ui.text import escape
 SETTING = "colour_by"
 
 
-def colour_picker(bags: Bags, *, of_instances: bool = False) -> Column | None:
+def colour_picker(bags: Bags, *, of_instances: bool = False) -> Variable | None:
     """The label or a metadata column. With only the label, there is nothing to ask."""
-    columns = bag_columns(bags) | (instance_columns(bags) if of_instances else {})
+    columns = colour_columns(bags, of_instances=of_instances)
     if not columns or (list(columns) == [LABEL] and bags.labels is not None):
         return columns.get(LABEL)
     with st.sidebar:
         return columns[controls.choice("Colour by", SETTING, column_titles(columns))]
 
 
-def column_titles(columns: dict[str, Column]) -> dict[str, str]:
+def colour_columns(bags: Bags, *, of_instances: bool) -> dict[str, Variable]:
+    """All but free text, in which every value would have a colour of its own."""
+    columns = bag_columns(bags) | (instance_columns(bags) if of_instances else {})
+    return {name: each for name, each in columns.items() if each.is_label or each.type != "text"}
+
+
+def column_titles(columns: dict[str, Variable]) -> dict[str, str]:
     return {name: "The label" if column.is_label else name for name, column in columns.items()}
 
 
-def spoken(column: Column) -> str:
+def spoken(column: Variable) -> str:
     """The column's name in a sentence of Markdown."""
     return "the label" if column.is_label else escape(column.name)
 
 
-def colour_reading(column: Column | None) -> str:
+def colour_reading(column: Variable | None) -> str:
     """To end a sentence such as "Each point is a bag"."""
     if column is None:
         return "."
@@ -41,6 +48,6 @@ def colour_reading(column: Column | None) -> str:
     return f", coloured by {spoken(column)}."
 
 
-def keyword(name: str, column: Column | None) -> str:
+def keyword(name: str, column: Variable | None) -> str:
     """The argument that gives a figure this column in a script."""
     return "" if column is None or column.is_label else f", {name}={column.name!r}"

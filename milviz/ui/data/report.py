@@ -5,7 +5,6 @@ from typing import Any
 import streamlit as st
 
 from milviz.bags import Bags
-from milviz.bags.labels import is_numeric
 from milviz.report import report_html
 from milviz.report.cost import estimate_report
 from milviz.runtime.wording import MEGABYTE
@@ -50,7 +49,7 @@ def report_panel(bags: Bags) -> str:
 
 def _positive(bags: Bags) -> Any:
     """None for a numeric label, and to tell all of several classes apart."""
-    if len(bags.classes) < 2 or is_numeric(bags.labels):
+    if len(bags.classes) < 2 or bags.label_type == "number":
         return None
     is_named = address.settings().text("positive") is not None
     if len(bags.classes) > 2 and not controls.switch(

@@ -8,9 +8,10 @@ import streamlit as st
 
 from milviz.arrays import Ints
 from milviz.bags import Bags
+from milviz.bags.metadata import LABEL
 from milviz.dissimilarity.geometry import rank_agreement
 from milviz.dissimilarity.ordering import BY_COLUMN, ORDERS, order_bags, readable_pair
-from milviz.inspection.columns import LABEL, bag_columns
+from milviz.inspection.columns import bag_columns
 from milviz.plots.dissimilarity.heatmap import MOST_BAGS_AS_PIXELS, heatmap_figure, with_marked_cell
 from milviz.ui import address, controls
 from milviz.ui.cache import remember

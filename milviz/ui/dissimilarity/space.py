@@ -9,7 +9,7 @@ from milviz.bags.projection import MOST_BAGS
 from milviz.dissimilarity.geometry import class_separation, classical_mds, geometry
 from milviz.errors import DataError
 from milviz.inspection.associations import association_sentence, associations, untested_sentence
-from milviz.inspection.columns import Column, bag_columns
+from milviz.inspection.columns import Variable, bag_columns
 from milviz.inspection.permanova import Association
 from milviz.plots.dissimilarity.associations import MOST_BARS, associations_figure
 from milviz.plots.dissimilarity.bag_map import bag_map_figure
@@ -32,7 +32,7 @@ _CHECKS = (
 )
 
 
-def space_view(matrix: Matrix, bags: Bags, column: Column | None) -> str:
+def space_view(matrix: Matrix, bags: Bags, column: Variable | None) -> str:
     """``bags`` are the matrix's before scaling. Returns the Python for what is drawn."""
     heading = st.empty()
     left, right = st.columns([6, 5], gap="medium")
@@ -67,7 +67,7 @@ def space_view(matrix: Matrix, bags: Bags, column: Column | None) -> str:
     """
 
 
-def _map(matrix: Matrix, bags: Bags, column: Column | None, selected: list[int]) -> None:
+def _map(matrix: Matrix, bags: Bags, column: Variable | None, selected: list[int]) -> None:
     plane = matrix.derive("Mapping", lambda: classical_mds(matrix.values, squared=matrix.squared))
     name = column.name if column else None
     figure = bag_map_figure(plane, bags, colour_by=name, selected=selected, height=_MAP_HEIGHT)
@@ -104,7 +104,7 @@ def _shares(rows: list[Association], bags: Bags) -> None:
         )
 
 
-def _separation(matrix: Matrix, column: Column | None) -> None:
+def _separation(matrix: Matrix, column: Variable | None) -> None:
     if column is None or not column.is_label or column.numeric:
         return
     try:

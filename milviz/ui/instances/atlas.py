@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from milviz.inspection.columns import bag_columns, instance_columns
 from milviz.inspection.instances import thinned
 from milviz.inspection.overview import instance_map
 from milviz.plots.all_instances.maps import kinds_map_figure, scores_map_figure
@@ -21,7 +20,7 @@ _HEIGHT = 420
 
 
 def colour_picker(sources: Sources, default: str) -> str:
-    columns = bag_columns(sources.bags) | instance_columns(sources.bags)
+    columns = colouring.colour_columns(sources.bags, of_instances=True)
     titles = {KIND: "Kind", **({SCORE: "Score"} if sources.score_titles else {})}
     titles |= {_COLUMN + name: title for name, title in colouring.column_titles(columns).items()}
     with st.sidebar:
@@ -40,7 +39,7 @@ def show_map(
     )
     if by.startswith(_COLUMN):
         name = by.removeprefix(_COLUMN)
-        column = (bag_columns(bags) | instance_columns(bags))[name]
+        column = colouring.colour_columns(bags, of_instances=True)[name]
         figure = remember(
             ("instances by", bags.fingerprint, name),
             lambda: instances_figure(

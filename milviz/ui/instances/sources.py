@@ -9,7 +9,6 @@ import streamlit as st
 from milviz.arrays import Floats
 from milviz.bags import Bags
 from milviz.bags.grouping import grouping
-from milviz.bags.labels import is_numeric
 from milviz.bags.targets import target_of
 from milviz.classifiers.methods import COLUMN, METHODS
 from milviz.errors import DataError
@@ -64,10 +63,11 @@ class Sources:
     @cached_property
     def score_titles(self) -> dict[str, str]:
         """The methods that can score these instances, and the columns that could be scores."""
-        task = "regression" if is_numeric(self.bags.labels) else "binary"
-        methods = [name for name in _METHODS if len(self.bags.classes) > 1]
-        columns = self.bags.instance_metadata.items()
-        return {name: METHODS[name].title for name in methods if METHODS[name].serves(task)} | {
+        bags = self.bags
+        methods = _METHODS if len(bags.classes) > 1 else ()
+        served = (name for name in methods if METHODS[name].serves(target_of(bags).task))
+        columns = bags.instance_metadata.items()
+        return {name: METHODS[name].title for name in served} | {
             COLUMN + name: f"Column: {name}"
             for name, values in columns
             if values.dtype.kind in "iuf" and np.isfinite(values).any()
@@ -101,7 +101,7 @@ class Sources:
 
     def _learned(self, method: str) -> Scores:
         bags, positive = self.bags, None
-        if not is_numeric(bags.labels):
+        if len(target_of(bags).classes):
             with st.sidebar:
                 positive = controls.positive_picker(bags)
         target = target_of(bags, None, positive)
@@ -121,11 +121,9 @@ class Sources:
 
 
 def _reading(result: Evaluation) -> str:
-    is_number = result.task == "regression"
-    meaning = (
-        "raises the prediction" if is_number else f"speaks for class {escape(result.positive)}"
-    )
-    quality = f"R² {result.score:.2f}" if is_number else f"AUC {100 * result.score:.1f}"
+    side = result.positive
+    meaning = "raises the prediction" if side is None else f"speaks for class {escape(side)}"
+    quality = f"{result.target.score_name} {result.target.text(result.score)}"
     text = f"A high score {meaning}. It comes from {result.title}, which had not seen the bag"
     if result.score <= result.chance_band[1]:
         return (

@@ -6,7 +6,8 @@ import pytest
 from milviz import Bags, DataError, plots
 from milviz.dissimilarity import explain
 from milviz.dissimilarity.geometry import BagMap
-from milviz.plots.theme import PALETTE, class_styles
+from milviz.dissimilarity.ordering import order_bags
+from milviz.plots.theme import PALETTE, QUANTITIES, class_styles
 from tests.inspection.cohort import cohort
 
 COHORT = cohort()
@@ -62,6 +63,28 @@ def test_a_column_colours_its_own_points_and_hover_has_the_metadata():
     assert re.search(r"Bag \d+.*label: \w+RCC.*age: \d", cells[0].text[0])
     with pytest.raises(DataError, match=r"no column town\. They have label, site and age"):
         plots.instances_figure(bags, colour_by="town")
+
+
+def test_colours_follow_the_columns_type():
+    grades, days = (
+        np.array(["low", "high", "medium"] * 30),
+        np.datetime64("2021-01-01") + np.arange(90),
+    )
+    bags = COHORT.replace(
+        labels=grades, metadata={"risk": grades, "scanned": days, "lab": 2001 + np.arange(90) % 15}
+    )
+
+    def boxes(by):
+        return {box.name: box.marker.color for box in plots.bag_sizes_figure(bags, by=by).data}
+
+    assert list(boxes("risk")) == list(boxes(None)) == ["low", "medium", "high"]
+    assert (boxes("risk")["low"], boxes("risk")["high"]) == (QUANTITIES[0], QUANTITIES[-1])
+    assert boxes(None)["high"] == PALETTE[0]
+    assert len(boxes("lab")) == 15 and next(iter(boxes("scanned"))) == "2021-01-01 to 2021-01-23"
+    [points] = plots.instances_figure(bags, colour_by="scanned").data
+    assert points.marker.colorbar.ticktext[0].startswith("2021-01-0")
+    assert order_bags(np.eye(90), bags, "column:risk")[[0, 30, 60]].tolist() == [0, 2, 1]
+    assert plots.heatmap_figure(np.eye(90), bags, strips=["scanned", "risk"]).data
 
 
 def test_the_features_drawn_are_those_that_go_with_the_column():
