@@ -74,13 +74,12 @@ def widest_directions(
 ) -> tuple[Floats, Floats]:
     """Sums of squares, largest first, and their directions as columns: at least ``searched``."""
     if min(centred.shape) > _LONGEST_EXACT_SIDE:
-        # Subspace iteration (Halko, Martinsson and Tropp 2011) is linear in both sides.
-        basis = np.random.default_rng(0).normal(size=(centred.shape[1], searched))
-        basis = basis.astype(centred.dtype)
-        for _ in range(rounds):
-            basis = np.linalg.qr(((centred @ basis).T @ centred).T)[0]
-        squares, vectors = widest_directions(centred @ basis)
-        return squares, basis @ vectors
+        from sklearn.utils.extmath import randomized_svd
+
+        # It is linear in both sides (Halko, Martinsson and Tropp 2011).
+        settings = {"n_oversamples": 0, "n_iter": rounds, "random_state": 0}
+        _, lengths, directions = randomized_svd(centred, searched, **settings)
+        return lengths**2, directions.T
     if len(centred) >= centred.shape[1]:
         squares, vectors = np.linalg.eigh(centred.T @ centred)
         return squares[::-1].clip(min=0), vectors[:, ::-1]

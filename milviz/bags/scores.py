@@ -1,7 +1,11 @@
-"""What scores and true classes give: AUC, ROC and precision-recall curves, confusion counts."""
+"""What scores and true classes give: AUC, and ROC and precision-recall curves.
+
+These are taken for every class, fold and repeat, and inside the methods' own tuning. On a fold's 20
+bags scikit-learn's take 20 to 300 times as long, nearly all of it to check their input. The tests
+hold these to its values.
+"""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,13 +13,6 @@ from milviz.arrays import AnyArray, Bools, Floats
 
 Curve = tuple[Floats, Floats]
 """The corners of a line from x = 0 to 1. A vertical step has two corners at one x."""
-
-
-class Confusion(NamedTuple):
-    true_positives: int
-    false_negatives: int
-    false_positives: int
-    true_negatives: int
 
 
 def area_under_roc(scores: Floats, positive: Bools) -> float:
@@ -64,13 +61,6 @@ def precision_by_luck(positive: Bools) -> float:
 def average_precision(scores: Floats, positive: Bools) -> float:
     found, false = _counts_above_each_score(scores, positive)
     return float(np.diff(found, prepend=0) @ (found / (found + false)) / found[-1])
-
-
-def confusion(scores: Floats, positive: Bools, threshold: float = 0.0) -> Confusion:
-    """The counts when every score above ``threshold`` is called positive."""
-    called = scores > threshold
-    cells = (positive & called, positive & ~called, ~positive & called, ~positive & ~called)
-    return Confusion(*(int(cell.sum()) for cell in cells))
 
 
 def _counts_above_each_score(scores: Floats, positive: Bools) -> tuple[Floats, Floats]:

@@ -11,7 +11,7 @@ from milviz.inspection import leaks
 from milviz.inspection.columns import find_column
 from milviz.inspection.survey import Found, Survey
 from milviz.runtime.tabular import Tabular
-from milviz.runtime.wording import counted, listed, shortened
+from milviz.runtime.wording import counted, listed, printable, shortened
 
 _IMBALANCE = 3
 _FEW_BAGS = 10
@@ -19,6 +19,7 @@ _MOST_CLASSES_LISTED = 6
 _STRAY_SHARE = 0.5
 _SIZE_RATIO = 20
 _SCALE_RATIO = 100
+_LINE = 100
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,11 @@ class Findings(Tabular, list[Finding]):
         names = ("check", "title", "is_warning", "fact", "meaning")
         return {name: [getattr(each, name) for each in self] for name in names}
 
-    def _glance(self) -> dict[str, list[object]]:
-        return {name: self._table()[name] for name in ("title", "is_warning", "fact")}
+    def __repr__(self) -> str:
+        # A table's cells would leave too little of a sentence.
+        lines = (f"{'!' if each.is_warning else ' '} {each.title}: {each.fact}" for each in self)
+        cut = (line if len(line) <= _LINE else f"{line[: _LINE - 1]}…" for line in lines)
+        return "\n".join([self._headline(), *map(printable, cut)])
 
 
 def check_health(bags: BagsLike) -> Findings:

@@ -2,6 +2,7 @@
 
 from milviz.bags import Bags
 from milviz.bags.projection import MOST_BAGS
+from milviz.bags.targets import target_of
 from milviz.dissimilarity import estimate_pairwise
 from milviz.evaluation.cost import estimate_evaluation
 from milviz.inspection.columns import bag_columns
@@ -10,7 +11,6 @@ from milviz.report.sections import (
     prototype_count,
     report_folds,
     report_methods,
-    report_task,
 )
 from milviz.runtime.estimate import Estimate
 
@@ -39,21 +39,20 @@ def section_costs(request: Request) -> dict[str, Estimate]:
         1 if each.numeric else min(len(each.levels), _MOST_COSTLY_LEVELS) for each in columns
     )
     tests = Estimate(_A_TESTED_PAIR * min(len(bags), MOST_BAGS) ** 2 * terms)
+    confounding = tests.times(bool(bags.metadata))
     costs = {
         "The data": fixed + a_pass,
-        "Health": a_pass
-        + tests.times(bool(bags.metadata))
-        + Estimate(_A_FEATURE_RANKED * bags.n_features),
+        "Health": a_pass + confounding + Estimate(_A_FEATURE_RANKED * bags.n_features),
         "Dissimilarity": fixed + tests + estimate_pairwise(bags, request.measure, request.n_jobs),
         "Classification": fixed,
         "Prototypes": fixed,
     }
     if len(bags.classes) > 1:
-        methods, task = report_methods(request), report_task(request)
-        costs["Classification"] += tests.times(bool(bags.metadata)) + estimate_evaluation(
+        methods, task = report_methods(request), request.target.task
+        costs["Classification"] += confounding + estimate_evaluation(
             bags, methods, request.repeats, report_folds(request), n_jobs=request.n_jobs, task=task
         )
-    if len(bags.classes) > 1 and bags.label_type != "number":
+    if len(bags.classes) > 1 and len(target_of(bags).classes):
         values = prototype_count(request) * (bags.n_instances * (bags.n_features + 10))
         training = _A_PROTOTYPE_VALUE * values + _A_BAG_TRAINED_ON * len(bags)
         costs["Prototypes"] += Estimate(_AN_ANIMATION + training)

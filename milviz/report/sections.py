@@ -16,7 +16,7 @@ from milviz.bags.grouping import grouping
 from milviz.bags.metadata import LABEL
 from milviz.bags.projection import MOST_BAGS
 from milviz.bags.scaling import standardize
-from milviz.bags.targets import target_of
+from milviz.bags.targets import Target, target_of
 from milviz.dissimilarity import measure_title, pairwise
 from milviz.dissimilarity.geometry import BagMap, classical_mds, is_squared
 from milviz.dissimilarity.ordering import order_bags
@@ -59,26 +59,24 @@ class Request:
     client: Client | None
 
     @cached_property
+    def target(self) -> Target:
+        return testable_target(self.bags, self.positive)
+
+    @cached_property
     def influences(self) -> list[Influence]:
         return influences(Survey(self.bags))
 
 
-def report_task(request: Request) -> str:
-    """All that the labels say, unless a class is named, or some class is too small to be tested."""
-    return testable_target(request.bags, request.positive).task
-
-
 def report_methods(request: Request) -> list[str]:
     """Those that the Classify page opens with, and their baselines."""
-    task = report_task(request)
+    task = request.target.task
     chosen = [on_measure(each, request.measure) for each in quick_plan(request.bags, task).methods]
     return [*chosen, *baselines(task)]
 
 
 def report_folds(request: Request) -> int:
     """The paper's ten, or as many as the smallest class allows."""
-    target = target_of(request.bags, report_task(request), request.positive)
-    return max(2, min(_FOLDS, target.most_folds(grouping(request.bags).groups)))
+    return max(2, min(_FOLDS, request.target.most_folds(grouping(request.bags).groups)))
 
 
 def prototype_count(request: Request) -> int:
@@ -166,7 +164,7 @@ def _what_shapes_it(rows: list[Association], plane: BagMap, bags: Bags) -> list[
 
 
 def _classification(request: Request, progress: Progress | None) -> list[Part]:
-    bags, task = request.bags, report_task(request)
+    bags, task = request.bags, request.target.task
     columns = baselines(task, [each.name for each in request.influences[:_MOST_CONFOUNDERS]])
     results = compare(
         bags,

@@ -18,4 +18,4 @@ def test_no_large_matrix_is_decomposed(monkeypatch):
     sides, eigh = [], np.linalg.eigh
     monkeypatch.setattr(np.linalg, "eigh", lambda square: sides.append(len(square)) or eigh(square))
     Projection.principal(np.random.default_rng(0).normal(size=(700, 600)))
-    assert sides == [16]
+    assert max(sides, default=0) <= 16

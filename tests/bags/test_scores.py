@@ -17,5 +17,3 @@ def test_figures_match_scikit_learn_with_and_without_ties(seed, levels):
     assert curves.average_precision(scores, positive) == pytest.approx(precision)
     for curve, area in ((curves.roc_curve, auc), (curves.precision_curve, precision)):
         assert np.trapezoid(*curve(scores, positive)[::-1]) == pytest.approx(area)
-    counts = metrics.confusion_matrix(positive, scores > 0, labels=[True, False])
-    assert list(curves.confusion(scores, positive)) == counts.ravel().tolist()

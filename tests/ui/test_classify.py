@@ -7,7 +7,6 @@ import streamlit as st
 
 import milviz
 from milviz import Bags
-from milviz.bags.scores import confusion
 from milviz.ui import jobs
 from milviz.ui.classify import comparison, running
 from tests.ui.app import assert_healthy, choose, figures, open_page, run_shown_python
@@ -103,9 +102,12 @@ def test_the_threshold_moves_the_confusion_matrix():
     for threshold in (0.0, float(app.select_slider(key="threshold").options[10])):
         app.select_slider(key="threshold").set_value(threshold).run()
         cells = np.ravel(drawn(app, 1)["data"][0]["text"])
-        expected = confusion(result.mean_scores, result.is_positive, threshold)
+        called, positive = result.mean_scores > threshold, result.is_positive
+        expected = [
+            (own & side).sum() for own in (positive, ~positive) for side in (called, ~called)
+        ]
         assert [cell.split("</b>")[0] for cell in cells] == [f"<b>{count}" for count in expected]
-    assert expected.false_positives > 30
+    assert expected[2] > 30
 
 
 def test_a_digits_bag_shows_thumbnails_and_the_instance_check():

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 import streamlit as st
+from sklearn.metrics import confusion_matrix
 
 from milviz.arrays import Floats
-from milviz.bags.scores import confusion
 from milviz.evaluation.mistakes import confusion_cells
 from milviz.evaluation.result import Evaluation
 from milviz.plots.classification.threshold import confusion_figure, scores_figure
@@ -34,7 +34,8 @@ def threshold_view(setup: Setup, methods: list[str]) -> None:
         show_figure(scores_figure(result, threshold=threshold, height=_HEIGHT), key="scores")
     with right:
         show_confusion(result, threshold, height=_HEIGHT)
-    found, missed, false, rejected = confusion(scores, positive, threshold)
+    counts = confusion_matrix(positive, scores > threshold, labels=[True, False])
+    (found, missed), (false, rejected) = counts.tolist()
     sentence = (
         f"This finds {found / (found + missed):.0%} of the positive bags and rejects "
         f"{rejected / (rejected + false):.0%} of the others"
