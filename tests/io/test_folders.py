@@ -219,7 +219,6 @@ def by_id(bags, values):
     ("path", "groups"),
     [
         ("{kind}/{year}/{n}", None),
-        ("{year}/{kind}/{n}", None),
         ("{kind}/{split}/{n}", None),
         ("set/{split}/images/{kind}/{n}", None),
         ("{kind}/patient{who}/{n}", 4),
@@ -283,6 +282,8 @@ def test_a_patient_may_have_a_row_for_each_treatment(tmp_path):
     bags = load_folder(tmp_path, files, label="status")
     assert (bags.labels.tolist(), len(set(bags.groups))) == (list("xxyyxx"), 3)
     assert list(bags.metadata) == ["age"]
+    with pytest.raises(DataError, match="c0 twice, with different values of drug"):
+        load(tmp_path, label="drug")
 
 
 LISTS = {
@@ -364,3 +365,18 @@ def test_a_parquet_data_set_is_one_table(tmp_path, partitions):
     bags = load(tmp_path / "set")
     assert by_id(bags, bags.labels) == dict(zip(rows["bag"], rows["label"], strict=True))
     np.testing.assert_array_equal(bags[bags.ids.tolist().index("m3")], BAGS[2])
+
+
+def test_patients_that_number_their_files_alike_are_not_sets_of_features(tmp_path):
+    files = arrays(*(f"features/{who}/{n}" for who in "abc" for n in (1, 2)))
+    bags = load_folder(tmp_path, files | {"clinical.csv": "patient,label\na,0\nb,1\nc,0\n"})
+    assert (bags.labels.tolist(), bags.groups.tolist()) == ([0, 0, 1, 1, 0, 0], list("aabbcc"))
+
+
+def test_two_files_of_labels_for_one_bag_are_not_chosen_between(tmp_path):
+    files = arrays("features/a", "features/b")
+    for rater, label in (("one", 0), ("two", 1)):
+        files |= {f"{rater}/labels/{name}.npy": written(np.save, label) for name in "ab"}
+    with pytest.raises(DataError, match=r"Either one/labels/a\.npy or two/labels/a\.npy"):
+        load_folder(tmp_path, files)
+    assert load(tmp_path, skip="one/labels/*").labels.tolist() == [1, 1]

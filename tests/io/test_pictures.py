@@ -232,6 +232,7 @@ def test_deep_pictures_share_one_range_that_a_hot_pixel_does_not_set(tmp_path):
     bags = load_folder(tmp_path, files)
     assert [bag[:, 0].mean() for bag in bags] == pytest.approx([250 / 1023, 1000 / 1023], abs=0.01)
     assert load(tmp_path, white=2000)[1][:, 0].mean() == pytest.approx(0.5, abs=0.01)
+    assert "run from 250 to 1000, and are cut" in load(tmp_path, white=500).notes[0]
     with pytest.raises(DataError, match="must be more than black"):
         load(tmp_path, black=5000)
 

@@ -1,7 +1,7 @@
 """One bag's file in a folder, and the files beside it that hold its coordinates or labels."""
 
 import io
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,6 +14,7 @@ from milviz.io.formats.listing import TableReader, dialect_of
 from milviz.io.formats.native import read_variables
 from milviz.io.formats.picture import PICTURES, read_picture
 from milviz.io.formats.shapes import stand_in
+from milviz.io.formats.side_files import PARTS, SideFiles
 from milviz.io.options import Options
 from milviz.io.tables import names
 from milviz.io.tables.column import Column, parse_together
@@ -34,12 +35,6 @@ _FEATURES = (
     _UNNAMED,
 )
 _OF_ANNDATA = {"instance_name": "instance", "x": "coord x", "y": "coord y"}
-# What else is known of a bag, and what the array, its file's ending or its folder is then called.
-PARTS = {
-    "coords": ("coords", "coordinates", "patches", "index", "locations", "positions"),
-    "instance label": ("inst_labels", "instance_labels", "patch_labels", "tile_labels"),
-    "label": ("label", "labels", "bag_labels"),
-}
 
 
 @dataclass(eq=False)
@@ -70,7 +65,7 @@ class BagReader:
     budget: Budget
     options: Options
     read_table: TableReader
-    sides: Mapping[tuple[File, str], File]
+    sides: SideFiles
     used: set[File] = field(default_factory=set)
     chosen: dict[str, Any] = field(default_factory=dict)
     embeddings: Sequence[str] = ()
@@ -94,7 +89,7 @@ class BagReader:
             bag.features = stand_in(bag.features.shape, features.dtype)
         for part, keys in PARTS.items() if bag.features.size else ():
             source, value = file, next((arrays[key] for key in keys if key in arrays), None)
-            if value is None and (side := self.sides.get((file, part))):
+            if value is None and (side := self.sides.of(file, part)):
                 found = self._arrays(side, {*inside, _UNNAMED})
                 source, value = side, next((found[k] for k in (*keys, *found) if k in found), None)
                 self.used.add(side)

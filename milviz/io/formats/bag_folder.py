@@ -1,30 +1,29 @@
 """A folder with one picture or .h5, .npy or .csv file a bag, and tables that describe them."""
 
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from milviz.arrays import AnyArray
 from milviz.errors import DataError
 from milviz.io.files import File
-from milviz.io.formats.bag_file import PARTS, TABLES, Bag, BagReader
+from milviz.io.formats.bag_file import TABLES, Bag, BagReader
+from milviz.io.formats.feature_sets import one_set_of_features
+from milviz.io.formats.file_index import FileIndex, stem_of
 from milviz.io.formats.listing import (
-    FileIndex,
     TableReader,
     dialect_of,
     join_listings,
     listings_among,
     read_listings,
-    stem_of,
 )
-from milviz.io.formats.paths import SPLITS, PathColumns, split_of
+from milviz.io.formats.paths import PathColumns, split_of
 from milviz.io.formats.picture import PICTURES
-from milviz.io.formats.pixels import BadPicture, range_of
+from milviz.io.formats.pixels import BadPicture, with_range
 from milviz.io.formats.refusals import PICKLES, refusal_of_positions, refusal_to_unpickle
+from milviz.io.formats.side_files import SideFiles, part_of_bag
 from milviz.io.formats.variables import stacked_shape
 from milviz.io.options import Options, ask
 from milviz.io.precision import converting, feature_type
@@ -39,8 +38,6 @@ from milviz.runtime.parallel import Progress, part_of, reporting
 from milviz.runtime.wording import counted, listed, natural_order
 
 _ARRAYS = ((".h5", ".hdf5"), (".h5ad",), (".npy",), (".npz",), PICTURES)
-# A folder's path, as far as it says which features are in it.
-_FEATURE_SET = re.compile(r".*(feat|embed)[^/]*", re.IGNORECASE)
 
 
 def read_bag_folder(
@@ -48,21 +45,23 @@ def read_bag_folder(
 ) -> Table:
     """``read`` reads one table, in any format."""
     files = sorted(files, key=lambda file: natural_order(file.name))
-    sides = _side_files([file for file in files if file.suffix not in (*TABLES, *PICTURES)])
+    sides = SideFiles([file for file in files if file.suffix not in (*TABLES, *PICTURES)])
     reader = BagReader(Budget(name, options.value_bytes), options, read, sides)
     members, tables = _members_and_tables(files, name, reader)
     notes: list[str] = []
     everyone = members
-    members, embeddings = _one_set_of_features(members, tables, name, reader, notes)
+    members, embeddings = one_set_of_features(members, tables, name, reader, notes)
     if members and members[0].suffix in PICTURES:
-        options = reader.options = _with_range(members, options, notes, part_of(progress, 0, 0))
+        options = reader.options = with_range(
+            reporting(members, part_of(progress, 0, 0)), options, notes
+        )
     # Arrays are read twice: for their shapes, and then into their places.
     turn = 1.0 if members and members[0].suffix in (*TABLES, *PICTURES) else 0.5
     found = _each_read(reporting(members, part_of(progress, 0, turn)), reader, name)
     pickles = [file for file in files if file.suffix in PICKLES]
     if pickles and all(map(_holds_positions, found)):
         raise refusal_to_unpickle(pickles[0].name)
-    if found and all(_part_of(bag.file) and _holds_positions(bag) for bag in found):
+    if found and all(part_of_bag(bag.file) and _holds_positions(bag) for bag in found):
         raise refusal_of_positions(name)
     bags = _with_instances(found, name, notes)
     # The tables may name the files that were left out, and those are then not missed.
@@ -77,7 +76,7 @@ def read_bag_folder(
         # A mere list of the classes' folders, such as classes.txt, describes no bag.
         if len(each) or len(each.table.columns) > 1 or not set(each.key.distinct) <= folders
     ]
-    join, joined = join_listings(listings, index, _ids(kept))
+    join, joined = join_listings(listings, index, _ids(kept), options)
     used = {*(bag.file for bag in found), *joined, *reader.used}
     if unused := [file.name for file in files if file not in used]:
         notes.append(f"Did not use {counted(len(unused), 'file')}: {listed(unused, 3)}.")
@@ -93,23 +92,6 @@ def read_bag_folder(
         declares_features=kept[0].suffix not in TABLES,
         thumbnails=np.concatenate(shown) if shown else None,
     ).choosing(**{key: value for key, value in chosen.items() if value is not None})
-
-
-def _with_range(
-    pictures: list[File], options: Options, notes: list[str], progress: Progress | None
-) -> Options:
-    """The options, with the black and the white of pictures that have more than 8 bits."""
-    black, white = options.black or 0.0, options.white
-    if white is None:
-        if (found := range_of(reporting(pictures, progress))) is None:
-            return options
-        black, white = found[0] if options.black is None else black, found[1]
-        notes.append(
-            f"In pictures with more than 8 bits, took {black:g} for black and {white:g} for white."
-        )
-    if not -np.inf < black < white < np.inf:
-        raise DataError(f"White is {white:g}, but must be more than black, which is {black:g}.")
-    return replace(options, black=black, white=white)
 
 
 def _each_read(files: Iterable[File], reader: BagReader, name: str) -> list[Bag]:
@@ -130,67 +112,15 @@ def _each_read(files: Iterable[File], reader: BagReader, name: str) -> list[Bag]
     raise ask(name, "skip", question, list(bad))
 
 
-def _part_of(file: File) -> tuple[str, str] | None:
-    """The bag and the part of it that a name such as coords/a.npy or a.index.npz speaks of."""
-    stem, folder = file.path.stem, file.path.parent.name.lower()
-    for part, words in PARTS.items():
-        for ending in (f"{mark}{word}" for word in words for mark in "._"):
-            if stem.lower().endswith(ending):
-                return stem[: -len(ending)], part
-    return next(((stem, part) for part, words in PARTS.items() if folder in words), None)
-
-
-def _side_files(files: list[File]) -> dict[tuple[File, str], File]:
-    """The files that hold a part of a bag which has a file of its own, by that file and the part.
-
-    Where several have the bag's name, its own is the one whose path is most like the bag's.
-    """
-    parts, owners = {file: _part_of(file) for file in files}, defaultdict(list)
-    for file in (file for file, part in parts.items() if part is None):
-        owners[file.path.stem].append(file)
-    folders = {file.path.parent for file, part in parts.items() if part and part[0] in owners}
-    folders -= {file.path.parent for file, part in parts.items() if part is None}
-    rivals = defaultdict(list)
-    for side, (stem, part) in ((file, part) for file, part in parts.items() if part):
-        fitting = [file for file in owners.get(stem, ()) if _likeness(file, side) >= 0]
-        # A slide with no features has side files too.
-        for file in fitting or ([side] if side.path.parent in folders else []):
-            rivals[file, part].append(side)
-    return {key: _most_like(key[0], sides) for key, sides in rivals.items()}
-
-
-def _likeness(file: File, side: File) -> int:
-    """The number of words that their folders share, or -1 if they are in different splits."""
-    if len({split_of(file), split_of(side)} - {""}) > 1:
-        return -1
-    ours, theirs = (set(names.words_of(str(each.path.parent))) for each in (file, side))
-    return len(ours & theirs)
-
-
-def _most_like(file: File, sides: list[File]) -> File:
-    *others, best = sorted(sides, key=partial(_likeness, file))
-    if (
-        others
-        and others[-1].path.parent != best.path.parent
-        and _likeness(file, others[-1]) == _likeness(file, best)
-    ):
-        choices = [f"{each.path.parent}/*" for each in (others[-1], best)]
-        raise DataError(
-            f"Either {others[-1].name} or {best.name} may belong to {file.name}. Leave the wrong "
-            f"files out: skip (--skip) {' or '.join(choices)}."
-        )
-    return best
-
-
 def _members_and_tables(
     files: list[File], name: str, reader: BagReader
 ) -> tuple[list[File], list[File]]:
     """The files that may be bags, all of one format, and the tables that may describe them."""
     tables = [file for file in files if file.suffix in TABLES]
-    sides = set(reader.sides.values())
+    sides = reader.sides.files
     for suffixes in _ARRAYS:
         if members := [file for file in files if file.suffix in suffixes and file not in sides]:
-            if suffixes == (".h5ad",) and _is_a_whole_set(members[0], reader):
+            if suffixes == (".h5ad",) and not tables and _is_a_whole_set(members[0], reader):
                 raise _several_sets(name, members)
             return members, tables
     if sides:
@@ -215,67 +145,6 @@ def _is_a_whole_set(file: File, reader: BagReader) -> bool:
     )
     roles = guess_layout(table, Options()).roles
     return "label" in roles and patterns.repeats(roles["bag"])
-
-
-def _one_set_of_features(
-    members: list[File], tables: list[File], name: str, reader: BagReader, notes: list[str]
-) -> tuple[list[File], list[str]]:
-    """Where folders have the same bags, the files of the one to read, and all the choices."""
-    wanted, counts = reader.options.embedding, Counter(map(stem_of, members))
-    folders = _by_feature_set(members)
-    if (wanted or tables) and len(folders) == 1:
-        # STAMP names its folders after the extractors, and their parent may be "features".
-        folders = defaultdict(list)
-        for file in members:
-            folders[str(file.path.parent)].append(file)
-    sets = {
-        folder: files
-        for folder, files in folders.items()
-        if any(counts[stem_of(file)] > 1 for file in files)
-    }
-    # Splits may number their files alike, and hold different bags all the same.
-    unsplit = {
-        tuple(part for part in each.split("/") if part.lower() not in SPLITS) for each in sets
-    }
-    if len(sets) < 2 or not (wanted or len(unsplit) > 1):
-        return members, []
-    if not (wanted or tables or all(map(_FEATURE_SET.match, sets))):
-        return members, []
-    # Classes may number their files alike, and a table then names each file with its folder.
-    listings = read_listings(tables, FileIndex(members), reader.options, reader.read_table)
-    if not wanted and any(
-        (each.rows >= 0).sum() > len(counts) and each.owners is not None for each in listings
-    ):
-        return members, []
-    shared = [file for folder in folders.keys() - sets.keys() for file in folders[folder]]
-    sizes = {folder: _size_of_first(files, reader) for folder, files in sets.items()}
-    choices = [folder for folder, size in sizes.items() if size > 1]
-    choices = choices or [folder for folder, size in sizes.items() if size] or list(sets)[:1]
-    if vectors := [folder for folder in sets if sizes[folder] and folder not in choices]:
-        notes.append(f"Left out {listed(vectors)}, whose files have one vector for a whole bag.")
-    fitting = [each for each in choices if not wanted or f"/{each}".endswith(f"/{wanted}")]
-    fitting = fitting or [each for each in choices if wanted and wanted in each]
-    if len(fitting) != 1:
-        question = f"Which folder's features should be read? Choices: {listed(choices, 20)}."
-        raise ask(name, "embedding", question, choices)
-    chosen = {*sets[fitting[0]], *(() if len(choices) > 1 else shared)}
-    others = [folder for folder in choices if folder != fitting[0]]
-    return [file for file in members if file in chosen], [*fitting, *others] if others else []
-
-
-def _by_feature_set(members: list[File]) -> dict[str, list[File]]:
-    folders = defaultdict(list)
-    for file in members:
-        folder = str(file.path.parent)
-        folders[match[0] if (match := _FEATURE_SET.match(folder)) else folder].append(file)
-    return folders
-
-
-def _size_of_first(files: list[File], reader: BagReader) -> int:
-    """The most instances among a folder's first few bags."""
-    budget = Budget(files[0].name, reader.budget.value_bytes)
-    bags = map(replace(reader, budget=budget, used=set()).read, files[:3])
-    return max(len(bag.features) if bag else 0 for bag in bags)
 
 
 def _holds_positions(bag: Bag) -> bool:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice, pairwise
@@ -23,6 +24,7 @@ from milviz.runtime.wording import counted
 _DELIMITERS = "\t;,| "
 _PROSE = re.compile(r"[^\W\d] [^\W\d]++ [^\W\d]")
 _SNIFFED_LINES, _SNIFFED_BYTES = 25, 2000
+_MOST_ROWS = 0.8
 _WIDE, _WIDEST = 64, 10_000
 _BLOCK_BYTES = 2**22
 _LONGEST_PREAMBLE = 100_000
@@ -97,9 +99,9 @@ def _delimiter(text: bytes, delimiters: str = _DELIMITERS) -> str:
     is_prose = 2 * sum(map(bool, map(_PROSE.search, lines))) > len(lines)
     whole = [line.decode(errors="ignore") for line in head]
     for delimiter in delimiters.replace(" ", "") if is_prose or best == " " else ():
+        first = _first_of_rectangle(whole, delimiter)
         # Decimal commas make equally many too, but not in a header.
-        is_headed = bool(whole) and not re.search("[0-9],[0-9]", whole[0])
-        if (is_prose or is_headed) and _is_rectangle(whole, delimiter):
+        if first and (is_prose or not any(map(is_number, " ".join(first).split()))):
             return delimiter
     # Names such as 1,2,3-triol hold numbers too, but not equally many in every line.
     if best == "," and not is_even(best):
@@ -107,15 +109,15 @@ def _delimiter(text: bytes, delimiters: str = _DELIMITERS) -> str:
     return best if merit(best)[0] else ","
 
 
-def _is_rectangle(lines: list[str], delimiter: str) -> bool:
-    """With quotation marks that enclose cells, or with ones that are just text."""
+def _first_of_rectangle(lines: list[str], delimiter: str) -> list[str]:
+    """The first row, if all have equally many cells but for a title or a remark."""
     for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE):
-        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quoting=quoting)
-        widths = list(map(len, rows))
+        rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quoting=quoting))
         # The last row may go on in lines that are not here.
-        if len(widths) > 1 and len(set(widths[:-1])) == 1 and widths[0] > 1:
-            return True
-    return False
+        for width, count in Counter(map(len, rows[:-1])).most_common(1):
+            if width > 1 and count >= _MOST_ROWS * len(rows[:-1]):
+                return next(row for row in rows if len(row) == width)
+    return []
 
 
 def _single_spaced(text: bytes) -> bytes:

@@ -15,9 +15,10 @@ from milviz.io.formats.bag_folder import read_bag_folder
 from milviz.io.formats.c45 import is_c45, read_c45
 from milviz.io.formats.delimited import read_delimited
 from milviz.io.formats.encoding import as_utf8, read_text
+from milviz.io.formats.file_index import FileIndex
 from milviz.io.formats.frames import read_parquet
 from milviz.io.formats.hdf5 import is_hdf5
-from milviz.io.formats.listing import FileIndex, dialect_of, read_listings, with_splits
+from milviz.io.formats.listing import dialect_of, read_listings
 from milviz.io.formats.miproblems import is_miproblems, read_miproblems
 from milviz.io.formats.native import read_hdf5, read_matlab
 from milviz.io.formats.numpy_files import read_archive, read_array
@@ -31,6 +32,7 @@ from milviz.io.formats.refusals import (
     refusal_of,
     refusal_to_unpickle,
 )
+from milviz.io.formats.splits import with_splits
 from milviz.io.formats.svmlight import is_svmlight, read_svmlight
 from milviz.io.formats.workbook import read_workbook
 from milviz.io.options import Options
@@ -175,7 +177,7 @@ def _joined(
         _read_table(file, replace(plain, header=False)) if other.names[0] in ids else other
         for file, other in zip(files, others, strict=True)
     ]
-    return joined_to_instances(table, with_splits(files, others))
+    return joined_to_instances(table, with_splits(files, others), options.label)
 
 
 def _read_file(

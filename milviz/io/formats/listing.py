@@ -9,11 +9,12 @@ import numpy as np
 from milviz.arrays import Bools, Ints
 from milviz.errors import DataError
 from milviz.io.files import File
-from milviz.io.formats.paths import SPLITS, split_in, split_of
+from milviz.io.formats.file_index import FileIndex
+from milviz.io.formats.splits import under_each_other, with_splits
 from milviz.io.options import Options
 from milviz.io.tables import names, patterns
-from milviz.io.tables.column import Column, tidy
-from milviz.io.tables.joining import IdIndex, Join, names_people, with_rows_agreed
+from milviz.io.tables.column import Column
+from milviz.io.tables.joining import Join, names_people
 from milviz.io.tables.table import Table
 from milviz.runtime.wording import counted, listed, natural_order
 
@@ -24,66 +25,11 @@ _PROGRESS = re.compile(
     re.IGNORECASE,
 )
 _FRACTION = re.compile(r"(?<![\w.])[0-9]*+\.0*+[1-9][0-9]*+(?:[eE][-+]?[0-9]+)?(?![\w.])")
-_BREAK = re.compile(r"[-_. ]")
 # A table with more rows for each file, and no sign of labels, describes instances.
 _ROWS_A_BAG = 1.5
 _MOST_TRIED, _MOST_KEYS = 5, 200
 _PROBE = 2**16
 TableReader = Callable[[File, Options], Table]
-
-
-def stem_of(file: File) -> str:
-    return tidy(file.path.stem)
-
-
-class FileIndex:
-    """Which file a cell names: by its stem or its path, with its own suffix or its image's."""
-
-    def __init__(self, files: Sequence[File]) -> None:
-        self.files, self._names = files, IdIndex()
-        self._splits = np.array([*map(split_of, files), ""])
-        for position, file in enumerate(files):
-            for folder in {"", tidy(file.path.parent.name), self._splits[position]}:
-                self._names.add(f"{folder}/{stem_of(file)}" if folder else stem_of(file), position)
-
-    def find(self, cell: str, split: str = "") -> int:
-        """The ``split`` of its table decides between train/a and test/a."""
-        *above, base = tidy(cell).replace("\\", "/").split("/")
-        folders = [*above[-1:], *(each for each in above if each.lower() in SPLITS), split]
-        for name in _spellings(base):
-            for key in (*(f"{folder}/{name}" for folder in folders if folder), name):
-                if (at := self._names.find(key)) >= 0:
-                    return at
-        return -1
-
-    def owners(self, column: Column, table: File) -> Ints:
-        """The file of each row, or -1. A table in one split's folder names no file in another's."""
-        split = split_in(table.name)
-        found = np.array([*(self.find(cell, split) for cell in column.distinct), -1])
-        if own := split_of(table):
-            found[~np.isin(self._splits[found], (own, ""))] = -1
-        return found[column.codes]
-
-    def started_by(self, column: Column, rows: Bools) -> Ints:
-        """For each file, the one of ``rows`` whose id starts its name or is its folder, or -1."""
-        ids = IdIndex()
-        for cell, row in {column.cell(row): row for row in _rows(rows)}.items():
-            for name in _spellings(cell):
-                ids.add(name, row)
-
-        def row_of(file: File) -> int:
-            stem = stem_of(file)
-            starts = [stem[: each.start()] for each in _BREAK.finditer(stem)]
-            found = map(ids.find, (*starts[::-1], *map(tidy, file.path.parts[-2::-1])))
-            return next((row for row in found if row >= 0), -1)
-
-        return np.array(list(map(row_of, self.files)), dtype=np.int64)
-
-
-def _spellings(name: str) -> tuple[str, ...]:
-    """With and without a suffix, which is a short word such as svs or h5."""
-    stem, _, suffix = name.rpartition(".")
-    return (name, stem) if stem and not suffix.isdigit() else (name,) if name else ()
 
 
 @dataclass(eq=False)
@@ -118,7 +64,7 @@ class Listing:
             ids = (key for key in keys if names_people(key) or best._may_hold_ids(key))
             wider = [cls(file, table, key, index.started_by(key, key.codes >= 0)) for key in ids]
             return max([best, *filter(Listing._is_no_list_of_classes, wider)], key=len)
-        for other in named:
+        for other in (each for each in named if not patterns.repeats(each.key)):
             if (
                 other.key.kind == "text"
                 and len(other)
@@ -126,7 +72,8 @@ class Listing:
             ):
                 raise DataError(
                     f"{file.name} has lists of files side by side, in {best.key.name} and "
-                    f"{other.key.name}. Put them under each other, so that each row is one file."
+                    f"{other.key.name}. Put them under each other, or leave one list's files out "
+                    "with skip (--skip)."
                 )
         return best
 
@@ -203,58 +150,7 @@ def read_listings(
             if is_needed and file.suffix != ".txt":
                 raise
         else:
-            yield Listing.of(file, _under_each_other(table), index)
-
-
-def _under_each_other(table: Table) -> Table:
-    """Lists that stand side by side, such as train_path, train_label, test_path and test_label.
-
-    CLAM's columns train, val and test hold ids, or True and False beside a column of ids.
-    """
-    lists: dict[str, dict[str, Column]] = {}
-    for column in table.columns:
-        words = (word for word in names.words_of(column.name) if word not in SPLITS)
-        lists.setdefault(split_in(column.name), {})["_".join(words) or "file"] = column
-    rest = list(lists.pop("", {}).values())
-    titles = list(dict.fromkeys(title for parts in lists.values() for title in parts))
-    if (
-        len(lists) < 2
-        or len(rest) > 1
-        or not any(len(each) == len(titles) for each in lists.values())
-    ):
-        return table
-    rows: list[list[str]] = []
-    for split, parts in lists.items():
-        if rest and titles == ["file"] and np.isin(parts["file"].numbers, (0, 1)).all():
-            rows += [[rest[0].cell(row), split] for row in _rows(parts["file"].numbers == 1)]
-        elif rest and not (names.names_row_numbers(rest[0].name) or rest[0].is_whole):
-            return table
-        else:
-            for row in range(table.n_rows):
-                cells = [parts[title].cell(row) if title in parts else "" for title in titles]
-                rows += [[*cells, split]] if any(cells) else []
-    columns = [
-        Column.of(title, [row[at] for row in rows]) for at, title in enumerate([*titles, "split"])
-    ]
-    return (
-        Table(table.name, [*columns[:-1], replace(columns[-1], use="metadata")]) if rows else table
-    )
-
-
-def with_splits(files: Sequence[File], tables: Sequence[Table]) -> list[Table]:
-    """Tables such as train.csv and test.csv, each with its split as a column."""
-    splits = [split_in(file.name) for file in files]
-    if len(set(splits) - {""}) < 2:
-        return list(tables)
-    return [
-        replace(
-            table,
-            columns=[*table.columns, Column.of("split", [split] * table.n_rows, use="metadata")],
-        )
-        if split and "split" not in map(str.lower, table.names)
-        else table
-        for table, split in zip(tables, splits, strict=True)
-    ]
+            yield Listing.of(file, under_each_other(table), index)
 
 
 def listings_among(tables: list[File], options: Options, read: TableReader) -> list[File]:
@@ -289,7 +185,7 @@ def listings_among(tables: list[File], options: Options, read: TableReader) -> l
 
 
 def join_listings(
-    listings: Sequence[Listing], index: FileIndex, ids: Sequence[str]
+    listings: Sequence[Listing], index: FileIndex, ids: Sequence[str], options: Options
 ) -> tuple[Join, list[File]]:
     """A row for each bag, which starts with its id; and the tables that went into that.
 
@@ -304,7 +200,10 @@ def join_listings(
     is_named = pending and len(pending[0]) and pending[0].owners is not None
     title = pending[0].key.name if is_named else ""
     is_telling = not (names.names_row_numbers(title) or names.is_only_numbered(title))
-    join, used = Join([Column.of(title if is_telling else "file", ids)]), list[Listing]()
+    join, used = (
+        Join([Column.of(title if is_telling else "file", ids)], options.label),
+        list[Listing](),
+    )
     has_favourite = any(_is_called(_LABELS, each.file) for each in pending)
     # A table may share its column only with one that comes after it.
     while added := [
@@ -341,7 +240,7 @@ def _add(
         return False
     if not is_needed and len(key) > _ROWS_A_BAG * len(key.distinct):
         return False
-    table = with_rows_agreed(table, key, key.codes if owners is None else owners)
+    table = join.agreed(table, key, key.codes if owners is None else owners)
     rows = listing.rows[: len(join.columns[0])]
     join.add(table, key, rows)
     is_used = np.isin(key.codes, key.codes[listing.rows[listing.rows >= 0]])

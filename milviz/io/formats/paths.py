@@ -86,13 +86,14 @@ class PathColumns:
         return [*levels, splits] if len(splits.distinct) > 1 else levels
 
     def _likely_labels(self) -> list[Column]:
-        """The outermost of levels that lie within each other. Words come before numbers."""
+        """The outermost of levels that lie within each other. Numbers under words are no rival."""
         outer = [
             each
             for at, each in enumerate(self._classes)
             if not any(patterns.determines(each, other) for other in self._classes[:at])
         ]
-        return [each for each in outer if not _is_numbered(each)] or outer
+        has_words = outer and not _is_numbered(outer[0])
+        return [each for each in outer if not (has_words and _is_numbered(each))]
 
 
 def _levels(files: Sequence[File]) -> list[Column]:

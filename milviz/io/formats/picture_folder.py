@@ -2,7 +2,8 @@
 
 from milviz.io.files import File
 from milviz.io.formats.bag_file import TABLES
-from milviz.io.formats.listing import FileIndex, Listing, TableReader, read_listings
+from milviz.io.formats.file_index import FileIndex
+from milviz.io.formats.listing import Listing, TableReader, read_listings
 from milviz.io.options import Options
 from milviz.io.tables import names, patterns
 

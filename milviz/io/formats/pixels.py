@@ -5,7 +5,7 @@ import math
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -66,22 +66,33 @@ def pages_of(
         raise BadPicture(str(error)) from None
 
 
-def range_of(files: Iterable[File]) -> tuple[float, float] | None:
-    """One black and one white for all pictures of more than 8 bits, so that they can be compared.
-
-    Cameras of 10, 12 and 14 bits save 16, so white is the least even depth that holds the values.
-    """
+def with_range(files: Iterable[File], options: Options, notes: list[str]) -> Options:
+    """With one range for all pictures of more than 8 bits, so that they can be compared."""
     ends = []
     for file in (file for file in files if file.suffix in _MAY_BE_DEEP):
         with suppress(DataError), decoding(file.name, "a picture"):
             pages = (page for page in _pages(file, only_deep=True) if isinstance(page, _Values))
             ends += [_ends(page.colours) for page in pages if page.white is None]
     if not ends:
-        return None
+        return options
     lowest, highest = float(np.min(ends)), float(np.max(ends))
+    black = min(lowest, 0) if options.black is None else options.black
+    white = _white_for(highest) if options.white is None else options.white
+    if not -math.inf < black < white < math.inf:
+        raise DataError(f"White is {white:g}, but must be more than black, which is {black:g}.")
+    scale = f"In pictures with more than 8 bits, {black:g} is black and {white:g} is white"
+    if lowest < black or highest > white:
+        notes.append(f"{scale}, but their values run from {lowest:g} to {highest:g}, and are cut.")
+    elif options.white is None:
+        notes.append(f"{scale}.")
+    return replace(options, black=black, white=white)
+
+
+def _white_for(highest: float) -> float:
+    """Cameras of 10, 12 and 14 bits save 16, so this is the least even depth that will do."""
     if highest > 1:
-        return min(lowest, 0), 4.0 ** math.ceil(math.log2(highest + 1) / 2) - 1
-    return min(lowest, 0), 4.0 ** math.ceil(math.log2(highest) / 2) if highest > 0 else 1
+        return 4.0 ** math.ceil(math.log2(highest + 1) / 2) - 1
+    return 4.0 ** math.ceil(math.log2(highest) / 2) if highest > 0 else 1
 
 
 def _ends(values: AnyArray) -> tuple[float, float]:

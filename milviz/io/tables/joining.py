@@ -7,6 +7,7 @@ import numpy as np
 
 from milviz.arrays import Ints
 from milviz.errors import DataError
+from milviz.io.options import ColumnKey
 from milviz.io.tables import names, patterns
 from milviz.io.tables.column import Column, as_id
 from milviz.io.tables.labelling import range_in_bags
@@ -21,8 +22,8 @@ _FEW_IDS, _LEADING = 2, 20
 class Join:
     """Columns of one length, to which tables add theirs. One of them may name the ``patients``."""
 
-    def __init__(self, columns: Sequence[Column]) -> None:
-        self.columns = list(columns)
+    def __init__(self, columns: Sequence[Column], label: ColumnKey | None = None) -> None:
+        self.columns, self._label = list(columns), label
         self.notes: list[str] = []
         self.patients = ""
         self._origins: dict[Column, tuple[str, str]] = {}
@@ -46,7 +47,7 @@ class Join:
         return [(ours, theirs) for ours in texts if (_rows_in(theirs, ours)[:-1] >= 0).mean() > 0.5]
 
     def add_shared(self, table: Table, ours: Column, theirs: Column) -> None:
-        table = with_rows_agreed(table, theirs, theirs.codes)
+        table = self.agreed(table, theirs, theirs.codes)
         rows = _rows_in(theirs, ours)
         if lacking := [ours.distinct[at] for at in np.flatnonzero(rows[:-1] < 0)]:
             what = counted(len(lacking), "value")
@@ -57,6 +58,9 @@ class Join:
         if names_people(ours):
             self.patients = ours.name
         self.notes.append(f"Joined {table.name} on {theirs.name}.")
+
+    def agreed(self, table: Table, key: Column, owners: Ints) -> Table:
+        return _with_rows_agreed(table, key, owners, self._label)
 
     def add(self, table: Table, key: Column | None, rows: Ints) -> None:
         """Add the columns beside ``key``. ``rows`` holds the table's row for each here, or -1."""
@@ -102,9 +106,11 @@ class Join:
         self._origins[column] = title, origin
 
 
-def joined_to_instances(table: Table, others: Sequence[Table]) -> Table | None:
+def joined_to_instances(
+    table: Table, others: Sequence[Table], label: ColumnKey | None
+) -> Table | None:
     """``table`` with the columns of ``others``, which describe its bags. None unless all do."""
-    join, pending = Join(table.columns), list(others)
+    join, pending = Join(table.columns, label), list(others)
     while pending:
         for other in pending:
             pair = join.shared(other)
@@ -177,7 +183,7 @@ def _plain(name: str) -> str:
     return name.lstrip("0") or "0" if name.isdigit() else name
 
 
-def with_rows_agreed(table: Table, key: Column, owners: Ints) -> Table:
+def _with_rows_agreed(table: Table, key: Column, owners: Ints, label: ColumnKey | None) -> Table:
     """The table with one value for each owner, other than -1, or none where its rows differ.
 
     A patient may have a row for each treatment. Two labels for one bag are a fault.
@@ -191,7 +197,8 @@ def with_rows_agreed(table: Table, key: Column, owners: Ints) -> Table:
             lowest, highest = range_in_bags(column.codes[rows], owners[rows], owners.max() + 1)
             if (differs := rows[(lowest != highest)[owners[rows]]]).size:
                 twice = differs[owners[differs] == owners[differs[0]]]
-                if names.rank_as("label", column.name) in (0, 1):
+                is_named = label is None and names.rank_as("label", column.name) in (0, 1)
+                if is_named or column.name == label:
                     raise DataError(
                         f"{table.name} has {key.cell(twice[0])} twice, with different values of "
                         f"{column.name}: at {listed(map(table.place, twice.tolist()))}."
