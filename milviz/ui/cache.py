@@ -5,6 +5,7 @@ fingerprint: ``st.cache_data`` hashes only a sample of a large array and can ret
 result. A visitor can reach only results of data that they have.
 """
 
+import hashlib
 import sys
 import threading
 import weakref
@@ -75,9 +76,11 @@ def key_of(value: Any) -> Hashable:
         return value.fingerprint
     if id(value) in _ORIGINS:
         return _ORIGINS[id(value)]
+    if isinstance(value, np.ndarray) and value.dtype != object:
+        return value.shape, value.dtype.str, hashlib.sha256(value.tobytes()).digest()
     if isinstance(value, np.ndarray):
-        return value.shape, value.dtype.str, value.tobytes()
-    if isinstance(value, partial):
+        value = value.tolist()
+    elif isinstance(value, partial):
         value = value.func, value.args, sorted(value.keywords.items())
     elif isinstance(value, MethodType):
         value = value.__func__, value.__self__
@@ -117,14 +120,18 @@ def size_of(value: Any) -> int:
 RESULTS = ByteLimitedCache(lambda: limit_in_bytes(CACHE_VARIABLE, DEFAULT_CACHE_MB))
 
 
-def remember(make: Any, /, *arguments: Any, **keywords: Any) -> Any:
+def remember(make: Callable[..., Value], /, *arguments: Any, **keywords: Any) -> Value:
     """``make(*arguments, **keywords)``, cached. For slow work there is ``jobs.compute``."""
-    if callable(make):
-        key = key_of(work := partial(make, *arguments, **keywords))
-    else:
-        key, work = make, arguments[0]
-    value = RESULTS.get(key)
+    if not callable(make):
+        return remember_as(make, arguments[0])
+    call = partial(make, *arguments, **keywords)
+    return remember_as(key_of(call), call)
+
+
+def remember_as(key: Hashable, make: Callable[[], Value]) -> Value:
+    """For a step of a job, whose ``progress`` is no part of its key."""
+    value: Value = RESULTS.get(key)
     if value is MISSING:
-        value = work()
+        value = make()
         RESULTS.put(key, value)
     return value

@@ -2,12 +2,15 @@
 
 import io
 from collections.abc import Callable, Mapping
+from functools import partial
 from textwrap import dedent
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
+import milviz
+from milviz.bags import Bags
 from milviz.runtime.spreadsheet import csv_bytes
 from milviz.ui.state import current_caveat, current_dataset
 
@@ -37,6 +40,21 @@ def download_file(label: str, file_name: str, contents: Callable[[], bytes]) -> 
         on_click="ignore",
         icon=":material/download:",
     )
+
+
+def as_python(call: partial[Any], **variables: object) -> str:
+    """The text of a call that the page makes. Bags and ``variables`` stand by their names."""
+    names = {id(value): name for name, value in variables.items()}
+
+    def written(value: object) -> str:
+        return names.get(id(value), "bags" if isinstance(value, Bags) else repr(value))
+
+    name, package = call.func.__name__, ".".join(call.func.__module__.split(".")[:2])
+    arguments = [*map(written, call.args)]
+    arguments += [
+        f"{key}={written(value)}" for key, value in call.keywords.items() if value is not None
+    ]
+    return f"{'milviz' if name in dir(milviz) else package}.{name}({', '.join(arguments)})"
 
 
 def show_python(body: str, *, load_data: bool = True) -> None:

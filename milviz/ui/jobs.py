@@ -50,6 +50,7 @@ def compute(
     label: str,
     estimate: Callable[[], Estimate] | None = None,
     show_partial: Callable[[Any], None] | None = None,
+    key: Hashable = None,
 ) -> Any:
     """The result of ``work``, a ``partial`` or a frozen value's method, from the cache or a job.
 
@@ -58,8 +59,9 @@ def compute(
     ``show_partial`` draws. Its errors are raised here. The result is shared: leave it as it is.
 
     With an ``estimate``, long work waits for the user's consent, and offers to shrink the data.
+    A ``key`` stands in for work that is no plain call, or whose arguments no cache may hold.
     """
-    key, visitor, area = work if keyed else key_of(work), _visitor(), st.empty()
+    key, visitor, area = work if keyed else key or key_of(work), _visitor(), st.empty()
     stopped: set[Hashable] = st.session_state.setdefault("_stopped", set())
     result = RESULTS.get(key)
     if result is not MISSING:

@@ -36,11 +36,7 @@ def _reveal(name: str, taught: Lesson, feedback: str) -> None:
     st.markdown(taught.introduction)
     with st.container(horizontal=True, gap="medium"):
         values = {control.name: _control(taught, control) for control in taught.controls}
-    outcome = compute(
-        ("lesson", name, *values.values()),
-        lambda progress: taught.run(**values, progress=progress),
-        label="Computing the lesson",
-    )
+    outcome = compute(partial(taught.run, **values), label="Computing the lesson")
     points = next((each.name for each in taught.controls if isinstance(each, Points)), None)
     move = partial(_move, points, values[points]) if points else None
     for place, column in enumerate(st.columns(len(outcome.figures))):

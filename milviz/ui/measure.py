@@ -40,7 +40,7 @@ class DistanceChoice:
         if bags.is_large:
             # They are scaled as they are read. In the cache they would count as a second copy.
             return standardize(bags)
-        return remember(("standardized", bags.fingerprint), lambda: standardize(bags))
+        return remember(standardize, bags)
 
 
 def measure_picker(

@@ -37,7 +37,7 @@ def _ask(name: str, question: Question) -> None:
         st.markdown(question.text)
         picture, options = st.columns([2, 1], vertical_alignment="center")
         with picture:
-            show_figure(remember(("question", name), question.picture), key=f"{name}_question")
+            show_figure(remember(question.picture), key=f"{name}_question")
         with options:
             st.markdown("**What do you predict?**")
             for place, option in enumerate(question.options):

@@ -13,10 +13,14 @@ from milviz.ui.cache import remember
 _STATIC = Path(__file__).parent / "static"
 
 
+def _as_text() -> str:
+    return json.dumps(asdict(riddle()))
+
+
 def show_riddle() -> None:
     js, css = ((_STATIC / f"riddle.{kind}").read_text(encoding="utf-8") for kind in ("js", "css"))
     css += f".riddle {{ --class0: {BLUE}; --class1: {ORANGE}; --accent: {ACCENT}; }}"
     component = st.components.v2.component("milviz_riddle", js=js, css=css)
     # As text, because Streamlit imports pandas to find out whether a list is a table.
-    text = remember("riddle", lambda: json.dumps(asdict(riddle())))
+    text = remember(_as_text)
     component(key="riddle", data={"riddle": text})

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -17,6 +18,7 @@ from milviz.runtime.wording import counted
 from milviz.ui import address, controls, state
 from milviz.ui.cache import remember
 from milviz.ui.data import own_files, upload
+from milviz.ui.export import as_python
 from milviz.ui.jobs import Halt, compute
 from milviz.ui.settings import BAG_POSITIONS, DRAWN, FILE_VARIABLE, UPLOAD, Data, OnData
 from milviz.ui.state import Dataset
@@ -120,23 +122,19 @@ def _generated(name: str) -> Dataset:
                 knob.label, knob.name, knob.low, high, default, step=knob.step
             )
         settings["random_state"] = controls.seed("Data seed", "data_seed")
-    arguments = ", ".join(f"{key}={value}" for key, value in settings.items())
-    code = f"milviz.datasets.{generator.make.__name__}({arguments})"
-    bags = remember(("generated", code), lambda: generator.make(**settings))
-    return Dataset(bags, generator.title, code, generator.description, generator.credit)
+    call = partial(generator.make, **settings)
+    return Dataset(
+        remember(call), generator.title, as_python(call), generator.description, generator.credit
+    )
 
 
 def _downloaded(name: str) -> Bags:
-    def fetch() -> Bags:
-        if not is_at_hand(name):
-            title = escape(DOWNLOADS[name].title)
-            st.info(f"{title} does not come with milviz. It is a few MB, from GitHub.")
-            if not st.button("Download it", type="primary"):
-                raise Halt
-        with st.spinner("Opening the data"):
-            return load(name)
-
-    return remember(("downloaded", name), fetch)
+    if not is_at_hand(name):
+        title = escape(DOWNLOADS[name].title)
+        st.info(f"{title} does not come with milviz. It is a few MB, from GitHub.")
+        if not st.button("Download it", type="primary"):
+            raise Halt
+    return compute(partial(load, name), label="Opening the data")
 
 
 def _relabelled(dataset: Dataset) -> Dataset:
@@ -174,11 +172,7 @@ def _shrunk(dataset: Dataset) -> Dataset:
         default = max(1, min(1000 if how == "bags" else 50, int(whole) // 2))
         most = controls.number(label, "most", 1, int(whole), default, widget=st.number_input)
         seed = controls.seed("Shrinking seed", "shrink_seed")
-    small = compute(
-        ("shrunk", bags.fingerprint, how, most, seed),
-        lambda progress: shrink(bags, how, most, seed, progress=progress),
-        label="Shrinking the data",
-    )
+    small = compute(partial(shrink, bags, how, most, seed), label="Shrinking the data")
     if most >= whole:
         return dataset
     caveat = f"Shrunk to {SHRINKING[how].format(most)} (seed {seed})"

@@ -56,7 +56,7 @@ def comparison_view(setup: Setup, methods: list[str], curve: str) -> None:
     results = cross_validate(setup, names, partial(_show_so_far, setup, curve))
     with top:
         if setup.views.compares:
-            code = _all_methods(setup, results, curve)
+            code = _all_methods(results, curve)
         else:
             code = _one_method(setup, results, methods, curve)
     confounding.offer_to_hold_out(setup, results, columns)
@@ -92,9 +92,9 @@ def _figures(setup: Setup, curve: str) -> list[Draw]:
     return [_CURVES[curve] if draw is roc_figure else draw for draw in setup.views.figures]
 
 
-def _all_methods(setup: Setup, results: Results, curve: str) -> list[str]:
+def _all_methods(results: Results, curve: str) -> list[str]:
     draw = _CURVES[curve]
-    figure = remember((curve, *results, *setup.key), lambda: draw(results, height=_HEIGHT))
+    figure = remember(draw, results, height=_HEIGHT)
     show_wide_figure(figure, key=curve)
     making = ranking.curve_text(next(iter(results.values())))
     st.caption(f"{_READINGS[draw]}, and a method should beat all that is grey. {making}")
@@ -111,7 +111,7 @@ def _one_method(setup: Setup, results: Results, methods: list[str], curve: str) 
     figures = _figures(setup, curve)
     for draw, column in zip(figures, st.columns([4, 3][: len(figures)]), strict=True):
         with column:
-            _show(draw, result, setup, curve)
+            _show(draw, result, curve)
     readings = [_READINGS[draw] for draw in figures if draw in _READINGS]
     if len(result.classes):
         readings = ["Each curve sets one class against the rest", *readings]
@@ -124,7 +124,7 @@ def _one_method(setup: Setup, results: Results, methods: list[str], curve: str) 
     return [f"result = results[{result.method!r}]", *drawing]
 
 
-def _show(draw: Draw, result: Evaluation, setup: Setup, curve: str) -> None:
+def _show(draw: Draw, result: Evaluation, curve: str) -> None:
     def open_bag(observed: float, predicted: float) -> None:
         opened = nearest_point(result, observed, predicted)
         address.request(view="bag", method=result.method, opened=opened)
@@ -134,8 +134,7 @@ def _show(draw: Draw, result: Evaluation, setup: Setup, curve: str) -> None:
     elif draw is observed_figure:
         show_figure(draw(result, height=_LOWER), key="observed", on_click=open_bag)
     else:
-        key = ("one method", curve, result.method, *setup.key)
-        show_figure(remember(key, lambda: draw(result, height=_LOWER)), key=curve)
+        show_figure(remember(draw, result, height=_LOWER), key=curve)
 
 
 def _headline(result: Evaluation) -> str:

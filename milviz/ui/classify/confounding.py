@@ -1,5 +1,7 @@
 """Columns that go with both the label and the features: each as a baseline, and held out."""
 
+from functools import partial
+
 import streamlit as st
 
 from milviz.bags.hold_out import folds_from_column
@@ -22,8 +24,7 @@ def suspects(setup: Setup) -> list[str]:
     bags = setup.bags
     if not bags.metadata:
         return []
-    key = ("confounders", bags.fingerprint)
-    found = compute(key, lambda _: confounders(bags), label="Checking the other columns")
+    found = compute(partial(confounders, bags), label="Checking the other columns")
     return [name for name in found if name != setup.options.get("hold_out")][:_MOST_SHOWN]
 
 

@@ -1,5 +1,7 @@
 """Open one bag: its out-of-fold score, its nearest bags, and the instances that mattered."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -139,10 +141,7 @@ def _neighbours(setup: Setup, result: Evaluation, position: int) -> str:
     measure = quick_measure(bags, result.method.rpartition("+")[0] or setup.measure, metric, 1)
     share_of_matrix = 1 if measure.startswith(APPROXIMATE) else 2 / len(bags)
     nearest, distances = compute(
-        ("nearest bags", position, measure, *setup.key),
-        lambda job: mistakes.nearest_bags(
-            bags, result, position, measure, metric=metric, progress=job
-        ),
+        partial(mistakes.nearest_bags, bags, result, position, measure, metric=metric),
         label="Finding the nearest bags",
         estimate=lambda: estimate_pairwise(bags, measure, metric=metric).times(share_of_matrix),
     )

@@ -1,5 +1,6 @@
 """Predict new bags with a method that is trained on all the known ones."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from milviz.plots.theme import abridged
 from milviz.runtime.parallel import part_of
 from milviz.runtime.wording import counted
 from milviz.ui import controls
-from milviz.ui.cache import remember
+from milviz.ui.cache import key_of, remember_as
 from milviz.ui.classify import new_bags
 from milviz.ui.classify.method_picker import choose_one, first_telling
 from milviz.ui.classify.running import call_lines, show_script
@@ -55,7 +56,13 @@ def predict_view(setup: Setup, methods: list[str]) -> None:
     options = {name: setup.options[name] for name in _OF_FITTING}
     options["standardize"] = bool(setup.options["standardize"])
     measure = measure_for(method, setup.bags, new.bags, options["metric"], setup.measure)
-    prediction = _predicted(setup, new.bags, method, options, measure)
+    prediction = compute(
+        partial(_predicted, setup.bags, new.bags, method, options, measure),
+        label="Training and predicting",
+        estimate=lambda: estimate_prediction(
+            setup.bags, new.bags, method, measure, task=setup.task, metric=options["metric"]
+        ),
+    )
     st.markdown(f"**{escape(prediction.summary())}**")
     for sentence in prediction.cautions():
         st.warning(escape(sentence), icon=":material/warning:")
@@ -71,26 +78,12 @@ def predict_view(setup: Setup, methods: list[str]) -> None:
 
 
 def _predicted(
-    setup: Setup, new: Bags, method: str, options: dict[str, Any], measure: str
+    known: Bags, new: Bags, method: str, options: dict[str, Any], measure: str, progress: Job
 ) -> Prediction:
-    known, metric = setup.bags, options["metric"]
-    of_model = known.fingerprint, method, *options.items()
-
-    def work(job: Job) -> Prediction:
-        fitting, rest = part_of(job, 0, _SHARE_OF_FITTING), part_of(job, _SHARE_OF_FITTING, 1)
-        model = remember(
-            ("model", *of_model), lambda: fit(known, method, **options, progress=fitting)
-        )
-        return predict(model, known, new, measure, metric=metric, progress=rest)
-
-    return compute(
-        ("prediction", new.fingerprint, measure, *of_model),
-        work,
-        label="Training and predicting",
-        estimate=lambda: estimate_prediction(
-            known, new, method, measure, task=setup.task, metric=metric
-        ),
-    )
+    fitting, rest = part_of(progress, 0, _SHARE_OF_FITTING), part_of(progress, _SHARE_OF_FITTING, 1)
+    call = partial(fit, known, method, **options)
+    model = remember_as(key_of(call), partial(call, progress=fitting))
+    return predict(model, known, new, measure, metric=options["metric"], progress=rest)
 
 
 def _external_test(test: Evaluation) -> list[str]:

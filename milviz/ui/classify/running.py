@@ -1,25 +1,27 @@
 """Cross-validation for the page: results are cached a method at a time, and can be exported."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from milviz.bags import Bags
 from milviz.classifiers.methods import find_method
-from milviz.evaluation.classification import evaluate_each
+from milviz.evaluation.classification import evaluate, evaluate_each
 from milviz.evaluation.cost import estimate_evaluation
 from milviz.evaluation.result import Evaluation, score_columns
 from milviz.report.ranking import cautions
 from milviz.runtime.estimate import Estimate
-from milviz.ui.cache import MISSING, RESULTS
+from milviz.ui.cache import MISSING, RESULTS, key_of
 from milviz.ui.classify.setup import Setup
-from milviz.ui.cluster import app_client
 from milviz.ui.export import download_table, show_python
 from milviz.ui.jobs import Stopped, compute
 from milviz.ui.runner import Job
 from milviz.ui.text import escape
 
 Results = dict[str, Evaluation]
+Options = dict[str, Any]
 
 # Seconds on one thread. Beyond the longest, a first look is not worth doing a repeat twice.
 _FIRST_LOOK_SECONDS, _LONGEST_FIRST_LOOK = 0.4, 2
@@ -29,24 +31,11 @@ def cross_validate(
     setup: Setup, methods: Sequence[str], show_partial: Callable[[Results], None] | None = None
 ) -> Results:
     """Results in the order of ``methods``. Only those that no view has yet are computed."""
-    known = _known(setup, methods)
+    known = _known(setup.bags, methods, setup.options)
     due = [name for name in methods if name not in known]
-
-    def work(job: Job) -> Results:
-        job.partial = done = known
-        options = {**setup.options, "client": app_client(), "progress": job}
-        for result in evaluate_each(setup.bags, due, **options):
-            # With many bags and classes this takes a while, so it belongs in the job.
-            _ = result.interval
-            RESULTS.put(("evaluation", result.method, *setup.key), result)
-            done = {**done, result.method: result}
-            job.partial = done = {name: done[name] for name in methods if name in done}
-        return done
-
     try:
         return compute(
-            ("classify", *methods, *setup.key),
-            work,
+            partial(_evaluate, setup.bags, methods, setup.options),
             label="Cross-validation",
             estimate=lambda: _estimate(setup, due, setup.runs[0]),
             show_partial=show_partial,
@@ -64,7 +53,10 @@ def first_look(setup: Setup, methods: Sequence[str]) -> Results | None:
 
     None if that would gain nothing, and on later runs with the same settings.
     """
-    known, key = _known(setup, methods), ("first look", *methods, *setup.key)
+    known, key = (
+        _known(setup.bags, methods, setup.options),
+        key_of((setup.bags, methods, setup.options)),
+    )
     due = [name for name in methods if name not in known]
     if setup.runs[0] == 1 or not due or st.session_state.get("_first_look") == key:
         return None
@@ -76,18 +68,39 @@ def first_look(setup: Setup, methods: Sequence[str]) -> Results | None:
     quick = [name for name, seconds in zip(due, sums, strict=True) if seconds < limit]
     if all(find_method(name).family == "baseline" for name in quick):
         return None
-
-    def work(job: Job) -> Results:
-        options = {**setup.options, "repeats": 1, "progress": job}
-        return {each.method: each for each in evaluate_each(setup.bags, quick, **options)}
-
-    found = known | compute(key, work, label="Cross-validation")
-    return {name: found[name] for name in methods if name in found}
+    call = partial(_first_repeat, setup.bags, quick, setup.options)
+    return _in_order(methods, known | compute(call, label="Cross-validation"))
 
 
-def _known(setup: Setup, methods: Sequence[str]) -> Results:
-    cached = {name: RESULTS.get(("evaluation", name, *setup.key)) for name in methods}
+def _first_repeat(bags: Bags, methods: list[str], options: Options, progress: Job) -> Results:
+    results = evaluate_each(bags, methods, **options | {"repeats": 1}, progress=progress)
+    return {each.method: each for each in results}
+
+
+def _evaluate(
+    bags: Bags, methods: list[str], options: Options, progress: Job, client: Any
+) -> Results:
+    progress.partial = done = _known(bags, methods, options)
+    due = [name for name in methods if name not in done]
+    for result in evaluate_each(bags, due, **options, client=client, progress=progress):
+        # With many bags and classes this takes a while, so it belongs in the job.
+        _ = result.interval
+        RESULTS.put(_key(bags, result.method, options), result)
+        progress.partial = done = _in_order(methods, done | {result.method: result})
+    return done
+
+
+def _known(bags: Bags, methods: Sequence[str], options: Options) -> Results:
+    cached = {name: RESULTS.get(_key(bags, name, options)) for name in methods}
     return {name: result for name, result in cached.items() if result is not MISSING}
+
+
+def _key(bags: Bags, method: str, options: Options) -> Hashable:
+    return key_of(partial(evaluate, bags, method, **options))
+
+
+def _in_order(methods: Sequence[str], results: Results) -> Results:
+    return {name: results[name] for name in methods if name in results}
 
 
 def _estimate(

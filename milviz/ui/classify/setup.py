@@ -47,10 +47,6 @@ class Setup:
     def views(self) -> Views:
         return VIEWS[self.task]
 
-    @property
-    def key(self) -> tuple[Any, ...]:
-        return self.bags.fingerprint, *self.options.items()
-
 
 def choose_setup(bags: Bags) -> Setup:
     """Draw the sidebar. For data that cannot be cross-validated, say why and end the page."""
@@ -59,7 +55,7 @@ def choose_setup(bags: Bags) -> Setup:
     except DataError as error:
         st.info(f"{escape(error)} The Data and Dissimilarity pages work without classes.")
         raise Halt from None
-    found = remember(("grouping", bags.fingerprint), lambda: grouping(bags))
+    found = remember(grouping, bags)
     with st.sidebar:
         task = _task(bags, labels)
         positive = _positive(bags, labels) if task == Binary.task else None
@@ -71,10 +67,10 @@ def choose_setup(bags: Bags) -> Setup:
             help="A group, such as a patient, stays on one side of every split, inner ones too.",
         )
     target = target_of(bags, task, positive)
-    plan = remember(("plan", bags.fingerprint, task), lambda: quick_plan(bags, task))
+    plan = remember(quick_plan, bags, task)
     if not together:
-        bags = remember(("ungrouped", bags.fingerprint), lambda: bags.replace(groups=bags.ids))
-        found = remember(("grouping", bags.fingerprint), lambda: grouping(bags))
+        bags = remember(bags.replace, groups=bags.ids)
+        found = remember(grouping, bags)
     possible = target.most_folds(found.groups)
     if possible < 2 and hold_out is None:
         unit = "bags" if found.groups is None else "groups"
@@ -105,7 +101,7 @@ def _task(bags: Bags, labels: AnyArray) -> str:
     named = address.recall(Classify)
     if named.task is None and (named.positive is not None or named.view == "threshold"):
         address.request_now(task=Binary.task)
-    default = remember(("testable", bags.fingerprint), lambda: testable_target(bags)).task
+    default = remember(testable_target, bags).task
     titles = {kind.task: kind.title for kind in suited}
     task = controls.choice("Predict", "task", titles, default)
     if task == default != whole.task:

@@ -1,5 +1,7 @@
 """The health report, and the notes on how the data was read."""
 
+from functools import partial
+
 import streamlit as st
 
 from milviz.bags import Bags
@@ -16,7 +18,7 @@ def notes_panel(bags: Bags) -> None:
 
 
 def health_panel(bags: Bags) -> str:
-    findings = compute(("health", bags.fingerprint), lambda _: check_health(bags), label="Checking")
+    findings = compute(partial(check_health, bags), label="Checking")
     warnings = [finding for finding in findings if finding.is_warning]
     left, right = st.columns([3, 2], gap="medium")
     with left:

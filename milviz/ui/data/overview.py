@@ -1,5 +1,7 @@
 """The Data page's first view: Table 1's figures, the instances, and the bag sizes."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
@@ -14,6 +16,7 @@ from milviz.plots.thumbnails import are_pictures
 from milviz.ui import address, controls
 from milviz.ui.cache import remember
 from milviz.ui.data.colouring import colour_picker, colour_reading, keyword
+from milviz.ui.export import as_python
 from milviz.ui.figures import show_figure
 from milviz.ui.jobs import compute
 from milviz.ui.text import escape
@@ -32,9 +35,7 @@ def overview_panel(bags: Bags) -> str:
         positive = controls.positive_picker(bags) if has_classes else None
     _table_one(bags, positive)
 
-    plane = compute(
-        ("instance map", bags.fingerprint), lambda _: instance_map(bags), label="Mapping"
-    )
+    plane = compute(partial(instance_map, bags), label="Mapping")
     name, chosen = column.name if column else None, None if highlight == _NO_BAG else highlight
     # A column of the instances cannot divide bags.
     of_bags = column if name in bag_columns(bags) else None
@@ -55,11 +56,9 @@ def overview_panel(bags: Bags) -> str:
             show_figure(gallery_figure(bags, shown, across=across, height=_HEIGHT), key="pictures")
             beside = f"pictures = milviz.plots.gallery_figure(bags, {shown}, across={across})"
         else:
-            by = name if of_bags else None
-            key = "sizes", bags.fingerprint, by
-            sizes = remember(key, lambda: bag_sizes_figure(bags, by=by, height=_HEIGHT))
-            show_figure(sizes, key="bag_sizes")
-            beside = f"sizes = milviz.plots.bag_sizes_figure(bags{keyword('by', of_bags)})"
+            sizes = partial(bag_sizes_figure, bags, by=name if of_bags else None)
+            show_figure(remember(sizes, height=_HEIGHT), key="bag_sizes")
+            beside = f"sizes = {as_python(sizes)}"
     reading = f"Each point is an instance{colour_reading(column)} Click one to see its whole bag."
     if bags.n_features > 2:
         reading += " The axes are principal components of the standardised features."

@@ -1,5 +1,6 @@
 """Make the offline report for the current data."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,8 +10,7 @@ from milviz.report import report_html
 from milviz.report.cost import estimate_report
 from milviz.runtime.wording import MEGABYTE
 from milviz.ui import address, controls
-from milviz.ui.cluster import app_client
-from milviz.ui.export import download_file
+from milviz.ui.export import as_python, download_file
 from milviz.ui.jobs import compute
 from milviz.ui.measure import measure_picker
 from milviz.ui.state import current_caveat
@@ -32,19 +32,15 @@ def report_panel(bags: Bags) -> str:
         st.caption(
             "The exact matrix would be slow, so the report has an approximation and says so."
         )
-    measure, caveat, client = distance.name, current_caveat(), app_client()
-    page = compute(
-        ("report", bags.fingerprint, measure, positive, repeats, seed),
-        lambda progress: report_html(
-            bags, measure, positive, repeats, seed, caveat=caveat, client=client, progress=progress
-        ).encode(),
-        label="Making the report",
-        estimate=lambda: estimate_report(bags, measure, repeats),
+    call = partial(
+        report_html, bags, distance.name, positive, repeats, seed, caveat=current_caveat()
     )
+    estimate = partial(estimate_report, bags, distance.name, repeats)
+    page = compute(call, label="Making the report", estimate=estimate)
     download_file(
-        f"Download the report ({len(page) / MEGABYTE:.0f} MB)", "report.html", lambda: page
+        f"Download the report ({len(page) / MEGABYTE:.0f} MB)", "report.html", page.encode
     )
-    return f"page = milviz.report.report_html(bags, {measure!r}, {positive!r}, {repeats}, {seed})"
+    return f"page = {as_python(call)}"
 
 
 def _positive(bags: Bags) -> Any:

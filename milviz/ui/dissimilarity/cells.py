@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -19,6 +20,7 @@ from milviz.ui.data.colouring import column_titles
 from milviz.ui.dissimilarity.matrix import Matrix
 from milviz.ui.dissimilarity.working import show_working
 from milviz.ui.figures import show_figure
+from milviz.ui.jobs import compute
 
 Pair = tuple[int, int]
 
@@ -75,7 +77,7 @@ def heatmap_view(matrix: Matrix, arrangement: Arrangement, pair: Pair) -> str:
 
 def side_by_side_view(one: Matrix, other: Matrix, arrangement: Arrangement, pair: Pair) -> str:
     """Returns the Python for both heatmaps."""
-    agreement = one.derive("Comparing", lambda: rank_agreement(one.values, other.values), other.key)
+    agreement = compute(partial(rank_agreement, one.values, other.values), label="Comparing")
     verdict = "" if math.isnan(agreement) else f" Their rank correlation is **{agreement:.2f}**."
     st.markdown(f"The same bags in the same order, by two measures.{verdict} Click to see why.")
     order = _order(one, arrangement.by)
@@ -102,18 +104,20 @@ def _python(matrices: list[Matrix], arrangement: Arrangement, pair: Pair) -> str
 
 
 def _order(matrix: Matrix, by: str) -> Ints:
-    return matrix.derive("Ordering", lambda: order_bags(matrix.values, matrix.bags, by), by)
+    return compute(partial(order_bags, matrix.values, matrix.unscaled, by), label="Ordering")
 
 
 def _heatmap(
     matrix: Matrix, order: Ints, arrangement: Arrangement, pair: Pair, height: int
 ) -> None:
-    strips = arrangement.strips
     figure = remember(
-        ("heatmap", *matrix.key, order.tobytes(), strips, height),
-        lambda: heatmap_figure(
-            matrix.values, matrix.bags, order, title=matrix.title, strips=strips, height=height
-        ),
+        heatmap_figure,
+        matrix.values,
+        matrix.unscaled,
+        order,
+        title=matrix.title,
+        strips=arrangement.strips,
+        height=height,
     )
     row, column = np.argsort(order)[list(pair)].tolist()
 

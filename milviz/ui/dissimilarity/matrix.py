@@ -1,10 +1,11 @@
 """One measure's matrix on the current data, and the ways to take it away."""
 
 import math
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
 from textwrap import dedent
-from typing import TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -13,17 +14,16 @@ from milviz.bags import Bags
 from milviz.dissimilarity import Distance, estimate_pairwise, pairwise
 from milviz.dissimilarity.agreement import cells_to_check, exact_agreement
 from milviz.runtime.estimate import Estimate, fits
+from milviz.runtime.parallel import Progress
 from milviz.runtime.spreadsheet import csv_bytes, matrix_columns
 from milviz.runtime.wording import duration
 from milviz.ui import address, warmup
-from milviz.ui.cluster import app_client
+from milviz.ui.cache import key_of
 from milviz.ui.export import download_arrays, download_file, show_python
 from milviz.ui.jobs import compute
 from milviz.ui.measure import DistanceChoice
 from milviz.ui.text import escape
 from milviz.ui.workload import agree_to
-
-Value = TypeVar("Value")
 
 # A CSV of more would be hundreds of megabytes of text.
 _MOST_BAGS_AS_CSV = 3000
@@ -32,35 +32,36 @@ _MOST_BAGS_AS_CSV = 3000
 @dataclass(frozen=True)
 class Matrix:
     values: Floats
-    bags: Bags
+    bags: Bags = field(compare=False)
     """As they were compared, which is after any scaling."""
     distance: Distance
     choice: DistanceChoice
-    slot: str
-    """Which of the page's matrices this is. It names the widgets and jobs that belong to it."""
-    fingerprint: str
-    """Of the bags before any scaling."""
+    slot: str = field(compare=False)
+    """Which of the page's matrices this is. It names the widgets that belong to it."""
+    unscaled: Bags
 
     @property
     def title(self) -> str:
         return self.distance.title
 
     @property
-    def key(self) -> tuple[Hashable, ...]:
-        return self.fingerprint, self.distance, self.choice
-
-    @property
     def squared(self) -> bool:
         return self.distance.squared
 
-    def derive(self, label: str, work: Callable[[], Value], *settings: Hashable) -> Value:
-        """Something computed from this matrix and the ``settings``, once."""
-        return compute((f"{label}{self.slot}", *self.key, *settings), lambda _: work(), label=label)
+
+def _values(
+    bags: Bags, distance: Distance, choice: DistanceChoice, progress: Progress, client: Any
+) -> Floats:
+    return pairwise(choice.scaled(bags), None, distance, client=client, progress=progress)
+
+
+def _agreement(matrix: Matrix, progress: Progress) -> tuple[float, int]:
+    return exact_agreement(matrix.values, matrix.bags, matrix.distance, progress)
 
 
 def compute_matrix(bags: Bags, exact: Distance, choice: DistanceChoice, slot: str = "") -> Matrix:
     """Exact, unless the bags are large and the user has not asked for it."""
-    scaled, distance, client = choice.scaled(bags), exact.sized_for(bags), app_client()
+    scaled, distance = choice.scaled(bags), exact.sized_for(bags)
     if distance.approximate and address.settings().text(f"exact{slot}") == exact.name:
         distance, back = exact, {f"exact{slot}": None}
         st.sidebar.button(
@@ -68,12 +69,11 @@ def compute_matrix(bags: Bags, exact: Distance, choice: DistanceChoice, slot: st
         )
     warmup.wait(needed=distance.approximate)
     values = compute(
-        (f"matrix{slot}", bags.fingerprint, distance, choice),
-        lambda progress: pairwise(scaled, None, distance, client=client, progress=progress),
+        partial(_values, bags, distance, choice),
         label=distance.title,
         estimate=lambda: estimate_pairwise(scaled, distance),
     )
-    return Matrix(values, scaled, distance, choice, slot, bags.fingerprint)
+    return Matrix(values, scaled, distance, choice, slot, bags)
 
 
 def approximation_notice(matrix: Matrix) -> Callable[[], None]:
@@ -84,7 +84,7 @@ def approximation_notice(matrix: Matrix) -> Callable[[], None]:
     badge = f":orange-badge[{escape(matrix.title)}]"
 
     def make_exact() -> None:
-        agree_to((f"matrix{matrix.slot}", matrix.fingerprint, exact, matrix.choice))
+        agree_to(key_of(partial(_values, matrix.unscaled, exact, matrix.choice)))
         address.request(**{f"exact{matrix.slot}": exact.name})
 
     cost = estimate_pairwise(bags, exact)
@@ -99,8 +99,7 @@ def approximation_notice(matrix: Matrix) -> Callable[[], None]:
     def add_agreement() -> None:
         share = 2 * cells_to_check(bags, matrix.distance) / len(bags) ** 2
         correlation, pairs = compute(
-            (f"agreement{matrix.slot}", *matrix.key),
-            lambda job: exact_agreement(matrix.values, bags, matrix.distance, job),
+            partial(_agreement, matrix),
             label="Checking the approximation",
             estimate=lambda: Estimate(share * cost.seconds),
         )

@@ -1,6 +1,7 @@
 """The matrix as a space: a map of the bags, what shapes it, and its departures from geometry."""
 
 from dataclasses import astuple
+from functools import partial
 
 import streamlit as st
 
@@ -15,10 +16,11 @@ from milviz.plots.dissimilarity.associations import MOST_BARS, associations_figu
 from milviz.plots.dissimilarity.bag_map import bag_map_figure
 from milviz.plots.dissimilarity.separation import separation_figure
 from milviz.ui import address
+from milviz.ui.cache import key_of
 from milviz.ui.data import colouring
 from milviz.ui.dissimilarity.matrix import Matrix
 from milviz.ui.dissimilarity.selection import MAP, select_from_map, selected_bags, selection_panel
-from milviz.ui.export import download_table
+from milviz.ui.export import as_python, download_table
 from milviz.ui.figures import show_figure
 from milviz.ui.jobs import compute
 from milviz.ui.text import escape
@@ -37,16 +39,11 @@ def space_view(matrix: Matrix, bags: Bags, column: Variable | None) -> str:
     heading = st.empty()
     left, right = st.columns([6, 5], gap="medium")
     selected = selected_bags(bags)
+    testing = partial(associations, matrix.values, bags, squared=matrix.squared)
     with left:
         _map(matrix, bags, column, selected)
     with right:
-        rows = compute(
-            ("associations", *matrix.key),
-            lambda progress: associations(
-                matrix.values, bags, squared=matrix.squared, progress=progress
-            ),
-            label="Testing the columns",
-        )
+        rows = compute(testing, label="Testing the columns")
         heading.markdown(f"**{escape(association_sentence(rows))}**")
         if selected:
             selection_panel(bags, selected)
@@ -62,17 +59,17 @@ def space_view(matrix: Matrix, bags: Bags, column: Variable | None) -> str:
 
         plane = classical_mds(D, squared={matrix.squared})
         figure = milviz.plots.bag_map_figure(plane, bags{colouring.keyword("colour_by", column)})
-        rows = milviz.associations(D, bags, squared={matrix.squared})
+        rows = {as_python(testing, D=matrix.values)}
         print(*rows, geometry(D), sep="\\n")
     """
 
 
 def _map(matrix: Matrix, bags: Bags, column: Variable | None, selected: list[int]) -> None:
-    plane = matrix.derive("Mapping", lambda: classical_mds(matrix.values, squared=matrix.squared))
+    plane = compute(partial(classical_mds, matrix.values, squared=matrix.squared), label="Mapping")
     name = column.name if column else None
     figure = bag_map_figure(plane, bags, colour_by=name, selected=selected, height=_MAP_HEIGHT)
     # The zoom lasts for as long as the map does.
-    zoom = {"uirevision": str(hash(matrix.key))}
+    zoom = {"uirevision": str(hash(key_of(matrix)))}
     figure.update_layout(dragmode="lasso", xaxis=zoom, yaxis=zoom)
     show_figure(figure, key=MAP, on_click=lambda x, y: select_from_map(bags))
     st.caption(
@@ -108,7 +105,7 @@ def _separation(matrix: Matrix, column: Variable | None) -> None:
     if column is None or not column.is_label or column.numeric:
         return
     try:
-        apart = matrix.derive("Separating", lambda: class_separation(matrix.values, column.values))
+        apart = compute(partial(class_separation, matrix.values, column.values), label="Separating")
     except DataError as error:
         st.info(escape(error))
         return
@@ -121,7 +118,7 @@ def _separation(matrix: Matrix, column: Variable | None) -> None:
 
 def _geometry(matrix: Matrix, squared: bool) -> None:
     def check(root: bool) -> tuple[float, ...]:
-        return astuple(matrix.derive("Checking", lambda: geometry(matrix.values, root=root), root))
+        return astuple(compute(partial(geometry, matrix.values, root=root), label="Checking"))
 
     plain, rooted = check(False), check(True) if squared else None
     for place, column in enumerate(st.columns(len(_CHECKS))):

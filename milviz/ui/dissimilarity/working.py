@@ -1,5 +1,7 @@
 """The working behind the clicked cell. It is exact, even where the matrix is not."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
@@ -70,14 +72,17 @@ def show_working(matrix: Matrix, pair: tuple[int, int]) -> None:
     _definition(matrix)
 
 
+def _explain(matrix: Matrix, pair: tuple[int, int]) -> Explanation:
+    first, second = (matrix.bags[position] for position in pair)
+    work = explain if len(first) * len(second) <= _MOST_CELLS else explain_instances
+    return work(first, second, matrix.distance.exact.fit(matrix.bags))
+
+
 def _explained(matrix: Matrix, pair: tuple[int, int]) -> Explanation:
-    bags, exact = matrix.bags, matrix.distance.exact
-    measure = exact.measure
+    bags, measure = matrix.bags, matrix.distance.exact.measure
     n, m = bags.sizes[list(pair)].astype(float)
-    work = explain if n * m <= _MOST_CELLS else explain_instances
     return compute(
-        (f"working{matrix.slot}", *matrix.key, pair),
-        lambda _: work(bags[pair[0]], bags[pair[1]], exact.fit(bags)),
+        partial(_explain, matrix, pair),
         label="Working this pair",
         estimate=lambda: Estimate(
             float(measure.pair_seconds(n, m, bags.n_features)), measure.pair_bytes(int(n), int(m))

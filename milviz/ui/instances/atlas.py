@@ -1,6 +1,7 @@
 """The one map of all instances, in the colours that the user has chosen."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -34,28 +35,19 @@ def show_map(
 ) -> str:
     """``on_click`` gets the clicked instance's row, and does the ``action``. Returns the Python."""
     bags = sources.bags
-    plane = compute(
-        ("instance plane", bags.fingerprint), lambda _: instance_map(bags), label="Mapping"
-    )
+    plane = compute(partial(instance_map, bags), label="Mapping")
     if by.startswith(_COLUMN):
         name = by.removeprefix(_COLUMN)
         column = colouring.colour_columns(bags, of_instances=True)[name]
-        figure = remember(
-            ("instances by", bags.fingerprint, name),
-            lambda: instances_figure(
-                bags, plane, colour_by=name, rows=thinned(plane.points, MOST_POINTS), height=_HEIGHT
-            ),
-        )
+        rows = remember(thinned, plane.points, MOST_POINTS)
+        figure = remember(instances_figure, bags, plane, colour_by=name, rows=rows, height=_HEIGHT)
         reading, call = (
             colouring.colour_reading(column),
             f"instances_figure(bags, colour_by={name!r})",
         )
     elif by == SCORE and (scores := sources.scores):
         figure = remember(
-            ("scores map", bags.fingerprint, scores.code),
-            lambda: scores_map_figure(
-                bags, scores.values, plane, score_name=scores.name, height=_HEIGHT
-            ),
+            scores_map_figure, bags, scores.values, plane, score_name=scores.name, height=_HEIGHT
         )
         reading, call = (
             ", coloured by its score.",

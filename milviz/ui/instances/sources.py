@@ -1,7 +1,7 @@
 """What the page's views draw on: the kinds, the instance scores, and the ways to take them away."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import streamlit as st
@@ -15,13 +15,12 @@ from milviz.errors import DataError
 from milviz.evaluation.classification import evaluate
 from milviz.evaluation.cost import estimate_evaluation
 from milviz.evaluation.result import Evaluation
-from milviz.inspection.confounding import caution, influences
+from milviz.inspection.confounding import Influence, caution, influences
 from milviz.inspection.instances import instance_table
 from milviz.inspection.kinds import InstanceKinds, instance_kinds, usual_kind_count
 from milviz.inspection.survey import Survey
 from milviz.ui import controls
-from milviz.ui.cluster import app_client
-from milviz.ui.export import download_table, show_python
+from milviz.ui.export import as_python, download_table, show_python
 from milviz.ui.jobs import compute
 from milviz.ui.text import escape
 
@@ -53,12 +52,9 @@ class Sources:
             most = min(_MOST_KINDS, bags.n_instances)
             count = controls.number("Kinds", "kinds", 1, most, usual_kind_count(bags))
             seed = controls.seed()
-        self.python.append(f"kinds = milviz.instance_kinds(bags, {count}, random_state={seed})")
-        return compute(
-            ("instance kinds", bags.fingerprint, count, seed),
-            lambda job: instance_kinds(bags, count, random_state=seed, progress=job),
-            label="Sorting the instances into kinds",
-        )
+        call = partial(instance_kinds, bags, count, random_state=seed)
+        self.python.append(f"kinds = {as_python(call)}")
+        return compute(call, label="Sorting the instances into kinds")
 
     @cached_property
     def score_titles(self) -> dict[str, str]:
@@ -106,17 +102,14 @@ class Sources:
                 positive = controls.positive_picker(bags)
         target = target_of(bags, None, positive)
         folds = max(2, min(_FOLDS, target.most_folds(grouping(bags).groups)))
+        call = partial(evaluate, bags, method, positive, repeats=1, folds=folds)
         result = compute(
-            ("instance scores", bags.fingerprint, method, positive),
-            lambda job: evaluate(
-                bags, method, positive, 1, folds, client=app_client(), progress=job
-            ),
+            call,
             label="Scoring the instances",
             estimate=lambda: estimate_evaluation(bags, [method], 1, folds, task=target.task),
         )
         assert result.instance_scores is not None
-        code = f"result = milviz.evaluate(bags, {method!r}, {positive!r}, repeats=1, folds={folds})"
-        code += "\nscores = result.instance_scores"
+        code = f"result = {as_python(call)}\nscores = result.instance_scores"
         return Scores(result.instance_scores, "Out-of-fold score", _reading(result), code)
 
 
@@ -132,10 +125,13 @@ def _reading(result: Evaluation) -> str:
     return f"{text}, and has {quality} on bags."
 
 
+def _influences(bags: Bags) -> list[Influence]:
+    return influences(Survey(bags)) if bags.metadata else []
+
+
 def warn_of_columns(bags: Bags, what: str) -> None:
     """Health's warning of a site or the like, beside the result that it may have shaped."""
-    key, label = ("influences", bags.fingerprint), "Checking the other columns"
-    found = compute(key, lambda _: influences(Survey(bags)), label=label) if bags.metadata else []
+    found = compute(partial(_influences, bags), label="Checking the other columns")
     if words := caution(found, what):
         st.warning(f"{escape(words)} See Health, on the Data page.", icon=":material/warning:")
 

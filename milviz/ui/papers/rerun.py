@@ -1,5 +1,6 @@
 """The chosen cell of either paper, and the button that measures it again."""
 
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
@@ -7,8 +8,8 @@ import streamlit as st
 
 from milviz.papers.resume import Paper
 from milviz.papers.store import Key
+from milviz.runtime.parallel import Progress
 from milviz.runtime.wording import counted, duration
-from milviz.ui.cluster import app_client
 from milviz.ui.jobs import compute
 
 
@@ -35,9 +36,10 @@ def rerun_panel(
     asked, click = st.session_state.get("_rerun", (None, None))
     if asked != (cell, repeats, seed):
         return None
-    client = app_client()
-    return compute(
-        ("paper_cell", click),
-        lambda told: next(paper.start([cell], repeats, seed, lambda _: told, client=client)),
-        label="Measuring",
-    )
+    return compute(partial(_measure, paper, cell, repeats, seed), label="Measuring", key=click)
+
+
+def _measure(
+    paper: Paper, cell: Key, repeats: int, seed: int, progress: Progress, client: Any
+) -> Any:
+    return next(paper.start([cell], repeats, seed, lambda _: progress, client=client))

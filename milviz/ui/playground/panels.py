@@ -1,5 +1,6 @@
 """The Playground's two views, free drawing and a challenge, and what they share."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from milviz.lessons.playground.presets import PRESETS
 from milviz.plots.playground import nearest_bags_figure, surface_image
 from milviz.runtime.wording import listed
 from milviz.ui import address, controls
-from milviz.ui.export import show_python
+from milviz.ui.export import as_python, show_python
 from milviz.ui.figures import show_figure
 from milviz.ui.jobs import compute
 from milviz.ui.measure import measure_picker, measure_settings
@@ -99,12 +100,13 @@ def _checked(drawing: str) -> str:
     return drawing
 
 
-def _judged(drawing: str, bags: Bags, judge: Judge, *, mark: bool) -> Bools:
-    def work(progress: Job) -> tuple[Bools, str | None]:
-        wrong, surface = judge.wrong(bags, progress), judge.surface(bags)
-        return wrong, None if surface is None else surface_image(surface)
+def _verdict(bags: Bags, judge: Judge, progress: Job) -> tuple[Bools, str | None]:
+    wrong, surface = judge.wrong(bags, progress), judge.surface(bags)
+    return wrong, None if surface is None else surface_image(surface)
 
-    wrong, surface = compute(("left out", drawing, judge), work, label="Leaving each bag out")
+
+def _judged(drawing: str, bags: Bags, judge: Judge, *, mark: bool) -> Bools:
+    wrong, surface = compute(partial(_verdict, bags, judge), label="Leaving each bag out")
     if mark:
         mark_board(drawing, judge.title, np.flatnonzero(wrong).tolist(), surface)
         if surface:
@@ -122,14 +124,14 @@ def _in_words(judge: Judge, bags: Bags, wrong: Bools) -> str:
     return f"{opening} **{wrong.sum()} of {len(bags)} wrong**: {listed(bags.ids[wrong], 12)}."
 
 
+def _comparing(bags: Bags, judge: Judge) -> partial[Any]:
+    return partial(pairwise, bags, measure=judge.measure, metric=METRIC)
+
+
 def _matrix(bags: Bags, judge: Judge, height: int) -> None:
     if len(bags) < 2:
         return
-    matrix = compute(
-        ("drawn matrix", bags.fingerprint, judge.measure),
-        lambda progress: pairwise(bags, measure=judge.measure, metric=METRIC, progress=progress),
-        label="Comparing the bags",
-    )
+    matrix = compute(_comparing(bags, judge), label="Comparing the bags")
     figure = nearest_bags_figure(matrix, bags, measure_title(judge.measure), height)
     show_figure(figure, key="drawn_matrix")
     unused = "" if judge.uses_measure else f" {judge.title} does not use this matrix."
@@ -149,7 +151,7 @@ def _ways_on(drawing: str, bags: Bags, judge: Judge) -> None:
             if st.button(f"Open in {PAGE_TITLES[page]}", key=f"open_{page}", width="stretch"):
                 open_page(page, **chosen)
     script = f'bags = milviz.datasets.drawn.from_drawing("{drawing}")\n'
-    script += f'matrix = milviz.pairwise(bags, measure="{judge.measure}", metric="{METRIC}")\n'
+    script += f"matrix = {as_python(_comparing(bags, judge))}\n"
     if can_leave_out(bags):
         script += (
             "wrong = milviz.evaluation.few_bags.wrong_when_left_out(\n"

@@ -1,5 +1,6 @@
 """The Prototypes page's views: the animation, before and after, starts and nearest instances."""
 
+from functools import partial
 from typing import Any
 
 import plotly.graph_objects as go
@@ -29,21 +30,18 @@ from milviz.ui.wide import show_wide_figure
 _MOST_FEATURE_COLUMNS = 12
 
 
-def animation_view(setup: Setup, study: Study) -> None:
-    def draw(progress: Progress) -> go.Figure:
-        return animation_figure(trace_study(study, progress=progress))
+def _animation(study: Study, progress: Progress) -> go.Figure:
+    return animation_figure(trace_study(study, progress=progress))
 
+
+def animation_view(setup: Setup, study: Study) -> None:
     if study.supervised:
         st.markdown(
             "Press **Play**: prototypes move from × to +, similar bags draw together, and the cost "
             "falls." + " Halos show what they respond to most." * has_halos(study)
         )
-    figure = compute(
-        ("animation", *setup.key),
-        draw,
-        label="Drawing the run",
-        estimate=lambda: estimate_trace(study),
-    )
+    estimate = partial(estimate_trace, study)
+    figure = compute(partial(_animation, study), label="Drawing the run", estimate=estimate)
     show_wide_figure(figure, key="animation")
     if study.supervised and has_classes(study.bags):
         st.caption(
@@ -63,7 +61,7 @@ def before_after_view(setup: Setup, study: Study) -> None:
         "The paper's Figure 2. Each point on the right is a bag; good prototypes give each class "
         "a cluster of its own."
     )
-    figure = remember(("before_after", *setup.key), lambda: before_after_figure(study))
+    figure = remember(before_after_figure, study)
     show_wide_figure(figure, key="before_after")
     _footer(study, setup.script() + "figure = milviz.plots.before_after_figure(study)")
 

@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from milviz.bags.splits import PROTOCOLS, choose_protocol
-from milviz.evaluation.prototypes import pair_distances
+from milviz.evaluation.prototypes import Study, pair_distances
 from milviz.evaluation.prototypes.study import QUERY_SHARE, has_classes
 from milviz.plots.retrieval.curves import prototype_sweep_figure, retrieval_curves_figure
 from milviz.plots.retrieval.pair_distances import pair_distances_figure
@@ -23,8 +23,7 @@ from milviz.runtime.estimate import Estimate
 from milviz.runtime.parallel import Progress, part_of, thread_count
 from milviz.runtime.wording import counted
 from milviz.ui import controls
-from milviz.ui.cache import MISSING, RESULTS, remember
-from milviz.ui.cluster import app_client
+from milviz.ui.cache import MISSING, RESULTS, key_of, remember_as
 from milviz.ui.export import download_table, show_python
 from milviz.ui.jobs import Halt, compute
 from milviz.ui.retrieval.searching import LINKED_USES, choose_measure
@@ -74,15 +73,13 @@ def sweep_view(setup: Setup) -> None:
     protocol.take_away(results, runs, "prototype_sweep")
 
 
+def _distances_figure(study: Study) -> go.Figure | None:
+    return pair_distances_figure(sets) if (sets := pair_distances(study)) else None
+
+
 def distances_view(setup: Setup) -> None:
-    study = setup.study()
-
-    def draw(_: Progress) -> go.Figure | None:
-        return pair_distances_figure(sets) if (sets := pair_distances(study)) else None
-
     figure = compute(
-        ("pair_distances", *setup.key),
-        draw,
+        partial(_distances_figure, setup.study()),
         label="Measuring the pairs",
         estimate=lambda: estimate_scoring(setup.bags, QUERY_SHARE * has_classes(setup.bags)),
     )
@@ -147,24 +144,25 @@ class _Protocol:
 
     def evaluate(self, runs: list[Run]) -> list[RetrievalResult]:
         """One job, in which each run is cached by itself, so that changing one keeps the others."""
-        bags, client = self.setup.bags, app_client()
-        keys = [("retrieval", bags.fingerprint, repr(run | self._shared)) for run in runs]
+        calls = [
+            partial(evaluate_retrieval, self.setup.bags, **run, **self._shared) for run in runs
+        ]
         costs = [
-            self._estimate(run) if RESULTS.get(key) is MISSING else Estimate(1e-3)
-            for key, run in zip(keys, runs, strict=True)
+            self._estimate(run) if RESULTS.get(key_of(call)) is MISSING else Estimate(1e-3)
+            for call, run in zip(calls, runs, strict=True)
         ]
         total = sum(costs, Estimate(0))
         stops = np.cumsum([0, *(cost.seconds for cost in costs)]) / total.seconds
 
-        def work(progress: Progress) -> list[RetrievalResult]:
-            one = partial(evaluate_retrieval, bags, **self._shared, client=client)
+        def work(progress: Progress, client: Any) -> list[RetrievalResult]:
             return [
-                remember(key, partial(one, **run, progress=part_of(progress, *span)))
-                for key, run, span in zip(keys, runs, pairwise(stops.tolist()), strict=True)
+                remember_as(
+                    key_of(call), partial(call, client=client, progress=part_of(progress, *span))
+                )
+                for call, span in zip(calls, pairwise(stops.tolist()), strict=True)
             ]
 
-        key = ("retrieval_runs", *keys)
-        return compute(key, work, label="Scoring the methods", estimate=lambda: total)
+        return compute(work, label="Scoring the methods", estimate=lambda: total, key=key_of(calls))
 
     def _estimate(self, run: Run) -> Estimate:
         bags, method = self.setup.bags, run["method"]

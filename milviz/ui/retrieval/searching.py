@@ -1,6 +1,7 @@
 """The Retrieve page's search: one query's results before and after, and why one is close."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -15,6 +16,7 @@ from milviz.plots.thumbnails import are_pictures
 from milviz.retrieval.cost import estimate_direct
 from milviz.retrieval.methods import TITLES
 from milviz.ui import controls
+from milviz.ui.cache import key_of
 from milviz.ui.export import download_table, show_python
 from milviz.ui.figures import show_figure
 from milviz.ui.jobs import compute
@@ -117,11 +119,11 @@ def _left_list(
     script = f"left = search(study, query, k, by={rival!r}{with_metric})"
     if rival in STAGES:
         return search(study, query, len(bags), rival), script
-    # Without prototypes, the study matters only through the bags that set the scaling.
     found = compute(
-        ("rival", bags.fingerprint, study.trained.tobytes(), query, rival, metric),
-        lambda progress: search(study, query, len(bags), rival, metric, progress=progress),
+        partial(search, study, query, len(bags), rival, metric),
         label="Searching",
+        # Without prototypes, the study matters only through the bags that set the scaling.
+        key=key_of((search, bags, study.trained, query, rival, metric)),
         estimate=lambda: estimate_direct(
             bags, rival, metric, bags.sizes[query] / bags.sizes.mean()
         ),

@@ -42,36 +42,29 @@ class Setup:
     pairs: Verdicts
     use_labels: bool
 
-    @property
-    def key(self) -> tuple[Any, ...]:
-        pairs = tuple(self.pairs.items())
-        return self.bags.fingerprint, self._arguments(), pairs, self.use_labels
-
     def study(self) -> Study:
+        return compute(self._study, label="Optimising the prototypes", estimate=self._estimate)
+
+    def _study(self, progress: Progress) -> Study:
         encoder = PrototypeEncoder(self.n_prototypes, random_state=self.seed, **self.options)
         own: dict[str, Any] = {"pairs": list(self.pairs), "similar": list(self.pairs.values())}
-
-        def work(progress: Progress) -> Study:
-            given = own if self.pairs else {}
-            study = study_prototypes(
-                self.bags, encoder, **given, use_labels=self.use_labels, progress=progress
-            )
-            # Slow on many bags, so worked out here and not on the page.
-            _ = study.held_out_maps, study.linked_map
-            return study
-
-        def estimate() -> Estimate:
-            scored = has_classes(self.bags)
-            optimised = scored or bool(self.pairs)
-            fit = estimate_fit(self.bags, self.n_prototypes, encoder.recipe, optimised=optimised)
-            return fit + estimate_scoring(self.bags, QUERY_SHARE).times(3) if scored else fit
-
-        return compute(
-            ("study", *self.key),
-            work,
-            label="Optimising the prototypes",
-            estimate=estimate,
+        study = study_prototypes(
+            self.bags,
+            encoder,
+            **own if self.pairs else {},
+            use_labels=self.use_labels,
+            progress=progress,
         )
+        # Slow on many bags, so worked out here and not on the page.
+        _ = study.held_out_maps, study.linked_map
+        return study
+
+    def _estimate(self) -> Estimate:
+        scored, recipe = has_classes(self.bags), self.options.get("recipe", "validated")
+        fit = estimate_fit(
+            self.bags, self.n_prototypes, recipe, optimised=scored or bool(self.pairs)
+        )
+        return fit + estimate_scoring(self.bags, QUERY_SHARE).times(3) if scored else fit
 
     def script(self, *names: str) -> str:
         """Python that makes ``study``, and imports ``names`` from beside ``study_prototypes``."""
