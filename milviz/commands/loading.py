@@ -7,6 +7,7 @@ from dataclasses import fields
 from typing import Any
 
 from milviz.bags import Bags
+from milviz.bags.types import TYPES
 from milviz.datasets.loading import read
 from milviz.io.options import LABEL_ORDERS, MISSING, PATCH_SIZE, PATCHES, Options
 from milviz.io.precision import DTYPES
@@ -19,6 +20,11 @@ _COLUMNS = {
     "x": "the column of the instances' x coordinates",
     "y": "the column of the instances' y coordinates",
     "text": "the column whose sentences are the instances",
+}
+_LISTS = {
+    "ignore": "leave out",
+    "keep": "use as a feature, whatever it looks like",
+    "metadata": "keep with the bags, but never as a feature",
 }
 
 
@@ -37,15 +43,17 @@ def add_data_arguments(parser: argparse.ArgumentParser, name: str = "DATA") -> N
     )
     for role, purpose in _COLUMNS.items():
         reading.add_argument(f"--{role.replace('_', '-')}", metavar="COLUMN", help=purpose)
+    for key, purpose in _LISTS.items():
+        hint = f"{purpose}; repeatable"
+        reading.add_argument(f"--{key}", metavar="COLUMN", action="append", default=[], help=hint)
     reading.add_argument(
-        "--ignore", metavar="COLUMN", action="append", default=[], help="leave out; repeatable"
-    )
-    reading.add_argument(
-        "--keep",
-        metavar="COLUMN",
+        "--type",
+        dest="typed",
+        metavar="COLUMN=TYPE",
+        type=pair,
         action="append",
         default=[],
-        help="use as a feature, whatever it looks like; repeatable",
+        help=f"{', '.join(TYPES)}, or levels in order such as I,II,III; repeatable",
     )
     reading.add_argument(
         "--missing",
@@ -104,6 +112,13 @@ def add_data_arguments(parser: argparse.ArgumentParser, name: str = "DATA") -> N
     )
 
 
+def pair(text: str) -> tuple[str, str]:
+    name, _, value = text.rpartition("=")
+    if not name or not value:
+        raise argparse.ArgumentTypeError(f"{text} needs a column, an equals sign and a value")
+    return name, value
+
+
 def _function(name: str) -> Any:
     """Imported as Python would, and also from the current folder."""
     sys.path.append("")
@@ -123,7 +138,10 @@ def load_data(arguments: argparse.Namespace, *, show_notes: bool = True) -> Bags
 
 def options_of(arguments: argparse.Namespace) -> Options:
     names = {field.name for field in fields(Options)}
-    return Options(**{key: value for key, value in vars(arguments).items() if key in names})
+    types = {name: given.split(",") if "," in given else given for name, given in arguments.typed}
+    return Options(
+        **{key: each for key, each in vars(arguments).items() if key in names}, types=types
+    )
 
 
 def print_notes(bags: Bags, lead: str = "note") -> None:

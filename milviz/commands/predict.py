@@ -10,17 +10,17 @@ import numpy as np
 
 from milviz.arrays import AnyArray
 from milviz.bags import Bags
-from milviz.classifiers.model import Preprocessing
 from milviz.commands.computing import terminal_progress
-from milviz.commands.loading import add_data_arguments, options_of, print_notes
+from milviz.commands.loading import add_data_arguments, options_of, pair, print_notes
 from milviz.commands.modelling import METHOD_NAMES, add_model_arguments
 from milviz.commands.output import check_output, write_table
-from milviz.datasets.loading import open_source, to_bags
-from milviz.datasets.new_bags import Reading, new_parts
+from milviz.datasets.loading import open_source
 from milviz.dissimilarity import measure_title
 from milviz.errors import DataError
 from milviz.evaluation.fitting import fit
 from milviz.evaluation.prediction import Prediction, measure_for, predict
+from milviz.io.options import Options
+from milviz.io.reading import new_parts, options_like, to_bags
 from milviz.io.tables.labelling import NoSuchBags
 
 
@@ -31,6 +31,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NEW",
         nargs="?",
         help="the bags to predict, read as KNOWN is (default: those of KNOWN that have no label)",
+    )
+    parser.add_argument(
+        "--match",
+        dest="matches",
+        metavar="FIRST=SECOND",
+        type=pair,
+        action="append",
+        default=[],
+        help="a column of KNOWN, and what NEW calls it; repeatable",
     )
     parser.add_argument(
         "--method", "-m", default="auto", metavar="NAME", help=f"default: auto. {METHOD_NAMES}"
@@ -52,9 +61,6 @@ def run(arguments: argparse.Namespace) -> None:
     check_output(arguments, ".csv")
     known, parts = _known_and_new(arguments)
     shared = {"metric": arguments.metric, "n_jobs": arguments.jobs}
-    for part in parts:
-        # Features that do not match are found before the training, which may be long.
-        Preprocessing(known.feature_names, None)(part[:1])
     model = fit(
         known,
         arguments.method,
@@ -85,15 +91,15 @@ def _known_and_new(arguments: argparse.Namespace) -> tuple[Bags, list[Bags]]:
     is_table = not isinstance(opened, Bags)
     known = to_bags(opened, replace(options, labelled=True) if is_table else options)
     print_notes(known)
+    chosen = options_like(known, Options(match=dict(arguments.matches), features=options.features))
     if arguments.new is not None:
-        reading = Reading.of(known, options, opened)
-        new = open_source(arguments.new, reading.file_options, arguments.data_dir)
-        parts = list(new_parts(new, reading).values())
+        new = open_source(arguments.new, chosen, arguments.data_dir)
+        parts = list(new_parts(new, chosen, known).values())
         print_notes(parts[-1], f"note on {arguments.new}")
         return known, parts
     with suppress(NoSuchBags):
         if is_table:
-            return known, [to_bags(opened, replace(options, labelled=False))]
+            return known, [to_bags(opened, replace(chosen, labelled=False), known)]
     raise DataError(f"Every bag of {arguments.data} has a label. Name a second file to predict.")
 
 

@@ -4,16 +4,18 @@ import difflib
 import os
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from milviz.bags import Bags
+from milviz.bags.types import TypeLike
 from milviz.datasets.bundled import BUNDLED
 from milviz.datasets.downloads import DOWNLOADS, Folder, paths_of
 from milviz.errors import DataError
 from milviz.io.files import File, files_at
-from milviz.io.options import ROLES, ColumnKey, Options
+from milviz.io.options import ColumnKey, Options
 from milviz.runtime.parallel import Progress
 
 if TYPE_CHECKING:
@@ -22,7 +24,8 @@ if TYPE_CHECKING:
     from milviz.io.tables.table import Table
 
 Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | AnnDataLike"
-_OF_PICTURES = ("patches", "patch_size", "features")
+_OPTIONS = {each.name for each in fields(Options)}
+_PLAIN = (Options(), Options(dtype="auto"))
 
 
 class AnnDataLike(Protocol):
@@ -50,6 +53,10 @@ def load(
     y: ColumnKey | None = None,
     ignore: Sequence[ColumnKey] = (),
     keep: Sequence[ColumnKey] = (),
+    metadata: Sequence[ColumnKey] = (),
+    types: Mapping[str, TypeLike] | None = None,
+    like: Bags | None = None,
+    match: Mapping[str, str] | None = None,
     missing: str = "error",
     header: bool | None = None,
     separator: str | None = None,
@@ -73,7 +80,8 @@ def load(
 
     A column is given by its name, or by its position from 0. Each role is guessed unless it is
     given, and ``""`` says that no column has it. Columns that have no role and are no features
-    become ``metadata`` or ``instance_metadata``.
+    become ``metadata`` or ``instance_metadata``. "file part 2", "file parts 1-3" and
+    "file less its last part" give a part of each name in the column "file".
 
     Parameters
     ----------
@@ -90,7 +98,18 @@ def load(
     ignore : list of columns, optional
         Columns to leave out altogether.
     keep : list of columns, optional
-        Columns that are features although they look like ids, labels or metadata.
+        Columns that are features although they look like ids, labels or metadata. A category gives
+        a 0/1 feature for each of its values, and a date its days since 1970.
+    metadata : list of columns, optional
+        Columns that stay with the bags, and are no features whatever they look like.
+    types : mapping, optional
+        For "label" and any column: "category", "ordered", "number", "date" or "text", or a list
+        of levels from lowest to highest. The label's type decides the task.
+    like : Bags, optional
+        Read by the schema of these bags, in any column order or letter case, and guess nothing.
+        The label may be absent.
+    match : mapping, optional
+        With ``like``: from names of the first file's columns to what this file calls them.
     missing : {"error", "drop_rows", "drop_columns", "impute"}, default "error"
         What to do about a feature's cells that hold no number.
     header : bool, optional
@@ -146,38 +165,24 @@ def load(
     >>> bags.sizes.tolist(), bags.labels.tolist()
     ([2, 1], [5.2, 7.9])
     """
-    options = Options(
-        bag,
-        *(label, group, instance_name, instance_label, x, y),
-        ignore=ignore,
-        keep=keep,
-        missing=missing,
-        header=header,
-        separator=separator,
-        decimal=decimal,
-        sheet=sheet,
-        encoding=encoding,
-        embedding=embedding,
-        labelled=labelled,
-        dtype=dtype,
-        text=text,
-        patches=patches,
-        patch_size=patch_size,
-        black=black,
-        white=white,
-        skip=skip,
-        label_order=label_order,
-        features=features,
-    )
-    bags = read(source, options, data_dir)
+    keywords = {key: value for key, value in locals().items() if key in _OPTIONS}
+    bags = read(source, Options(**keywords), data_dir, like)
     for note in bags.notes:
         warnings.warn(note, DataNote, stacklevel=2)
     return bags
 
 
-def read(source: Source, options: Options, data_dir: Folder = None) -> Bags:
+def read(
+    source: Source, options: Options, data_dir: Folder = None, like: Bags | None = None
+) -> Bags:
     """``load``, for callers that show the notes themselves."""
-    bags = to_bags(open_source(source, options, data_dir), options)
+    if isinstance(source, str) and source in BUNDLED and like is None and options in _PLAIN:
+        return BUNDLED[source].load()
+    # The readers take a while to import, and the bundled sets need none of them.
+    from milviz.io.reading import options_like, to_bags
+
+    chosen = options if like is None else options_like(like, options)
+    bags = to_bags(open_source(source, chosen, data_dir), chosen, like)
     if isinstance(source, str) and source in DOWNLOADS:
         # The checksums vouch for these files, so the guesses need no mention.
         is_plain = options == Options(dtype=options.dtype)
@@ -198,11 +203,11 @@ def open_source(source: Source, options: Options, data_dir: Folder = None) -> "T
     if "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame):
         from milviz.io.formats.frames import read_frame
 
-        return _with_text(read_frame(source, options), options)
+        return read_frame(source, options)
     if all(hasattr(source, part) for part in ("obs", "obsm", "var_names")):
         from milviz.io.formats.anndata import read_anndata
 
-        return _with_text(read_anndata(source, options), options)
+        return read_anndata(source, options)
     raise DataError(
         f"Expected a name, a path, a DataFrame or AnnData, not {type(source).__name__}. "
         "For a list of arrays, use milviz.Bags."
@@ -215,45 +220,7 @@ def open_files(
     """The first half of reading, after which columns can be previewed. Saved bags come whole."""
     from milviz.io.formats.detection import read_files
 
-    return _with_text(read_files(files, name, options, progress), options)
-
-
-def _with_text(opened: "Table | Bags", options: Options) -> "Table | Bags":
-    if options.text in (None, "") or isinstance(opened, Bags):
-        return opened
-    from milviz.io.tables.sentences import with_sentences
-
-    return with_sentences(opened, options)
-
-
-def to_bags(opened: "Table | Bags", options: Options) -> Bags:
-    """The second half of reading."""
-    if isinstance(opened, Bags):
-        given = [
-            key
-            for key in (*ROLES, "ignore", "keep", "embedding", "labelled", "text", *_OF_PICTURES)
-            if getattr(options, key) not in (None, ())
-        ]
-        if given:
-            raise DataError(
-                f"{opened.name or 'This'} is a ready-made set of bags, with no columns to choose "
-                f"from. Leave out {' and '.join(given)}."
-            )
-        is_right = options.dtype in (None, "auto", opened.dtype.name)
-        return opened if is_right else opened.replace(dtype=options.dtype)
-    from milviz.io.tables.assembly import assemble
-    from milviz.io.tables.layout import guess_layout
-
-    if options.embedding and not opened.embeddings:
-        raise DataError(
-            f"{opened.name} has one set of features, so there is no embedding to choose."
-        )
-    if opened.thumbnails is None:
-        if options.patches or options.patch_size:
-            raise DataError(f"{opened.name} has no pictures to cut into patches.")
-        if options.features and options.text in (None, ""):
-            raise DataError(f"{opened.name} has no pictures, so features needs text= (--text).")
-    return assemble(opened, guess_layout(opened, options), options)
+    return read_files(files, name, options, progress)
 
 
 def _existing(source: str | os.PathLike[str]) -> Path:

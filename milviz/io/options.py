@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from milviz.bags.checks import checked_dtype
+from milviz.bags.types import ColumnType
 from milviz.errors import DataError
+from milviz.io.schema import Schema
 from milviz.runtime.checks import check_count
 
 # A column's name, or its position from 0. For a role, None means "guess" and "" "there is none".
@@ -32,16 +34,20 @@ class Question(DataError):
     """A choice that only the user can make: one of ``choices``, as the value of ``option``.
 
     ``question`` asks for it in words that suit the app. The message adds the keyword and the flag.
+    ``answers`` has the options that each likely answer sets, and ``schema`` what is settled so far.
     """
 
     option: str
     question: str
     choices: Sequence[str]
+    answers: dict[str, dict[str, Any]]
+    schema: Schema | None = None
 
 
 def ask(name: str, option: str, question: str, choices: Sequence[str], hint: str = "") -> Question:
     error = Question(f"{name}: {question} Name it with {option}= (--{option}){hint}.")
     error.option, error.question, error.choices = option, question, choices
+    error.answers = {choice: {option: choice} for choice in choices}
     return error
 
 
@@ -61,6 +67,9 @@ class Options:
     y: ColumnKey | None = None
     ignore: Sequence[ColumnKey] = ()
     keep: Sequence[ColumnKey] = ()
+    metadata: Sequence[ColumnKey] = ()
+    types: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    match: Mapping[str, str] = field(default_factory=dict, hash=False)
     missing: str = "error"
     header: bool | None = None
     separator: str | None = None
@@ -78,7 +87,7 @@ class Options:
     skip: Sequence[str] = ()
     label_order: str | None = None
     features: Callable[[Any], Any] | None = None
-    usual: Mapping[str, str] = field(default_factory=dict, hash=False)
+    usual: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         if self.missing not in MISSING:
@@ -114,10 +123,18 @@ class Options:
                     f"There is no text encoding called {self.encoding}. Common ones are utf-8, "
                     "utf-16, cp1250, cp1251, cp1252, shift_jis and gbk."
                 ) from None
+        for key in ("types", "match"):
+            if not isinstance(given := getattr(self, key) or {}, Mapping):
+                raise DataError(
+                    f"{key} must have the names of columns as its keys, as a dict does."
+                )
+            object.__setattr__(self, key, {str(name): each for name, each in given.items()})
+        types = {name: ColumnType.of(each, name).plain for name, each in self.types.items()}
+        object.__setattr__(self, "types", types)
         if isinstance(self.bag, Iterable) and not isinstance(self.bag, str):
             keys = tuple(self.bag)
             object.__setattr__(self, "bag", keys if len(keys) > 1 else next(iter(keys), None))
-        for key in ("ignore", "keep", "skip"):
+        for key in ("ignore", "keep", "metadata", "skip"):
             columns = getattr(self, key)
             columns = (columns,) if isinstance(columns, str | int) else tuple(columns)
             object.__setattr__(self, key, columns)

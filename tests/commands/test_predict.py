@@ -65,4 +65,4 @@ def test_mistakes_are_named(predict, capsys):
     assert "Name a second file" in capsys.readouterr().err
     known = cohort_table(KNOWN).rename(columns={"f1": "mass"})
     predict(known, known.drop(columns="f2"), status=1)
-    assert "lack features that the training bags had: f2" in capsys.readouterr().err
+    assert "lacks 1 column that the first file has: f2" in capsys.readouterr().err

@@ -123,11 +123,11 @@ def test_columns_by_name_in_any_case_or_by_number(table):
         ("spot_id", SHUFFLED * 17 + 1000, "Kept spot_id as metadata: an id"),
         ("Zeile", SHUFFLED + 1, "Left out Zeile: row numbers"),
         ("seq", WITHIN, "Left out seq: row numbers"),
-        ("nummer", OWNERS + 1, "Kept nummer as metadata: bag numbers"),
+        ("nummer", OWNERS + 1, "Kept nummer as metadata: one value for each bag"),
         ("fold", OWNERS % 3, "Kept fold as metadata: a split"),
         ("f9", BAGS.labels[OWNERS], "Left out f9: a copy of the label"),
         ("f8", 0.5 - 3 * BAGS.labels[OWNERS], "Left out f8: a copy of the label"),
-        ("score", 0.5 - 3 * BAGS.labels[OWNERS], "Kept score as metadata: one value for each bag"),
+        ("score", 0.5 - 3 * BAGS.labels[OWNERS], "Kept score as metadata: another label"),
         ("Metadata_Time", SHUFFLED / 7, "Kept Metadata_Time as metadata"),
     ],
 )
@@ -145,10 +145,9 @@ def test_row_numbers_written_by_pandas(tmp_path, table):
         assert_same(load_text(tmp_path, table.to_csv(header=header)), BAGS)
 
 
-def test_a_counter_with_the_name_of_a_feature_stays_but_not_silently(table):
+def test_a_counter_is_no_feature_even_with_the_name_of_one(table):
     bags = load(table.assign(x=np.arange(len(table))))
-    assert bags.n_features == 4
-    assert bags.notes == ("Kept as features, although they count the rows: x.",)
+    assert (bags.n_features, bags.notes) == (3, ("Left out x: row numbers.",))
 
 
 def test_text_and_unwanted_columns(table):
@@ -271,8 +270,8 @@ def test_a_feature_with_ones_in_negative_bags_is_no_instance_label(tmp_path, tab
 def test_ids_that_a_spreadsheet_changed(tmp_path):
     bags = load_text(tmp_path, "bag,u\n101,0.5\n101.0,1.5\n007,2.5\n7.0,3.5\n")
     assert bags.ids.tolist() == ["101", "007", "7"]
-    rounded = load_text(tmp_path, "bag,label,u\n1.23457E+11,0,0.5\n1.23458E+11,1,1.5\n")
-    assert "rounded the ids 1.23457E+11" in rounded.notes[0]
+    with pytest.raises(DataError, match=r"rounded the ids 1\.23457E\+11"):
+        load_text(tmp_path, "bag,label,u\n1.23457E+11,0,0.5\n1.23458E+11,1,1.5\n")
 
 
 @pytest.fixture
@@ -294,8 +293,8 @@ def test_slide_numbers_that_repeat_between_patients(slides):
 
 def test_numbers_that_may_repeat_within_another_column_are_asked_about(slides):
     with pytest.raises(Question) as raised:
-        load(slides.rename(columns={"patient": "mouse"}))
-    assert (raised.value.option, raised.value.choices) == ("bag", ["mouse / slide", "slide"])
+        load(slides.rename(columns={"patient": "cage"}))
+    assert (raised.value.option, raised.value.choices) == ("bag", ["cage / slide", "slide"])
 
 
 def test_the_patient_as_the_bag_merges_the_slides(slides):

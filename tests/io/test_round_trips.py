@@ -11,9 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from milviz import Bags, DataError
-from milviz.datasets.loading import open_files, to_bags
+from milviz.datasets.loading import open_files
 from milviz.io.files import File
 from milviz.io.options import Options
+from milviz.io.reading import to_bags
 from tests.io.writers import WITHOUT_IDS, WRITERS, assert_same, example, load
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -43,7 +43,7 @@ def test_a_table_with_only_text_asks_for_its_column(tmp_path):
         with pytest.raises(Question) as raised:
             load_text(tmp_path, table.to_csv(index=False))
         assert (raised.value.option, raised.value.choices) == ("text", ["sentence"])
-    assert "choose it as the text column" in load(ROWS.assign(u=np.arange(8) / 3)).notes[-1]
+    assert "choose it as the text column" in load(ROWS.assign(u=np.arange(8) / 3)).notes[0]
 
 
 def test_other_columns_are_metadata_and_blank_text_is_left_out():

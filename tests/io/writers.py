@@ -16,9 +16,9 @@ from milviz.datasets.loading import read
 from milviz.io.options import Options
 
 
-def load(source, **options):
+def load(source, like=None, **options):
     """``milviz.load``, with the notes in ``notes`` alone and not in warnings too."""
-    return read(source, Options(**options))
+    return read(source, Options(**options), like=like)
 
 
 def load_text(tmp_path, content, name="data.csv", **options):

@@ -236,10 +236,13 @@ def test_among_thousands_of_genes_the_embedding_is_offered_first_and_metadata_is
     obs = {"sample": cells.ids[owners], "label": cells.labels[owners], "age": 40.5 + owners}
     genes = scipy.sparse.random(16, 2500, density=0.01, format="csr", random_state=0)
     app = drop(open_page("data"), {"cells.h5ad": h5ad(genes, obs, {"X_pca": cells.instances})})
-    assert app.selectbox("read_answer").options == ["X_pca", "X"]
-    assert_healthy(app.selectbox("read_answer").select("X_pca").run())
+    assert [app.button(f"read_answer_{at}").label.replace("\\", "") for at in (0, 1)] == [
+        "X_pca",
+        "X",
+    ]
+    assert_healthy(app.button("read_answer_0").click().run())
     assert np.array_equal(bags(app).instances, cells.instances)
     assert address(app)["read_embedding"] == "X_pca"
     assert "embedding='X_pca'" in app.code[0].value
-    assert ("Metadata", "age") in app.dataframe[0].value.columns
+    assert ("Metadata: number", "age") in app.dataframe[0].value.columns
     assert bags(app.selectbox("read_embedding").select("X").run()).n_features == 2500

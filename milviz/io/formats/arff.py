@@ -55,7 +55,7 @@ def _columns(attributes: list[Attribute], rows: Iterator[list[str]], name: str) 
 
 def _typed(attribute: Attribute, column: Column) -> Column:
     if attribute.values:
-        return replace(column, declared="category")
+        return replace(column, declared="category", is_literal=True)
     # Converters declare a class of 0 and 1 numeric, and it is a class all the same.
     is_quantity = attribute.is_numeric and not column.is_binary
     return replace(column, declared="number") if is_quantity else column

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -31,7 +32,7 @@ from milviz.io.tables import names, patterns
 from milviz.io.tables.candidates import named_for
 from milviz.io.tables.column import Column
 from milviz.io.tables.joining import Join, names_people
-from milviz.io.tables.layout import guess_layout
+from milviz.io.tables.roles import Roles
 from milviz.io.tables.table import Table, rows_within
 from milviz.runtime.limits import Budget
 from milviz.runtime.parallel import Progress, part_of, reporting
@@ -143,8 +144,10 @@ def _is_a_whole_set(file: File, reader: BagReader) -> bool:
     table = reader.read_table(
         file, replace(dialect_of(reader.options), embedding=reader.options.embedding)
     )
-    roles = guess_layout(table, Options()).roles
-    return "label" in roles and patterns.repeats(roles["bag"])
+    roles = Roles(table, Options())
+    with suppress(DataError):
+        roles.guess()
+    return "label" in roles.columns and patterns.repeats(roles.columns["bag"])
 
 
 def _holds_positions(bag: Bag) -> bool:

@@ -37,8 +37,9 @@ def read_delimited(text: bytes, name: str, options: Options) -> Table:
     # A cell takes at least a byte, so most files are within the limit without counting their rows.
     n_lines = text.count(b"\n") if 8 * len(text) > decoded_limit() else 0
     check_cells(n_lines, 1, name)
-    usual = options.usual.get("separator", "")
-    delimiter = options.separator or _delimiter(text, usual + _DELIMITERS)
+    usual = options.usual.get("separator", " ").strip(" ")
+    is_usual = usual and all(usual.encode() in line for line in islice(io.BytesIO(text), 3))
+    delimiter = options.separator or (usual if is_usual else _delimiter(text))
     if delimiter == " ":
         text = _single_spaced(text)
     stream = io.BytesIO(text)

@@ -1,7 +1,8 @@
-"""From a table and its layout to bags, with a note on everything that was left out or changed."""
+"""The step that guesses nothing: from a table and its schema to bags."""
 
 import re
-from collections import defaultdict
+from dataclasses import replace
+from itertools import compress
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -9,72 +10,61 @@ import numpy as np
 
 from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags import Bags
-from milviz.bags.checks import read_only
-from milviz.bags.metadata import KINDS
+from milviz.bags.checks import is_text, read_only, text_array
+from milviz.bags.grouping import patient_column
+from milviz.bags.metadata import KINDS, LABEL, column_keys
+from milviz.bags.types import ColumnType
 from milviz.errors import DataError
-from milviz.io.options import ROLES, Options, ask
+from milviz.io.options import ROLES, Options
 from milviz.io.precision import feature_type
-from milviz.io.tables.column import Column, as_text
+from milviz.io.schema import Schema
+from milviz.io.tables import metadata
+from milviz.io.tables.column import Column, as_text, combined
+from milviz.io.tables.features import feature_columns
 from milviz.io.tables.gathering import gather
-from milviz.io.tables.labelling import NoSuchBags, classes_of, range_in_bags
-from milviz.io.tables.layout import Layout
-from milviz.io.tables.metadata import describe_bags, metadata_of
+from milviz.io.tables.keys import column_for
+from milviz.io.tables.labelling import NoSuchBags, classes_of
 from milviz.io.tables.missing import BadCell, first_cells, mend, report
-from milviz.io.tables.screening import (
-    ASKED,
-    NO_FEATURE,
-    doubts_about,
-    has_few_values,
-    recoded_labels,
-)
-from milviz.io.tables.sentences import prose_columns
+from milviz.io.tables.notes import notes_on_columns, notes_on_roles
+from milviz.io.tables.patterns import range_in_bags
 from milviz.io.tables.table import Table
-from milviz.runtime.wording import counted, listed
+from milviz.runtime.wording import counted, listed, shortened
 
-_PROBE = 200
-_DESCRIBES_BAGS = "one value for each bag. To use such a column as a feature, choose to keep it"
 _ROUNDED_ID = re.compile(r"[0-9][.,][0-9]{1,5}E\+[0-9]+")
 
 
-def assemble(table: Table, layout: Layout, options: Options) -> Bags:
-    prose = [column.name for column in prose_columns(table)] if options.text is None else []
-    if prose and _lacks_features(table, layout):
-        question = f"Which column's text should give the features? Candidates: {listed(prose)}."
-        raise ask(table.name, "text", question, prose)
-    if role := layout.undecided:
-        columns = "" if layout.candidates else f" The columns are: {listed(table.names, 12)}."
-        none = "" if role == "bag" else ', or "" if there is none'
-        choices = [column.name for column in layout.candidates] or table.names
-        raise ask(table.name, role, f"{layout.question}{columns}", choices, none)
-    return _Assembly(table, layout, options).run()
-
-
-def _lacks_features(table: Table, layout: Layout) -> bool:
-    if layout.undecided == "bag":
-        return all(column.is_discrete for column in table.columns)
-    return not layout.undecided and not layout.features
+def assemble(table: Table, schema: Schema, options: Options) -> Bags:
+    """Of the options, only ``missing``, ``labelled`` and ``dtype`` play a part."""
+    bags = _Assembly(table, schema, options).run()
+    if "group" not in schema.roles and schema.origins.get("group") == "user":
+        # The user says that the bags are independent, so no column may group them later.
+        return bags.replace(groups=bags.ids) if patient_column(bags) else bags
+    return bags
 
 
 class _Assembly:
-    def __init__(self, table: Table, layout: Layout, options: Options) -> None:
-        self.table, self.layout, self.options = table, layout, options
-        self.bag = layout.roles["bag"]
-        self.notes = [*table.notes, *layout.notes]
-        self.left_out = {column.name: reason for column, reason in layout.left_out.items()}
+    def __init__(self, table: Table, schema: Schema, options: Options) -> None:
+        self.table, self.schema, self.options = table, schema, options
+        parts = list(map(self._column, schema.bag))
+        self.bag = combined(parts) if len(parts) > 1 else parts[0]
+        self.roles = {role: self._column(name) for role, name in schema.roles.items()}
+        self.roles["bag"] = self.bag
+        self.notes = [*table.notes, *notes_on_roles(schema)]
         self.rows: Bools = np.ones(table.n_rows, dtype=bool)
         # The rows, bag by bag. NumPy sorts the narrowest integers several times faster.
         narrow = (self.bag.codes + 1).astype(np.min_scalar_type(len(self.bag.distinct)))
         self.order = np.argsort(narrow, kind="stable")
         self.per_bag: dict[str, AnyArray] = {}
         self.per_row: dict[str, AnyArray] = {}
-        self.metadata = layout.metadata
-        self.kept_aside: set[str] = set()
         self.wanted: Bools = np.ones(len(self.bag.distinct), dtype=bool)
 
     def run(self) -> Bags:
         self._require("bag", self.bag.codes < 0)
-        if not self.bag.distinct:
-            raise DataError(f"{self.table.name}: the bag column, {self.bag.name}, is empty.")
+        if rounded := list(filter(_ROUNDED_ID.fullmatch, self.bag.distinct)):
+            raise DataError(
+                f"{self.table.name}: a spreadsheet has rounded the ids {listed(rounded, 3)}, which "
+                f"can merge bags. Export the file again, with {self.bag.name} as text."
+            )
         self._read_labels()
         self._read_groups()
         self._read_instance_details()
@@ -82,35 +72,59 @@ class _Assembly:
         is_kept = self.rows[self.order]
         if not is_kept.any():
             raise DataError(f"{self.table.name}: every row has a missing cell, so none is left.")
+        rows = self.order[is_kept]
         sizes = np.bincount(self.bag.codes[self.rows], minlength=len(self.bag.distinct))
         ids = self.bag.texts(np.arange(len(sizes)))
         if lost := ids[(sizes == 0) & self.wanted].tolist():
             self.notes.append(f"No rows are left of {counted(len(lost), 'bag')}: {listed(lost)}.")
-        details: dict[str, Any] = {
-            key: column[self.order[is_kept]] for key, column in self.per_row.items()
-        }
+        details: dict[str, Any] = {key: column[rows] for key, column in self.per_row.items()}
+        is_whole = np.array_equal(rows, np.arange(self.table.n_rows))
+        details["source_rows"] = None if is_whole else rows
         if (thumbnails := self.table.thumbnails) is not None:
-            is_whole = np.array_equal(rows := self.order[is_kept], np.arange(len(thumbnails)))
             details["thumbnails"] = read_only(thumbnails if is_whole else thumbnails[rows])
         details |= {key: column[sizes > 0] for key, column in self.per_bag.items()}
-        details |= self._read_metadata(self.order[is_kept], sizes[sizes > 0])
-        return Bags.from_instances(
+        details |= self._read_metadata(rows, sizes > 0)
+        keys = column_keys({"labels": None} | details)
+        sources = {
+            key: self.schema.roles["label"] if key == LABEL and kind == "labels" else name
+            for key, (kind, name) in keys.items()
+        }
+        types = self.schema.types
+        bags = Bags.from_instances(
             values if is_kept.all() else values[is_kept],
             sizes[sizes > 0],
             ids=ids[sizes > 0],
             feature_names=names,
             dtype=values.dtype,
+            label_name=sources.get(LABEL, "") if "labels" in details else "",
             name=PurePosixPath(self.table.name).stem,
-            notes=[*self.notes, *self._doubts(), *self._notes_on_columns()],
+            notes=[*self.notes, *notes_on_columns(self.schema)],
+            types={key: types[name] for key, name in sources.items() if name in types},
             **details,
         )
+        return bags.replace(schema=self._completed(bags, sources).plain())
+
+    def _column(self, name: str) -> Column:
+        column, given = column_for(self.table, name), self.schema.types.get(name)
+        if given is None or column.declared == given:
+            return column
+        return replace(column, declared=ColumnType.of(given, name))
+
+    def _completed(self, bags: Bags, sources: dict[str, str]) -> Schema:
+        """The schema with the types that the bags gave to their columns, and their classes."""
+        schema = self.schema
+        types = {name: bags.types[key].plain for key, name in sources.items()}
+        levels = dict(schema.levels)
+        if bags.labels is not None and is_text(bags.labels):
+            levels.setdefault(schema.roles["label"], bags.classes.tolist())
+        return replace(schema, types={**schema.types, **types}, levels=levels)
 
     def _require(self, role: str, lacking: Bools) -> None:
         """Report, or drop, the rows that have nothing for ``role``. It cannot be imputed."""
         lacking = lacking & self.rows
         if not lacking.any():
             return
-        column, count = self.layout.roles[role], int(lacking.sum())
+        column, count = self.roles[role], int(lacking.sum())
         what = f"{counted(count, 'row')} with no {ROLES[role]}"
         cells = first_cells(
             lacking[:, None],
@@ -133,7 +147,7 @@ class _Assembly:
         return range_in_bags(codes[rows], self.bag.codes[rows], len(self.bag.distinct))
 
     def _mixture(self, role: str, codes: Ints, mixed: Bools) -> DataError:
-        column, bag = self.layout.roles[role], int(mixed.argmax())
+        column, bag = self.roles[role], int(mixed.argmax())
         rows = np.flatnonzero((self.bag.codes == bag) & (codes >= 0))
         pair = rows[0], rows[(codes[rows] != codes[rows[0]]).argmax()]
         found = " and ".join(f"{column.cell(row)} at {self.table.place(row)}" for row in pair)
@@ -144,13 +158,15 @@ class _Assembly:
         )
 
     def _read_labels(self) -> None:
-        column = self.layout.roles.get("label")
+        column = self.roles.get("label")
         if column is None:
             self._choose_bags(has_label=~self.wanted)
             return
-        classes = classes_of(column)
+        classes = classes_of(column, self.schema.levels.get(column.name, ()))
         lowest, highest = self._range(classes.codes)
         self._choose_bags(has_label=highest >= 0)
+        if not is_text(classes.values):
+            self._note_odd_numbers(column)
         if not len(classes.values):
             self.notes.append(f"{column.name} is empty, so the bags are unlabelled.")
         if not len(classes.values) or self.options.labelled is False:
@@ -184,8 +200,16 @@ class _Assembly:
             self.notes.append(f"Set aside {counted(count, 'bag')} with no label, to be predicted.")
 
     def _read_groups(self) -> None:
-        if (column := self.layout.roles.get("group")) is None:
+        if (column := self.roles.get("group")) is None:
             return
+        if self.schema.origins["group"] == "values":
+            # Nobody said that every bag has one, so a bag without stands alone.
+            each = metadata.of_each_bag(metadata.coded(column, as_words=True), self.bag)
+            if each is not None:
+                alone = np.char.add("bag ", self.bag.texts(np.arange(len(each))))
+                named = metadata.decoded(column, True, each)
+                self.per_bag["groups"] = np.where(np.isnan(each), alone, named)
+                return
         lowest, highest = self._range(column.codes)
         self._require("group", highest[self.bag.codes] < 0)
         if (lowest != highest).any():
@@ -193,14 +217,14 @@ class _Assembly:
         self.per_bag["groups"] = column.texts(highest)
 
     def _read_instance_details(self) -> None:
-        roles = self.layout.roles
+        roles = self.roles
         if (column := roles.get("instance_name")) is not None:
-            self.per_row["instance_names"] = column.texts(column.codes)
+            self.per_row["instance_names"] = text_array(column.distinct, column.codes)
         if (column := roles.get("instance_label")) is not None:
             classes = classes_of(column)
             if (classes.codes[self.rows] < 0).any() or not len(classes.values):
-                self.left_out[column.name] = "instance labels, but not for every instance"
-                self.metadata.append(column)
+                described = {**self.schema.metadata, column.name: "some labels"}
+                self.schema = replace(self.schema, metadata=described)  # type: ignore[arg-type]
             else:
                 self.per_row["instance_labels"] = classes.values[classes.codes]
         if "x" in roles:
@@ -209,37 +233,28 @@ class _Assembly:
             self.per_row["coordinates"] = np.column_stack([roles["x"].numbers, roles["y"].numbers])
 
     def _read_features(self) -> tuple[Floats, list[str]]:
-        table, columns = self.table, self.layout.features
-        in_matrix = table.names_in_matrix
-        names = [column.name for column in columns] + in_matrix
-        if not table.has_header:
-            names = [f"f{number + 1}" for number in range(len(names))]
-        shown = [column.name for column in columns] + in_matrix
-        ignored = set(self.options.ignore) & set(in_matrix)
-        self.left_out |= dict.fromkeys(sorted(map(str, ignored)), ASKED)
-        chosen = np.array([name not in ignored for name in shown], dtype=bool)
-        if not chosen.any():
+        table, schema = self.table, self.schema
+        sources = feature_columns(table, schema, self.notes)
+        columns, wanted = list(sources), set(schema.matrix)
+        matrix, is_wanted = table.matrix, [name in wanted for name in table.names_in_matrix]
+        if matrix is not None and not all(is_wanted):
+            matrix = matrix[:, is_wanted] if wanted else None
+        shown = [*(column.name for column in columns), *schema.matrix]
+        if not shown:
             raise DataError(
-                " ".join([f"{table.name} has no numeric features.", *self._notes_on_columns()])
+                " ".join([f"{table.name} has no numeric features.", *notes_on_columns(schema)])
             )
-        stored = [each.dtype for each in (*columns, table.matrix) if each is not None]
-        dtype = feature_type(self.options.dtype, stored, (table.n_rows, len(names)), table.name)
-        values = gather(columns, table.matrix, self.order, dtype, table.name)
-        chosen &= ~self._bag_descriptions(values, shown, chosen)
-        chosen &= ~self._label_copies(values, shown, chosen)
-        positions = np.flatnonzero(chosen)
+        stored = [each.dtype for each in (*columns, matrix) if each is not None]
+        dtype = feature_type(self.options.dtype, stored, (table.n_rows, len(shown)), table.name)
+        values = gather(columns, matrix, self.order, dtype, table.name)
 
         def describe(row: int, at: int) -> BadCell:
-            at, in_file = positions[at], int(self.order[row])
+            in_file = int(self.order[row])
             content = columns[at].cell(in_file) if at < len(columns) else as_text(values[row, at])
             return BadCell(table.place(in_file), shown[at], content)
 
         mended, rows, kept, notes, imputed = mend(
-            values if chosen.all() else values[:, chosen],
-            [shown[at] for at in positions],
-            self.options.missing,
-            table.name,
-            describe,
+            values, shown, self.options.missing, table.name, describe
         )
         if not kept.any():
             raise DataError(f"{table.name}: every feature has a missing cell, so none is left.")
@@ -247,80 +262,45 @@ class _Assembly:
         self.notes += notes
         if imputed is not None:
             self.per_row["imputed"] = imputed[np.argsort(self.order)]
-        return mended if kept.all() else mended[:, kept], [names[at] for at in positions[kept]]
+        if not kept.all():
+            features = dict.fromkeys(compress(sources.values(), kept))
+            in_matrix = list(compress(schema.matrix, kept[len(columns) :]))
+            self.schema = replace(schema, features=list(features), matrix=in_matrix)
+        names = list(compress(shown, kept))
+        if not schema.has_header:
+            names = [f"f{number + 1}" for number in range(len(names))]
+        return mended if kept.all() else mended[:, kept], names
 
-    def _bag_descriptions(self, values: Floats, names: list[str], chosen: Bools) -> Bools:
-        """A column such as age tells no instances apart, and one such as pIC50 is the answer."""
-        table, columns = self.table, self.layout.features
-        if not table.has_header or table.declares_features:
-            return np.zeros(len(names), dtype=bool)
-        found = chosen & describe_bags(values, names, self.bag.codes[self.order])
-        found &= ~np.isin(names, self._kept_names())
-        found &= not (found == chosen).all()
-        for at in np.flatnonzero(found):
-            in_file = values[np.argsort(self.order), at]
-            self.metadata.append(columns[at] if at < len(columns) else Column(names[at], in_file))
-            self.left_out[names[at]] = _DESCRIBES_BAGS
-        return found
-
-    def _read_metadata(self, rows: Ints, sizes: Ints) -> dict[str, dict[str, AnyArray]]:
+    def _read_metadata(self, rows: Ints, bags: Bools) -> dict[str, dict[str, AnyArray]]:
         found: dict[str, dict[str, AnyArray]] = {kind: {} for kind in KINDS}
-        for column in self.metadata:
-            if read := metadata_of(column, rows, sizes):
-                found[read[0]][column.name] = read[1]
+        words, per_bag = set(self.schema.words), set(self.schema.per_bag)
+        for name in self.schema.metadata:
+            column = self._column(name)
+            as_words = name in words or (
+                name in self.schema.roles.values() and column.kind == "text"
+            )
+            values = metadata.coded(column, as_words)
+            if not as_words:
+                self._note_odd_numbers(column)
+            if name in per_bag and (each := metadata.of_each_bag(values, self.bag)) is not None:
+                found["metadata"][name] = metadata.decoded(column, as_words, each[bags])
+                if (odd := metadata.outvoted(values, each, self.bag)).any():
+                    self.notes.append(
+                        f"{name} has one value for each bag, but for {self._cells(column, odd)}. "
+                        "Each bag has its commonest value. If that is wrong, correct the file."
+                    )
             else:
-                self.left_out[column.name] = "too much text to keep"
-        self.kept_aside = {name for columns in found.values() for name in columns}
+                found["instance_metadata"][name] = metadata.decoded(column, as_words, values[rows])
         return found
 
-    def _label_copies(self, values: Floats, names: list[str], chosen: Bools) -> Bools:
-        """With under two bags a class, any feature might follow the label, so none is a copy."""
-        nothing = np.zeros(len(names), dtype=bool)
-        classes, of_bag = np.unique(self.per_bag.get("labels", []), return_inverse=True)
-        if not 1 < len(classes) <= len(of_bag) // 2 or not self.rows.any():
-            return nothing
-        first_rows = values[:_PROBE][self.rows[self.order[:_PROBE]]]
-        if not has_few_values(first_rows, len(classes)).any():
-            return nothing
-        rows, owners = np.flatnonzero(self.rows[self.order]), self.bag.codes[self.order]
-        copies = chosen & recoded_labels(values, rows, of_bag[owners])
-        copies &= ~np.isin(names, self._kept_names())
-        if (copies == chosen).all():
-            return nothing
-        self.left_out |= {names[at]: "a copy of the label" for at in np.flatnonzero(copies)}
-        return copies
-
-    def _kept_names(self) -> list[str]:
-        table = self.table
-        return [
-            str(key) if key in table.names_in_matrix else table.names[table.find(key)]
-            for key in self.options.keep
-        ]
-
-    def _doubts(self) -> list[str]:
-        settled = {*self.left_out, *self._kept_names()}
-        outer = (column for column in self.layout.features if column not in self.layout.inner)
-        unsure = [c for c in outer if c.use == "unknown" and c.name not in settled]
-        doubts = doubts_about(unsure, self.bag)
-        if self.options.text is None and (prose := prose_columns(self.table)):
-            doubts.append(
-                f"The words in {prose[0].name} are not among the features. To compare the bags by "
-                "them instead, choose it as the text column."
+    def _note_odd_numbers(self, column: Column) -> None:
+        if (odd := metadata.no_numbers(column)).any():
+            self.notes.append(
+                f"{column.name} holds numbers, but for {self._cells(column, odd)}. Such a cell "
+                "counts as missing. Write a number there, or make the column's type a category."
             )
-        if rounded := list(filter(_ROUNDED_ID.fullmatch, self.bag.distinct)):
-            doubts.append(
-                f"A spreadsheet seems to have rounded the ids {listed(rounded, 3)}, which may have "
-                "merged bags. Save the ids as text."
-            )
-        return doubts
 
-    def _notes_on_columns(self) -> list[str]:
-        by_reason = defaultdict(list)
-        for name, reason in self.left_out.items():
-            by_reason[name in self.kept_aside, reason].append(name)
-        notes = []
-        for (is_kept, reason), names in by_reason.items():
-            which = listed(names, 20)
-            fate = f"Kept {which} as metadata" if is_kept else f"Left out {which}"
-            notes.append(f"{fate}." if reason == NO_FEATURE else f"{fate}: {reason}.")
-        return notes
+    def _cells(self, column: Column, which: Bools) -> str:
+        rows = np.flatnonzero(which)
+        cells = [f'"{shortened(column.cell(row))}" at {self.table.place(row)}' for row in rows[:3]]
+        return ", ".join(cells) + (f" and {len(rows) - 3:,} more" if len(rows) > 3 else "")

@@ -4,12 +4,16 @@ import numpy as np
 
 from milviz.io.tables import names, patterns
 from milviz.io.tables.column import Column, combined
+from milviz.io.tables.keys import STEM, part_of
+from milviz.io.tables.metadata import bag_values
+from milviz.io.tables.screening import bag_descriptions
 from milviz.io.tables.table import Table
 
 _FEW_CLASSES, _MOST_CLASSES = 10, 100
 # Ids and labels stand before or after the features, so in a wide table only these are looked at.
 _LEADING, _TRAILING = 4, 3
 _NARROW = 40
+_NO_LABELS = (names.names_an_id, names.names_a_split, names.names_people)
 
 
 def named_for(role: str, columns: list[Column], *, every_rank: bool = False) -> list[Column]:
@@ -34,10 +38,11 @@ def _can_be(role: str, column: Column, rank: int) -> bool:
     return column.is_discrete
 
 
-def bag_candidates(
-    table: Table, free: list[Column], label: Column | None
-) -> tuple[list[Column], bool]:
+def for_bag(table: Table, free: list[Column], label: Column | None) -> tuple[list[Column], bool]:
     """The candidates, and whether it was their names that made them so."""
+    things = named_for("bag", free, every_rank=True)
+    around = [*free, label] if label else free
+    free = [c for c in free if c not in things or not _counts_within(c, things, around)]
     named = named_for("bag", free)
     if named and names.rank_as("bag", named[0].name) != 2:
         return _first_of_equivalents(named), True
@@ -55,7 +60,7 @@ def bag_candidates(
     if named and not any(_is_finer(column, named[0]) for column in finest):
         return _first_of_equivalents(named), True
     if not finest:
-        return [column for column in pool if not column.is_binary], False
+        return _stems(free, labels) or [column for column in pool if not column.is_binary], False
     if len(finest) > 1:
         # Counts and codes can fix each other by chance, but come in runs only if nearly constant.
         in_runs = [
@@ -75,13 +80,43 @@ def bag_candidates(
     return finest + rivals, False
 
 
+def _counts_within(column: Column, things: list[Column], free: list[Column]) -> bool:
+    """Whether it only numbers the rows of each id, as a person's recordings 1, 2 and 3 do."""
+    if not column.is_whole or names.rank_as("bag", column.name) == 0:
+        return False
+    others = [each for each in free if each.is_discrete] if len(free) <= _NARROW else []
+    return not _holds_bags_together(column, others) and any(
+        len(combined([each, column]).distinct) == len(column) and _holds_bags_together(each, others)
+        for each in things
+        if each is not column
+    )
+
+
+def _stems(free: list[Column], labels: list[Column]) -> list[Column]:
+    """Of rows called folk.007.0.wav and folk.007.1.wav, the bag is folk.007."""
+    own_names = [c for c in free if c.kind == "text" and len(c.distinct) == len(c)]
+    return [
+        stem
+        for stem in (part_of(column, STEM) for column in own_names[:_LEADING])
+        if stem.codes.min() >= 0
+        and 1.5 <= len(stem) / len(stem.distinct) < len(stem)
+        and (_is_finer(stem, labels[0]) if labels else patterns.is_in_runs(stem))
+    ]
+
+
+def fixing(label: Column, free: list[Column]) -> list[Column]:
+    """The columns of ids that would make bags with one label each."""
+    ids = [c for c in free if names.names_an_id(c.name) or names.rank_as("bag", c.name) is not None]
+    return [c for c in ids if c.is_discrete and patterns.repeats(c) and _is_finer(c, label)]
+
+
 def parents_of(bag: Column, free: list[Column], label: Column | None) -> list[Column]:
     """The columns within which the bags may be numbered, as slides are within patients."""
     labels = [label] if label else named_for("label", free)
     mixed = [each for each in labels if not patterns.determines(bag, each)]
     parents = []
     for column in free:
-        is_person = names.rank_as("group", column.name) == 1
+        is_person = names.names_people(column.name)
         if not (is_person or (mixed and _looks_like_ids(column))) or column in labels:
             continue
         if not column.is_discrete or patterns.determines(column, bag):
@@ -99,13 +134,11 @@ def parents_of(bag: Column, free: list[Column], label: Column | None) -> list[Co
     return parents
 
 
-def label_candidates(table: Table, free: list[Column], bag: Column) -> list[Column]:
+def for_label(table: Table, free: list[Column], bag: Column) -> list[Column]:
     """Columns with a few values that never vary within a bag, or else a lone 0/1 column."""
     annotations = [column for column in free if column.use == "annotation"]
     if table.has_header:
-        free = [
-            c for c in free if not names.names_an_id(c.name) and not names.names_a_split(c.name)
-        ]
+        free = [c for c in free if not any(test(c.name) for test in _NO_LABELS)]
     pool = [column for column in _plausible(table, free) if len(column.distinct) > 1]
     # Where every bag is one row, any column is constant within bags.
     has_evidence = len(bag) > len(bag.distinct)
@@ -114,7 +147,11 @@ def label_candidates(table: Table, free: list[Column], bag: Column) -> list[Colu
         for column in pool
         if (has_evidence or column in annotations or not table.has_header)
         and len(column.distinct) <= _most_classes(column, len(bag.distinct))
-        and patterns.determines(bag, column)
+        and (
+            bag_values(column, bag) is not None
+            if table.has_header
+            else patterns.determines(bag, column)
+        )
     ]
     if table.has_header:
         # "y" is the label if it behaves like one, but "f7" is a feature however it behaves.
@@ -125,6 +162,24 @@ def label_candidates(table: Table, free: list[Column], bag: Column) -> list[Colu
         return [column for column in constant if column in at_ends] or constant
     two_valued = [c for c in pool if c.is_binary or (c.kind == "text" and len(c.distinct) == 2)]
     return two_valued if at_ends & set(two_valued) else []
+
+
+def is_sure_label(table: Table, column: Column, free: list[Column], bag: Column) -> bool:
+    """Whether the only candidate is the label, as it is all that the table says about its bags."""
+    if not table.has_header or column.name.lower() == "y" or column.name == "folder 1":
+        return True
+    others = [c for c in free if c.use != "metadata" and not any(t(c.name) for t in _NO_LABELS)]
+    measured = [c for c in others if c.use == "unknown" and c.kind == "numbers"]
+    rest = set(others) - set(measured)
+    facts = [
+        each
+        for each in rest
+        if 1 < len(each.distinct) < len(bag.distinct) + (each.kind == "numbers")
+        and patterns.is_steady(each, bag)
+    ]
+    facts += bag_descriptions(measured, bag)
+    is_alone = all(patterns.are_equivalent(column, each) for each in facts)
+    return is_alone and not names.names_a_covariate(column.name)
 
 
 def _is_quantity(column: Column, n_bags: int) -> bool:

@@ -23,6 +23,11 @@ from milviz.io.tables.numbers import (
 from milviz.runtime.limits import check_decoded
 
 _WHOLE_AS_FLOAT = re.compile(r"-?(0|[1-9][0-9]{0,14})[.,]0*|-?[0-9][.,][0-9]{6,}[eE]\+[01][0-9]")
+# As the TCGA and GDC portals write it. Unlike NA, none of these is ever an id or a class.
+_NOT_GIVEN = frozenset(
+    {"'--", "[not available]", "[not applicable]", "[not evaluated]", "[not reported]"}
+    | {"[unknown]", "[discrepancy]", "[pending]"}
+)
 _PROBE = 200
 _BLOCK_CELLS = 2**19
 JOINT = " / "
@@ -33,16 +38,19 @@ class Column:
     """``cells`` is a NumPy array of numbers or an Arrow array of text.
 
     ``use`` is what the format knows. A "feature" is one whatever it looks like. An "annotation"
-    is none, but may have a role, such as the label. "metadata" gets a role only by its name.
+    is none, but may have a role, such as the label. "metadata" gets a role only by its name,
+    and a "spare" one is dropped unless the user names it.
     ``declared`` is the type that the file or the user gives it, which no guess overrules.
+    If it ``is_literal``, the file lists its values, so that even NA is one.
     """
 
     name: str
     cells: Any
-    use: Literal["unknown", "feature", "annotation", "metadata"] = "unknown"
+    use: Literal["unknown", "feature", "annotation", "metadata", "spare"] = "unknown"
     decimal: str | None = "."
     decimal_is_firm: bool = False
     declared: str | None = None
+    is_literal: bool = False
 
     @classmethod
     def of(cls, name: str, values: AnyArray | Sequence[str], **details: Any) -> "Column":
@@ -113,6 +121,7 @@ class Column:
             cells = pa.array(cells.astype(cells.dtype.newbyteorder("="), copy=False))
         encoded = dictionary_encoded(cells)
         texts = [tidy(as_text(value)) for value in encoded.dictionary.to_pylist()]
+        texts = ["" if text.casefold() in _NOT_GIVEN else text for text in texts]
         # A matrix of floats that was saved as text has ids such as 1.000000e+00.
         others = (text for text in texts if text and not text.isdigit())
         if all(map(_WHOLE_AS_FLOAT.fullmatch, others)):

@@ -10,7 +10,6 @@ from milviz.errors import DataError
 from milviz.io.options import ColumnKey
 from milviz.io.tables import names, patterns
 from milviz.io.tables.column import Column, as_id
-from milviz.io.tables.labelling import range_in_bags
 from milviz.io.tables.table import Table
 from milviz.runtime.limits import check_cells
 from milviz.runtime.wording import counted, listed
@@ -194,7 +193,9 @@ def _with_rows_agreed(table: Table, key: Column, owners: Ints, label: ColumnKey 
     columns, disputed = [], []
     for column in table.columns:
         if column is not key and not names.names_row_numbers(column.name):
-            lowest, highest = range_in_bags(column.codes[rows], owners[rows], owners.max() + 1)
+            lowest, highest = patterns.range_in_bags(
+                column.codes[rows], owners[rows], owners.max() + 1
+            )
             if (differs := rows[(lowest != highest)[owners[rows]]]).size:
                 twice = differs[owners[differs] == owners[differs[0]]]
                 is_named = label is None and names.rank_as("label", column.name) in (0, 1)

@@ -25,7 +25,7 @@ _NAMES = {
         _set("baglabel baglabels bagclass bagclasslabel labelbag slidelabel bagtarget"),
         _set("label labels class classes classlabel target"),
         _set("category diagnosis outcome active activity response groundtruth truth lbl")
-        | _set("klasse classe clase etiqueta etiquette"),
+        | _set("klasse classe clase etiqueta etiquette result resultat ergebnis"),
     ),
     "group": (_set("group groups"), _PEOPLE),
     "instance_name": (
@@ -35,16 +35,6 @@ _NAMES = {
         _set("instancelabel instancelabels instlabel instanceclass instanceclasslabel instclass")
         | _set("patchlabel tilelabel labelinstance"),
     ),
-    **{
-        axis: (
-            frozenset(
-                name
-                for word in ("coord", "coords", "coordinate", "tile", "patch")
-                for name in (word + axis, axis + word)
-            ),
-        )
-        for axis in "xy"
-    },
 }
 _RANKS = {
     role: {
@@ -55,6 +45,16 @@ _RANKS = {
     }
     for role, ranked in _NAMES.items()
 }
+_CREATURES = _PEOPLE | _set("animal mouse rat individual volunteer mrn")
+_POSITIONS = _set("coord coords coordinate tile patch position pos centroid center centre location")
+_POSITIONS |= _set("box bbox spatial")
+_CLOCKS = _set("time timestamp clock t seconds ms frame zeit temps tiempo")
+_DURATIONS = _set("time times survival days weeks months years duration futime tte followup")
+_DURATIONS |= _set("os pfs dfs rfs dss pfi")
+_EVENTS = _set("event events censor censored censoring censorship cens status death dead died")
+_EVENTS |= _set("deceased fustat")
+_COVARIATES = _set("sex gender age race ethnicity scaffold site centre center hospital batch plate")
+_COVARIATES |= _set("smoker smoking country cohort scanner lab institution source operator date")
 _TELLING = frozenset().union(*_RANKS.values())
 _TELLING_WORDS = _set("label labels class target metadata fold kfold split")
 _HUMP, _WORD = re.compile("(?<=[a-z])(?=[A-Z])"), re.compile(r"[^\W_]+")
@@ -77,7 +77,47 @@ def words_of(name: str) -> tuple[str, ...]:
 
 def rank_as(role: str, name: str) -> int | None:
     """How well ``name`` fits ``role``: 0 is the best, and None is not at all."""
+    if role in ("x", "y"):
+        return 0 if axis_of(name) == role else None
     return _RANKS[role].get("".join(words_of(_SOURCE.sub("", name))))
+
+
+def axis_of(name: str) -> str | None:
+    """The axis of a position, such as "Centroid X µm", "Location_Center_Y" or "coordx"."""
+    words = words_of(name)
+    if len(words) == 1:
+        word = words[0]
+        words = (word[1:], word[:1]) if word[1:] in _POSITIONS else (word[:-1], word[-1:])
+    if words[-2:-1] == ("centroid",):
+        # scikit-image numbers the axes, from the rows.
+        words = (*words[:-1], {"0": "y", "1": "x"}.get(words[-1], words[-1]))
+    axes = [word for word in words if word in ("x", "y", "z")]
+    return axes[0] if len(axes) == 1 and not _POSITIONS.isdisjoint(words) else None
+
+
+def names_people(name: str) -> bool:
+    """Whether it names patients or the like, as "mouse_id" does and "patient_age" does not."""
+    words = words_of(name)
+    is_id = bool(words) and words[-1] in _CREATURES | _ID_WORDS | {"barcode"}
+    return rank_as("group", name) == 1 or (is_id and not _CREATURES.isdisjoint(words))
+
+
+def names_a_clock(name: str) -> bool:
+    return not _CLOCKS.isdisjoint(words_of(name))
+
+
+def names_a_duration(name: str) -> bool:
+    return not _DURATIONS.isdisjoint(words_of(name)) and not names_a_covariate(name)
+
+
+def names_an_event(name: str) -> bool:
+    words = words_of(name)
+    return not _EVENTS.isdisjoint(words) or words in (("os",), ("pfi",), ("dss",))
+
+
+def names_a_covariate(name: str) -> bool:
+    """Whether it is something that a study adjusts for, and seldom predicts."""
+    return not _COVARIATES.isdisjoint(words_of(name))
 
 
 def names_a_role(name: str) -> bool:
@@ -115,7 +155,7 @@ def says_something(name: str) -> bool:
     """Whether it may be anything but a feature's name."""
     words = words_of(name)
     is_telling = not words or "".join(words) in _TELLING or names_an_id(name)
-    return is_telling or not _TELLING_WORDS.isdisjoint(words)
+    return is_telling or axis_of(name) is not None or not _TELLING_WORDS.isdisjoint(words)
 
 
 def names_a_split(name: str) -> bool:

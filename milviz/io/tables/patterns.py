@@ -29,6 +29,33 @@ def determines(fine: Column, coarse: Column) -> bool:
     return bool(filled.any()) and is_constant_within(coarse.codes[filled], fine.codes[filled])
 
 
+def is_steady(column: Column, bag: Column) -> bool:
+    """Whether it has one value in each bag, or in all but a few that are then faults to report."""
+    lowest, highest = range_in_bags(column.codes, bag.codes, len(bag.distinct))
+    return bool((lowest != highest).sum() <= max(len(bag.distinct) > 2, len(bag.distinct) // 10))
+
+
+def could_label(column: Column, bag: Column) -> bool:
+    """Whether it labels the bags, or else their instances and leaves some bags without a 1."""
+    if is_steady(column, bag):
+        return True
+    return column.is_binary and not np.bincount(bag.codes + 1, column.numbers == 1)[1:].all()
+
+
+def range_in_bags(codes: Ints, bags: Ints, n_bags: int) -> tuple[Ints, Ints]:
+    """The lowest and the highest code in each bag, of those that are not -1; else -1."""
+    if bags.min(initial=0) < 0:
+        codes, bags = codes[bags >= 0], bags[bags >= 0]
+    highest = np.full(n_bags, -1)
+    highest[bags] = codes
+    if np.array_equal(highest[bags], codes):
+        return highest, highest
+    np.maximum.at(highest, bags, codes)
+    lowest = highest.copy()
+    np.minimum.at(lowest, bags, np.where(codes < 0, highest[bags], codes))
+    return lowest, highest
+
+
 def are_equivalent(one: Column, other: Column) -> bool:
     return len(one.distinct) == len(other.distinct) and determines(one, other)
 

@@ -1,31 +1,33 @@
-"""Keeping row numbers, ids and copies of the label out of the features."""
+"""Keeping ids, counters, clocks, bags' descriptions and copies of the label out of the features."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from milviz.arrays import Bools, Floats, Ints
 from milviz.errors import DataError
+from milviz.io.schema import Dropped, Kept
 from milviz.io.tables import names, patterns
 from milviz.io.tables.column import Column, parse_together
+from milviz.io.tables.metadata import MOST_ODD_CELLS, of_each_bag, repeats_of
 from milviz.io.tables.table import Table
-from milviz.runtime.wording import listed
 
-# In fewer rows than this, a measurement may well run 1, 2, 3 by chance.
+# In fewer rows than this, a measurement may well repeat, or run 1, 2, 3, by chance.
 _ROWS_TO_BE_SURE = 12
-# Among more columns than this, one may well equal a short column of labels by chance.
-_FEW_COLUMNS = 40
-_BLOCK = 4096
 # In a wider table, the columns this far from both ends are looked at together, not one by one.
 _MARGIN = 250
 _MOST_TEXT_COLUMNS = 2000
-
-NO_FEATURE, ASKED = "not a feature", "as you asked"
-# Columns that are left out for any other reason become metadata.
-UNINFORMATIVE = (ASKED, "empty", "row numbers", "a copy of the label", "a copy of the bag id")
+_PROBES, _BLOCK_CELLS = (2**8, 2**12, 2**16), 2**20
+_DIGITS = re.compile("[0-9]+")
 
 
 def inner_features(table: Table) -> set[Column]:
     """The numbers in the middle of a very wide table, unless their names say otherwise."""
-    inner = [column for column in table.columns[_MARGIN:-_MARGIN] if column.use == "unknown"]
+    middle = table.columns[_MARGIN:-_MARGIN]
+    inner = [column for column in middle if column.use == "unknown" and not column.declared]
     parse_together(inner)
     numeric = [c for c in inner if not np.isnan(np.fmax.reduce(c.numbers_in(slice(None))))]
     if (count := len(inner) - len(numeric)) > _MOST_TEXT_COLUMNS:
@@ -36,44 +38,35 @@ def inner_features(table: Table) -> set[Column]:
     return {column for column in numeric if not names.says_something(column.name)}
 
 
-def why_no_feature(table: Table, column: Column, bag: Column, label: Column | None) -> str | None:
-    """The reason to leave out a column that has no role, if there is one."""
+def why_no_feature(table: Table, column: Column, bag: Column) -> Kept | Dropped | None:
+    """The reason to leave out a column that has no role, if its name or its type gives one."""
+    name = column.name
     if column.use == "feature":
         return None
-    if column.use != "unknown" or names.names_metadata(column.name):
-        is_index = names.names_row_numbers(column.name) and column.is_whole
-        return "row numbers" if is_index else "empty" if column.kind == "empty" else NO_FEATURE
-    if column.kind != "numbers":
-        return None if is_spoilt_feature(column) else column.kind
-    if not column.is_whole:
-        return None
-    is_long = len(column) >= _ROWS_TO_BE_SURE
-    is_named = table.has_header and not names.names_a_feature(column.name)
-    is_sure = is_long or (is_named and len(table.columns) <= _FEW_COLUMNS)
-    if is_sure and label and label.is_binary and np.array_equal(column.numbers, label.numbers):
-        return "the same as the label" if is_named else "a copy of the label"
-    if is_sure and np.array_equal(column.numbers, bag.numbers):
-        return "a copy of the bag id"
-    if table.has_header:
-        if names.names_a_feature(column.name):
-            return None
-        if names.names_row_numbers(column.name) and len(column.distinct) == len(column):
-            return "row numbers"
-        if names.names_a_label(column.name):
-            return "another label"
-        if names.names_a_split(column.name):
-            return "a split of the data"
-        if names.names_an_id(column.name) or names.names_a_thing(column.name):
-            return "an id"
-    if numbers_the_rows(table, column, bag):
-        return "row numbers"
-    if is_long and _describes_bags(column, bag) and patterns.are_equivalent(bag, column):
-        return "bag numbers" if np.ptp(column.numbers) + 1 == len(bag.distinct) > 2 else None
-    return None
+    if column.kind == "empty":
+        return "empty"
+    if column.use != "unknown" or names.names_metadata(name):
+        return "counter" if names.names_row_numbers(name) and column.is_whole else "describes"
+    if column.kind == "text":
+        return "describes" if column.declared else None if is_spoilt_feature(column) else "text"
+    if table.has_header and names.axis_of(name):
+        return "position"
+    if table.has_header and column.is_whole and not names.names_a_feature(name):
+        if names.names_row_numbers(name) and len(column.distinct) == len(column):
+            return "counter"
+        if names.names_a_label(name):
+            return "label"
+        if names.names_a_split(name):
+            return "split"
+        if names.names_an_id(name) or names.names_a_thing(name):
+            return "id"
+    return "counter" if numbers_the_rows(table, column, bag) else None
 
 
 def is_spoilt_feature(column: Column) -> bool:
     """Whether it is a feature, by its name or some measurements, although most cells are text."""
+    if column.declared:
+        return False
     numbers = column.numbers[np.isfinite(column.numbers)]
     return bool(len(numbers) and (names.names_a_feature(column.name) or (numbers % 1).any()))
 
@@ -85,46 +78,75 @@ def numbers_the_rows(table: Table, column: Column, bag: Column) -> bool:
     return (is_first or is_long) and patterns.counts_rows(column, bag)
 
 
-def doubts_about(features: list[Column], bag: Column) -> list[str]:
-    """Notes on the features that may be ids or labels, but not surely enough to be left out."""
-    doubts = {
-        "they count the rows": [c for c in features if patterns.counts_rows(c, bag)],
-        "they are the same throughout each bag": [c for c in features if _describes_bags(c, bag)],
-    }
-    return [
-        f"Kept as features, although {doubt}: {listed(column.name for column in columns)}."
-        for doubt, columns in doubts.items()
-        if columns
-    ]
+def label_copies(features: Sequence[Column], classes: Ints) -> list[Column]:
+    """The features that have one value for each class. ``classes`` is by row, and -1 for none."""
+
+    def follow_classes(values: Floats) -> Bools:
+        rows = np.flatnonzero(classes[: len(values)] >= 0)
+        _, firsts, places = np.unique(classes[rows], return_index=True, return_inverse=True)
+        examples = values[rows[firsts]]
+        are_distinct = (np.diff(np.sort(examples, axis=0), axis=0) > 0).all(axis=0)
+        return np.asarray(are_distinct & (values[rows] == examples[places]).all(axis=0))
+
+    return _sifted(features, follow_classes)
 
 
-def _describes_bags(column: Column, bag: Column) -> bool:
-    return (
-        len(bag) >= 1.5 * len(bag.distinct)
-        and column.is_whole
-        and patterns.is_constant_within(column.numbers, bag.codes)
-        and column.numbers.min() < column.numbers.max()
-    )
+def bag_descriptions(features: Sequence[Column], bag: Column) -> list[Column]:
+    """The features that differ between bags, but not within them.
+
+    One such as age tells no instances apart, and one such as pIC50 is the answer.
+    """
+
+    def are_steady(values: Floats) -> Bools:
+        steps = _steps_within_bags(values, bag)
+        is_flat = len(values) == len(bag) and ~(np.fmin.reduce(values) < np.fmax.reduce(values))
+        return np.asarray((abs(steps) > 0).sum(axis=0) <= 2 * MOST_ODD_CELLS) & ~np.array(is_flat)
+
+    if len(bag) - len(bag.distinct) < min(len(bag.distinct) / 2, _ROWS_TO_BE_SURE):
+        return []
+    stems = Counter(_DIGITS.sub("0", column.name) for column in features)
+    # A small count repeats about one time in four, so a wider table needs more evidence.
+    by_chance = int(math.log(max(len(features), 4), 4))
+    found, surely = [], []
+    for column in _sifted(features, are_steady):
+        each = of_each_bag(column.numbers_in(slice(None)), bag)
+        repeats = 0 if each is None else repeats_of(each, bag)
+        is_numbered = stems[_DIGITS.sub("0", column.name)] > 1 or names.is_only_numbered(
+            column.name
+        )
+        is_named = not is_numbered and not names.names_a_feature(column.name)
+        if repeats >= (by_chance if is_named else _ROWS_TO_BE_SURE):
+            found.append(column)
+            surely += [column] if is_named and repeats >= _ROWS_TO_BE_SURE else []
+    return found if len(found) < len(features) else surely
 
 
-def has_few_values(values: Floats, most: int) -> Bools:
-    """The features that take at most ``most`` values, which rules most out as labels at once."""
-    ordered = np.sort(values, axis=0)
-    return np.asarray((ordered[1:] != ordered[:-1]).sum(axis=0) < most)
+def rising(features: Sequence[Column], bag: Column, fewest: int) -> list[Column]:
+    """The features that never fall within a bag, and rise in most of at least ``fewest`` steps."""
+
+    def only_rise(values: Floats) -> Bools:
+        steps = _steps_within_bags(values, bag)
+        least = max(fewest, len(steps) / 2) if len(values) == len(bag) else 0
+        return np.asarray(~(steps < 0).any(axis=0) & ((steps > 0).sum(axis=0) >= least))
+
+    return _sifted(features, only_rise)
 
 
-def recoded_labels(values: Floats, rows: Ints, classes: Ints) -> Bools:
-    """The features that have one value for each class and no other. ``classes`` is by row."""
-    examples = np.full(classes.max() + 1, rows[0])
-    examples[classes[rows]] = rows
-    suspects = np.arange(values.shape[1])
-    for start in range(0, len(rows), _BLOCK):
-        block = rows[start : start + _BLOCK]
-        found = values[np.ix_(block, suspects)]
-        expected = values[np.ix_(examples[classes[block]], suspects)]
-        suspects = suspects[(found == expected).all(axis=0)]
-        if not len(suspects):
-            break
-    copies = np.zeros(values.shape[1], dtype=bool)
-    copies[suspects] = [len(np.unique(values[examples, at])) == len(examples) for at in suspects]
-    return copies
+def _steps_within_bags(values: Floats, bag: Column) -> Floats:
+    """From each of a table's first rows to the next row of the same bag."""
+    order = np.argsort(bag.codes[: len(values)], kind="stable")
+    return np.diff(values[order], axis=0)[np.diff(bag.codes[order]) == 0]
+
+
+def _sifted(features: Sequence[Column], test: Callable[[Floats], Bools]) -> list[Column]:
+    """The features that pass a test of ever more of their rows. The first few rule most out."""
+    n_rows = len(features[0]) if features else 0
+    for height in (*(probe for probe in _PROBES if probe < n_rows), n_rows):
+        width, passed = max(1, _BLOCK_CELLS // max(height, 1)), []
+        for start in range(0, len(features), width):
+            block = features[start : start + width]
+            with np.errstate(all="ignore"):
+                verdicts = test(np.array([each.numbers_in(slice(height)) for each in block]).T)
+            passed += [block[at] for at in np.flatnonzero(verdicts)]
+        features = passed
+    return list(features)

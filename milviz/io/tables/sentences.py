@@ -13,7 +13,7 @@ from milviz.io.features.words import WORD, WORDS, hashed_words
 from milviz.io.options import Options
 from milviz.io.tables import names, patterns
 from milviz.io.tables.column import Column, combined
-from milviz.io.tables.layout import bag_keys
+from milviz.io.tables.keys import bag_keys, column_for
 from milviz.io.tables.table import Table
 from milviz.runtime.limits import Budget, check_cells
 from milviz.runtime.wording import counted, listed
@@ -105,7 +105,7 @@ def _rows_are_documents(
     table: Table, others: list[Column], texts: list[str], options: Options
 ) -> bool:
     if options.bag_keys:
-        parts = [table.columns[table.find(key)] for key in bag_keys(table, options)]
+        parts = [column_for(table, key) for key in bag_keys(table, options)]
         return len(combined(parts).distinct) == table.n_rows
     repeating = [each for each in others if 0 < len(each.distinct) < len(each)]
     if any(map(_names_bags, repeating)):

@@ -95,6 +95,24 @@ class Table:
         width = 0 if self.matrix is None else self.matrix.shape[1]
         return list(self.matrix_names or (f"f{number + 1}" for number in range(width)))
 
+    @property
+    def matrix_columns(self) -> list[Column]:
+        """The matrix as columns, which share its memory."""
+        if self.matrix is None:
+            return []
+        pairs = zip(self.names_in_matrix, self.matrix.T, strict=True)
+        return [Column(name, cells, "feature") for name, cells in pairs]
+
+    def spread(self) -> "Table":
+        """A matrix that is only the numbers of some tables becomes columns, open to roles."""
+        if self.matrix_names is None or self.declares_features:
+            return self
+        columns = [
+            *self.columns,
+            *(replace(column, use="unknown") for column in self.matrix_columns),
+        ]
+        return replace(self, columns=columns, matrix=None, matrix_names=None)
+
     def noting(self, *notes: str) -> "Table":
         """The same table, with ``notes`` before its own."""
         return replace(self, notes=[*notes, *self.notes]) if notes else self

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import islice, takewhile, zip_longest
 
 from milviz.io.tables.column import tidy
 from milviz.io.tables.names import names_a_role
@@ -37,6 +37,11 @@ def head_of(rows: Iterator[Row], most: int = HEAD_ROWS) -> Iterator[Row]:
 def read_top(head: Sequence[Row], has_header: bool | None) -> Top:
     """Find the header and the first row of data among a grid's first rows."""
     rows = {at: cells for at, row in enumerate(head) if (cells := _trimmed(row))}
+    # Whole rows that start with #, as cBioPortal writes above its header, are comments too.
+    marked = list(takewhile(lambda at: rows[at][0].startswith("#"), rows))
+    after = next(islice(rows.values(), len(marked), None), ["0"])
+    if len(marked) > 1 and len(after) > 1 and not any(map(is_number, after)):
+        rows = {at: cells for at, cells in rows.items() if at > marked[-1]}
     body = [cells for cells in rows.values() if not _is_comment(cells)]
     if not body:
         return Top(len(head), None, [], 0)

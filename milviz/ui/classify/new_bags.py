@@ -1,5 +1,6 @@
 """The bags that can be predicted: those of the data that have no label, and a second file's."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -10,9 +11,10 @@ import streamlit as st
 from milviz.bags import Bags
 from milviz.bags.relabelling import has_value, relabel
 from milviz.datasets.loading import open_files
-from milviz.datasets.new_bags import Reading, new_parts
 from milviz.errors import DataError
 from milviz.io.options import Options, Question
+from milviz.io.reading import new_parts, options_like
+from milviz.io.tables.matching import LackingColumns
 from milviz.io.tables.missing import MissingCells
 from milviz.runtime.parallel import Progress
 from milviz.runtime.wording import counted
@@ -22,6 +24,9 @@ from milviz.ui.data.opening import Opening
 from milviz.ui.jobs import Stopped
 from milviz.ui.state import Dataset
 from milviz.ui.text import escape
+
+_MOST_PICKERS = 12
+_REMEDIES = {"drop_rows": "Drop the rows", "impute": "Impute the known bags' median"}
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ def on_offer(dataset: Dataset) -> list[NewBags]:
     whole = dataset.as_read or dataset
     opening = own_files.current().in_use or own_files.launched()
     opening = opening if opening is not None and opening.source == dataset.source else None
-    found = [*_second_file(whole.bags, opening), *(_set_aside(opening) if opening else [])]
+    found = [*_second_file(whole.bags), *(_set_aside(opening) if opening else [])]
     if not (column := dataset.label_column):
         return found
     own = _by_label_column(NewBags(whole.bags, "this data", (f"new = {whole.code}",)), column, True)
@@ -67,46 +72,80 @@ def _held() -> dict[str, Any]:
     return state.kept(own_files.NEW_BAGS, dict)
 
 
-def _second_file(known: Bags, first: Opening | None) -> list[NewBags]:
+def _second_file(known: Bags) -> list[NewBags]:
     held = _held()
     if (opening := held.get("file")) is None:
         return []
-    if held.get("read like") != known.fingerprint:
-        work = partial(_read, opening, known, first)
+    if held.get("known") != known.fingerprint:
+        held.update(known=known.fingerprint, options=Options(), lacking=None, read=None)
+    if held["read"] != (options := held["options"]):
+        work = partial(_read, opening, known, options)
         try:
-            held["outcome"] = own_files.read_as_job(opening, work, known.fingerprint)
+            held["outcome"] = own_files.read_as_job(opening, work, known.fingerprint, repr(options))
         except Stopped:
             st.button("Carry on without it", on_click=held.clear)
             raise
-        held["read like"] = known.fingerprint
-    if isinstance(outcome := held["outcome"], str):
+        held["read"] = options
+    outcome = held["outcome"]
+    if isinstance(outcome, LackingColumns):
+        held["lacking"] = held["lacking"] or outcome
+        advice = " Choose what this file calls each." if outcome.spare else ""
+        st.warning(f"{escape(outcome.summary)}{advice}")
+    elif isinstance(outcome, MissingCells):
+        st.warning(escape(f"{outcome.summary}, the first at {outcome.cells[0]}."))
+        row = st.container(horizontal=True)
+        for remedy in filter(_REMEDIES.__contains__, outcome.remedies):
+            row.button(_REMEDIES[remedy], on_click=partial(_choose, missing=remedy))
+    elif isinstance(outcome, Question):
+        st.warning(escape(f"{opening.name}: {outcome.question}"))
+        row = st.container(horizontal=True)
+        for title, changes in list(outcome.answers.items())[:_MOST_PICKERS]:
+            row.button(escape(title), on_click=partial(_choose, **changes))
+    elif isinstance(outcome, DataError):
         st.error(escape(outcome))
-        return []
-    return list(outcome)
+    if held["lacking"] is not None and held["lacking"].spare:
+        _matching(held["lacking"], options.match)
+    return [] if isinstance(outcome, DataError) else list(outcome)
+
+
+def _matching(error: LackingColumns, match: Mapping[str, str]) -> None:
+    """A picker for each column that the file lacks. Those that are answered stay, to be changed."""
+    unanswered = [name for name in error.lacking if name not in match][:_MOST_PICKERS]
+    row = st.container(horizontal=True)
+    for name in (name for name in error.lacking if name in match or name in unanswered):
+        key = f"match_{name}"
+        st.session_state[key] = match.get(name)
+        label, answer = f"{escape(name)} is called", partial(_match, name, key)
+        row.selectbox(label, error.spare, None, key=key, on_change=answer, width=200)
+
+
+def _match(name: str, key: str) -> None:
+    match = {**_held()["options"].match, name: st.session_state[key]}
+    _choose(match={name: other for name, other in match.items() if other})
+
+
+def _choose(**changes: Any) -> None:
+    _held()["options"] = replace(_held()["options"], **changes)
 
 
 def _read(
-    opening: Opening, known: Bags, first: Opening | None, progress: Progress
-) -> list[NewBags] | str:
+    opening: Opening, known: Bags, options: Options, progress: Progress
+) -> list[NewBags] | DataError:
     """The file's bags, or why there are none."""
     if opening.error is not None:
-        return str(opening.error)
-    if first is not None and first is own_files.launched():
-        first = own_files.launched(preview=True)
-    options = first.options if first else Options()
-    options = replace(options, dtype=options.dtype or "auto")
-    reading = Reading.of(known, options, first.table if first else None)
+        return opening.error
     try:
-        opened = open_files(opening.files, opening.name, reading.file_options, progress)
-        parts = new_parts(opened, reading)
-    except Question as error:
-        return f"{opening.name}: {error.question} Give it the columns that the known bags have."
-    except MissingCells as error:
-        return f"{error.summary}, the first at {error.cells[0]}. Correct the file."
+        chosen = options_like(known, options)
+        parts = new_parts(open_files(opening.files, opening.name, chosen, progress), chosen, known)
     except DataError as error:
-        return str(error)
-    as_typed = {replace(each, dtype=None): bags for each, bags in parts.items()}
-    return [_of_file(bags, opening.unread(each), "new_files") for each, bags in as_typed.items()]
+        # The frames of the error, and of its causes, would keep the file in memory.
+        error.__traceback__ = error.__context__ = error.__cause__ = None
+        return error
+    more = ["like=bags", *([f"match={options.match!r}"] if options.match else [])]
+    return [
+        _of_file(bags, opening.unread(replace(options, labelled=labelled)), "new_files", more)
+        for labelled, bags in parts.items()
+    ]
 
 
 def _set_aside(opening: Opening) -> list[NewBags]:
@@ -120,9 +159,11 @@ def _set_aside(opening: Opening) -> list[NewBags]:
     return _SET_ASIDE[opening]
 
 
-def _of_file(bags: Bags, opening: Opening, folder: str | None = None) -> NewBags:
+def _of_file(
+    bags: Bags, opening: Opening, folder: str | None = None, more: Sequence[str] = ()
+) -> NewBags:
     opening = replace(opening, bags=bags, folder=folder or opening.folder)
-    return NewBags(bags, opening.name, (f"# {opening.code_note}", f"new = {opening.code}"))
+    return NewBags(bags, opening.name, (f"# {opening.code_note}", f"new = {opening.call(*more)}"))
 
 
 def _by_label_column(new: NewBags, column: str, only_unlabelled: bool) -> list[NewBags]:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -9,24 +10,24 @@ from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 from milviz.bags import Bags
-from milviz.datasets.loading import open_files, to_bags
+from milviz.datasets.loading import open_files
 from milviz.errors import DataError
 from milviz.io.files import File
 from milviz.io.options import ROLES, Options
+from milviz.io.schema import Schema
 from milviz.runtime.parallel import Progress
 from milviz.ui.cache import size_of
 
 if TYPE_CHECKING:
-    from milviz.io.tables.layout import Layout
     from milviz.io.tables.table import Table
 
-# A visitor cannot give a function.
-OPTION_NAMES = tuple(
-    each.name for each in fields(Options) if each.name not in ("features", "usual")
-)
-_LISTS = ("bag", "ignore", "keep")
+# A visitor cannot give a function, and the other two belong to a second file.
+_NOT_ASKED = ("features", "usual", "match")
+OPTION_NAMES = tuple(each.name for each in fields(Options) if each.name not in _NOT_ASKED)
+_COLUMN_LISTS = ("ignore", "keep", "metadata")
+_LISTS = ("bag", *_COLUMN_LISTS, "skip")
 # These say what a table's columns are for, and so do not change a table whose features are known.
-_OF_COLUMNS = (*ROLES, "ignore", "keep", "missing", "labelled")
+_OF_COLUMNS = (*ROLES, *_COLUMN_LISTS, "types", "missing", "labelled")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,8 @@ class Opening:
     upload_size: int = 0
     """The bytes that ``files`` hold in memory: none for files on disk."""
     table: "Table | None" = None
-    layout: "Layout | None" = None
+    schema: Schema | None = None
+    """As far as it is settled."""
     bags: Bags | None = None
     error: DataError | None = None
     lapsed: Sequence[str] = ()
@@ -77,6 +79,13 @@ class Opening:
             taken = _columns(value)
             lost = (role for role in ROLES if getattr(self.options, role) in taken)
             changes = dict.fromkeys(lost) | changes
+        if option in _COLUMN_LISTS:
+            others = {key: getattr(self.options, key) for key in _COLUMN_LISTS}
+            changes = {
+                k: [n for n in each if n not in value] for k, each in others.items()
+            } | changes
+        if option == "label":
+            changes["types"] = {k: each for k, each in self.options.types.items() if k != "label"}
         return self.with_options(replace(self.options, **changes))
 
     def with_options(self, options: Options) -> "Opening":
@@ -89,32 +98,39 @@ class Opening:
 
     def read(self, progress: Progress | None = None) -> "Opening":
         """Take the steps of ``milviz.load``, all of them, so that ``code`` gives the same bags."""
-        from milviz.io.tables.layout import guess_layout
+        from milviz.io.reading import described, to_bags
+        from milviz.io.tables.assembly import assemble
 
-        table = layout = None
+        table = schema = None
         options = replace(self.options, dtype=self.options.dtype or "auto")
         try:
             is_at_hand = self.is_table_current and self.table
             opened = is_at_hand or open_files(self.files, self.name, options, progress)
-            if not isinstance(opened, Bags):
-                table = opened
-                layout = guess_layout(table, options)
-            done = replace(self, table=table, layout=layout, is_table_current=table is not None)
-            return replace(done, bags=to_bags(opened, options))
+            if isinstance(opened, Bags):
+                return replace(self, table=None, bags=to_bags(opened, options))
+            table = opened.spread()
+            rows, schema = described(table, options)
+            bags = assemble(rows, schema, options)
+            schema = Schema.of(bags.schema or {})
+            return replace(self, table=table, schema=schema, bags=bags, is_table_current=True)
         except DataError as error:
             if table is not None and (lapsed := self._lapsed(table)):
                 return replace(self.unread(self._without(lapsed)).read(progress), lapsed=lapsed)
             # The frames of the error, and of its causes, would keep the file in memory.
             error.__traceback__ = error.__context__ = error.__cause__ = None
-            done = replace(self, layout=layout, error=error, is_table_current=table is not None)
+            schema = schema or getattr(error, "schema", None)
+            done = replace(self, schema=schema, error=error, is_table_current=table is not None)
             return replace(done, table=table or self.table)
 
     def _chosen_columns(self) -> dict[str, tuple[str, ...]]:
-        return {key: _columns(getattr(self.options, key)) for key in (*ROLES, *_LISTS)}
+        return {key: _columns(getattr(self.options, key)) for key in (*ROLES, *_COLUMN_LISTS)}
 
     def _lapsed(self, table: "Table") -> list[str]:
+        from milviz.io.tables.keys import has_column
+
         chosen = {name for names in self._chosen_columns().values() for name in names}
-        return sorted(chosen - {*table.names, *table.names_in_matrix})
+        chosen |= {name for name in self.options.types if not name.startswith("label")}
+        return sorted(name for name in chosen if not has_column(table, name))
 
     def _without(self, lapsed: Sequence[str]) -> Options:
         changes: dict[str, Any] = {
@@ -122,7 +138,8 @@ class Opening:
             for key, names in self._chosen_columns().items()
             if set(names) & set(lapsed)
         }
-        return replace(self.options, **changes)
+        types = {name: each for name, each in self.options.types.items() if name not in lapsed}
+        return replace(self.options, **changes, types=types)
 
     @property
     def _is_loose(self) -> bool:
@@ -132,6 +149,10 @@ class Opening:
     @property
     def code(self) -> str:
         """The call that gives the same bags."""
+        return self.call()
+
+    def call(self, *more: str) -> str:
+        """``code``, with more keywords."""
         is_single = self.bags is not None and self.bags.dtype == "float32"
         options = replace(self.options, dtype="float32") if is_single else self.options
         keywords = [
@@ -139,7 +160,7 @@ class Opening:
             for key, value in _chosen(options).items()
         ]
         path = self.folder if self._is_loose else self.name
-        return f"milviz.load({', '.join([repr(path), *keywords])})"
+        return f"milviz.load({', '.join([repr(path), *more, *keywords])})"
 
     @property
     def code_note(self) -> str:
@@ -156,6 +177,8 @@ def options_as_text(options: Options) -> dict[str, str]:
             line = io.StringIO()
             csv.writer(line, delimiter=";").writerow(_columns(value))
             value = line.getvalue().removesuffix("\r\n")
+        elif key == "types":
+            value = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
         texts[key] = str(int(value) if isinstance(value, bool) else value)
     return texts
 
@@ -172,6 +195,9 @@ def options_from_text(texts: Mapping[str, str]) -> Options:
             values[key] = int(texts[key])
         for key in texts.keys() & {"black", "white"}:
             values[key] = float(texts[key])
+        for key in texts.keys() & {"black", "white"}:
+            values[key] = float(texts[key])
+        values["types"] = json.loads(texts.get("types", "{}"))
     except (csv.Error, KeyError, ValueError):
         raise DataError("The reading options are not valid.") from None
     return Options(**values)

@@ -230,7 +230,7 @@ def _read_path(path: str) -> Opening:
     if matrix is not None and np.may_share_memory(matrix, opening.bags.instances):
         return opening
     # This table is as large again as the bags, and is not needed until someone looks at it.
-    return replace(opening, table=None, layout=None, is_table_current=False, is_table_dropped=True)
+    return replace(opening, table=None, is_table_current=False, is_table_dropped=True)
 
 
 @cache

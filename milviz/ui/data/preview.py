@@ -1,21 +1,25 @@
 """How a file was read: the outcome, its first rows, and the controls that correct the guesses."""
 
-from collections.abc import Callable, Mapping
+import itertools
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 from milviz.bags import Bags
+from milviz.bags.types import TYPES
 from milviz.io.options import PATCHES, ROLES, Options, Question
-from milviz.io.tables.column import Column
-from milviz.io.tables.layout import Layout
+from milviz.io.schema import Schema
+from milviz.io.tables import keys
+from milviz.io.tables.column import JOINT
 from milviz.io.tables.missing import MissingCells
 from milviz.io.tables.sentences import prose_columns
 from milviz.io.tables.table import Table
 from milviz.plots.data.pictures import bag_title, example_bags, gallery_figure
-from milviz.runtime.wording import counted
+from milviz.runtime.wording import counted, shortened
 from milviz.ui import address
 from milviz.ui.data import own_files
 from milviz.ui.data.health import notes_panel
@@ -26,6 +30,7 @@ from milviz.ui.state import data_if_any
 from milviz.ui.text import escape
 
 _ROWS, _FEATURES, _OTHERS = 5, 20, 30
+_MOST_BUTTONS, _TYPES_A_ROW = 6, 5
 _MAIN_ROLES = ("bag", "label", "group", "instance_name", "instance_label")
 _REMEDIES = {
     "error": "Do not load",
@@ -35,11 +40,14 @@ _REMEDIES = {
 }
 _LABELS = {
     "header": "Header row",
+    "separator": "Separator",
     "decimal": "Decimal mark",
     "encoding": "Text encoding",
     "embedding": "Features from",
     "text": "Text column",
 }
+_SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
+_LISTS = {"ignore": "Leave out", "keep": "Keep as features", "metadata": "Keep as metadata"}
 _PATCHES = (12, 24, PATCHES, 100, 200)
 _PICTURES = 5
 _ENCODINGS = {
@@ -66,7 +74,8 @@ def preview_panel(opening: Opening, prefix: str = "read") -> None:
 class _Preview:
     def __init__(self, opening: Opening, prefix: str) -> None:
         self.opening, self.prefix = opening, prefix
-        self.options, self.layout = opening.options, opening.layout or Layout()
+        self.options, self.schema = opening.options, opening.schema or Schema()
+        self.question = opening.error if isinstance(opening.error, Question) else None
 
     def draw(self) -> None:
         opening, table = self.opening, self.opening.table
@@ -80,7 +89,8 @@ class _Preview:
             for role, place in zip(_MAIN_ROLES, st.columns(len(_MAIN_ROLES)), strict=True):
                 with place:
                     self._role_picker(table, role)
-            st.dataframe(_first_rows(table, self.layout, opening.bags), hide_index=True)
+            st.dataframe(_first_rows(table, self.schema, self.question), hide_index=True)
+            self._type_pickers()
         if opening.files and (table is not None or opening.error):
             with st.expander("More reading options"):
                 if table is not None:
@@ -89,7 +99,7 @@ class _Preview:
 
     def _source_of_features(self, table: Table) -> None:
         """The choice that only some kinds of data have: embeddings, pictures or text."""
-        options, bags, error = self.options, self.opening.bags, self.opening.error
+        options, bags = self.options, self.opening.bags
         if len(table.embeddings) > 1:
             hint = "An embedding has far fewer features than there are genes."
             titles = {name: name for name in table.embeddings}
@@ -108,8 +118,7 @@ class _Preview:
                 with right:
                     figure = gallery_figure(bags, some, titles=titles_above, height=130)
                     show_figure(figure, grows=False)
-        is_asked = isinstance(error, Question) and error.option == "text"
-        if not is_asked and (options.text or prose_columns(table)):
+        if options.text or prose_columns(table):
             titles = {"": "(none)", **{name: name for name in table.names}}
             hint = "Its sentences become the instances, and their words the features."
             self._control("text", _LABELS["text"], titles, options.text or "", help=hint, width=320)
@@ -135,13 +144,9 @@ class _Preview:
             meanwhile = f"The pages still show {escape(data.title)} as it was read before."
         else:
             meanwhile = f"The pages still show {escape(data.title)}."
-        if self.layout.undecided and getattr(error, "option", "bag") in ROLES:
-            st.warning(f"**{name}:** {escape(self.layout.question)} Choose it below. {meanwhile}")
-        elif isinstance(error, Question):
+        if isinstance(error, Question):
             st.warning(f"**{name}:** {escape(error.question)} {meanwhile}")
-            titles = {each: each for each in error.choices}
-            label = _LABELS.get(error.option, error.option.capitalize())
-            self._control(error.option, label, titles, None, key="answer", width=320)
+            self._answers(error)
         elif isinstance(error, MissingCells):
             st.warning(f"{escape(error.summary)}. Choose what to do. {meanwhile}")
             cells = pd.DataFrame(error.cells, columns=["Where", "Column", "Content"])
@@ -150,6 +155,19 @@ class _Preview:
             st.error(f"{escape(error)}  \n{meanwhile}")
             if self.options != Options():
                 st.button("Read it without my choices", on_click=own_files.drop_options)
+
+    def _answers(self, question: Question) -> None:
+        """A button for each. Many are a list, which the pickers of roles are already."""
+        if len(question.answers) <= _MOST_BUTTONS:
+            row = st.container(horizontal=True)
+            for at, (title, changes) in enumerate(question.answers.items()):
+                [change] = changes.items()
+                answer = partial(own_files.correct, *change, pending=self._is_pending)
+                row.button(escape(title), key=f"{self.prefix}_answer_{at}", on_click=answer)
+        elif question.option not in _MAIN_ROLES:
+            titles = {each: each for each in question.choices}
+            label = _LABELS.get(question.option, question.option.capitalize())
+            self._control(question.option, label, titles, None, key="answer", width=320)
 
     def _missing_cells(self) -> None:
         error, missing = self.opening.error, self.options.missing
@@ -166,38 +184,65 @@ class _Preview:
             self._control("missing", "Missing cells", labels, missing, st.radio, horizontal=True)
 
     def _role_picker(self, table: Table, role: str) -> None:
-        layout = self.layout
-        is_asked = role == layout.undecided
-        likely = [column.name for column in layout.candidates] if is_asked else []
+        is_asked = self.question is not None and self.question.option == role
+        likely = self.question.choices if self.question and is_asked else []
         titles = {name: name for name in (*likely, *table.names)}
+        if role in ("bag", "group"):
+            titles |= _parts_of_names(table, self.schema)
         if role != "bag":
             titles = {"": "(none)", **titles}
         value = getattr(self.options, role)
-        if isinstance(value, tuple):
-            titles = {value: " + ".join(value), **titles}  # type: ignore[dict-item]
-        elif role in layout.roles:
-            value = layout.roles[role].name
-            titles.setdefault(value, value)
-        elif value is None and self.opening.layout is not None and not layout.undecided:
+        if found := JOINT.join(self.schema.bag) if role == "bag" else self.schema.roles.get(role):
+            value = found
+        elif isinstance(value, tuple):
+            value = JOINT.join(value)
+        elif value is None and self.opening.schema is not None and self.question is None:
             value = ""
+        titles |= {value: value} if value and value not in titles else {}
         hint = "Choose" if is_asked else "To be guessed"
         self._control(role, ROLES[role].capitalize(), titles, value, placeholder=hint)
 
+    def _type_pickers(self) -> None:
+        label = self.schema.roles.get("label")
+        names = [*filter(None, [label]), *self.schema.metadata][:_OTHERS]
+        if not names or self.question:
+            return
+        with st.expander("Column types"):
+            st.caption("A label that is a number is predicted as one. Any other has classes.")
+            places = itertools.cycle(st.columns(_TYPES_A_ROW))
+            for name, place in zip(names, places, strict=False):
+                # The key "label" means the column with that role, whatever it is called.
+                key = "label (metadata)" if name == "label" != label else name
+                with place:
+                    self._type_picker(key, self.schema.types.get(name))
+
+    def _type_picker(self, name: str, given: str | Sequence[str] | None) -> None:
+        def bind(key: str, value: Any) -> dict[str, Any]:
+            st.session_state[key := f"{self.prefix}_{key}_{name}"] = value
+            arguments = (key, name, given, dict(self.options.types), self._is_pending)
+            return {"key": key, "on_change": _retyped, "args": arguments}
+
+        is_ordered = not isinstance(given, str | None)
+        hooks = bind("type", "ordered" if is_ordered else given)
+        st.selectbox(escape(name), TYPES, None, format_func=str.capitalize, **hooks)
+        if given and is_ordered:
+            hint = "Take a level out to move it to the end."
+            st.multiselect("From lowest to highest", given, help=hint, **bind("order", list(given)))
+
     def _column_options(self, table: Table) -> None:
         titles = {name: name for name in (*table.names, *table.names_in_matrix)}
-        left, right = st.columns(2)
-        with left:
-            self._control("ignore", "Leave out", titles, list(self.options.ignore), st.multiselect)
-            self._role_picker(table, "x")
-        with right:
-            keep = list(self.options.keep)
-            self._control("keep", "Keep as features", titles, keep, st.multiselect)
-            self._role_picker(table, "y")
+        for (option, label), place in zip(_LISTS.items(), st.columns(len(_LISTS)), strict=True):
+            with place:
+                chosen = list(getattr(self.options, option))
+                self._control(option, label, titles, chosen, st.multiselect)
+        for axis, place in zip("xy", st.columns(2), strict=True):
+            with place:
+                self._role_picker(table, axis)
         self._control(
             "bag",
             "Columns that name a bag together",
             {name: name for name in table.names},
-            list(self.options.bag_keys),
+            [key for key in keys.bag_keys(table, self.options) if key in table.names],
             st.multiselect,
             key="bag_columns",
             placeholder="Such as patient and slide, where slide numbers repeat",
@@ -207,6 +252,7 @@ class _Preview:
         options = self.options
         choices: dict[str, Mapping[Any, str]] = {
             "header": {True: "Yes", False: "No"},
+            "separator": _SEPARATORS,
             "decimal": {".": "Point: 0.5", ",": "Comma: 0,5"},
             "encoding": _ENCODINGS,
         }
@@ -238,9 +284,12 @@ class _Preview:
     def _bind(self, option: str, name: str, value: Any) -> dict[str, Any]:
         key = f"{self.prefix}_{name}"
         st.session_state[key] = value
-        # Streamlit keeps callbacks after their widgets have gone, so this one must hold no file.
-        is_pending = self.opening is own_files.current().pending
-        return {"key": key, "on_change": _changed, "args": (key, option, is_pending)}
+        return {"key": key, "on_change": _changed, "args": (key, option, self._is_pending)}
+
+    @property
+    def _is_pending(self) -> bool:
+        # Streamlit keeps callbacks after their widgets have gone, so they must hold no file.
+        return self.opening is own_files.current().pending
 
 
 def _changed(key: str, option: str, is_pending: bool) -> None:
@@ -248,25 +297,42 @@ def _changed(key: str, option: str, is_pending: bool) -> None:
     own_files.correct(option, value or None if option == "sheet" else value, pending=is_pending)
 
 
-def _first_rows(table: Table, layout: Layout, bags: Bags | None) -> pd.DataFrame:
+def _retyped(key: str, name: str, before: Any, types: dict[str, Any], is_pending: bool) -> None:
+    if isinstance(chosen := st.session_state[key], list):
+        chosen = [*chosen, *(level for level in before if level not in chosen)]
+    types = {column: each for column, each in (types | {name: chosen}).items() if each}
+    own_files.correct("types", types, pending=is_pending)
+
+
+def _parts_of_names(table: Table, schema: Schema) -> dict[str, str]:
+    """The keys for parts of the names of bags and instances, each shown with its first value."""
+    names = {keys.source_of(name) for name in (*schema.bag, schema.roles.get("instance_name", ""))}
+    named = [c for c in table.columns[:_OTHERS] if c.name in names or not schema.bag]
+    firsts = [column.take(np.arange(1)) for column in named if column.kind == "text"]
+    parts = [keys.part_of(first, which) for first in firsts for which in keys.beginnings(first)]
+    return {part.name: f"{part.name} ({shortened(part.cell(0))})" for part in parts}
+
+
+def _first_rows(table: Table, schema: Schema, question: Question | None) -> pd.DataFrame:
     """The first rows as the file has them, under what each column was taken for."""
-    uses: dict[Column, str] = {}
-    for role, title in {**ROLES, "x": "coordinates", "y": "coordinates"}.items():
-        if role in layout.roles:
-            uses.setdefault(layout.roles[role], title)
-    uses |= dict.fromkeys(layout.candidates, f"{ROLES[layout.undecided or 'bag']}?")
-    uses |= dict.fromkeys(layout.left_out, "left out")
-    metadata = {*bags.metadata, *bags.instance_metadata} if bags else set()
-    for column in table.columns:
-        if column.name in metadata and uses.get(column, "left out") == "left out":
-            uses[column] = "metadata"
-    shown = dict(list(uses.items())[:_OTHERS])
-    rest = [column for column in table.columns if column not in uses]
-    shown |= dict.fromkeys(rest[:_FEATURES], "features" if layout.features else "other columns")
+    titles = {**ROLES, "x": "coordinates", "y": "coordinates"}
+    uses = dict.fromkeys(schema.bag, "bag")
+    for role, name in schema.roles.items():
+        uses.setdefault(name, titles[role])
+    if question is not None and question.option in ROLES:
+        uses |= dict.fromkeys(question.answers, f"{ROLES[question.option]}?")
+    uses |= {name: "metadata" for name in schema.metadata if name not in uses}
+    for name, given in schema.types.items():
+        if uses.get(name) in ("label", "metadata"):
+            uses[name] += f": {given if isinstance(given, str) else 'ordered'}"
+    uses |= dict.fromkeys(schema.dropped, "left out")
+    columns = {column.name: column for column in table.columns if column.use != "spare"}
+    shown = [(use, columns[name]) for name, use in uses.items() if name in columns][:_OTHERS]
+    rest = [column for name, column in columns.items() if name not in uses][:_FEATURES]
+    shown += [("features" if schema.features else "other columns", column) for column in rest]
     rows = range(min(_ROWS, table.n_rows))
     cells = {
-        (use.capitalize(), column.name): [column.cell(row) for row in rows]
-        for column, use in shown.items()
+        (use.capitalize(), column.name): [column.cell(row) for row in rows] for use, column in shown
     }
     if table.matrix is not None:
         for at, name in enumerate(table.names_in_matrix[:_FEATURES]):

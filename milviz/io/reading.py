@@ -1,0 +1,152 @@
+"""From what a format's reader gave to bags: by a schema that is inferred, or by earlier bags'."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from milviz.bags import Bags
+from milviz.errors import DataError
+from milviz.io.options import ROLES, Options, Question
+from milviz.io.schema import Schema
+from milviz.io.tables import matching
+from milviz.io.tables.assembly import assemble
+from milviz.io.tables.inference import infer_schema, with_types
+from milviz.io.tables.labelling import NoSuchBags
+from milviz.io.tables.sentences import prose_columns, with_sentences
+from milviz.io.tables.table import Table
+
+_OF_PICTURES = ("patches", "patch_size", "black", "white", "features")
+_OF_TABLES = (*ROLES, "ignore", "keep", "metadata", "embedding", "labelled", "text", *_OF_PICTURES)
+# What a second file shares with the first, and what it may well have otherwise.
+_BINDING = (*_OF_PICTURES, "header", "embedding", "missing", "dtype")
+_DIALECT = ("separator", "decimal", "encoding", "sheet", "documents")
+
+
+def to_bags(opened: Table | Bags, options: Options, like: Bags | None = None) -> Bags:
+    """With ``like``, the options are those of ``options_like``."""
+    if isinstance(opened, Bags):
+        bags = _as_saved(opened, options, is_second=like is not None)
+        return bags if like is None else _with_features_of(like, bags, options)
+    if like is None:
+        return assemble(*described(opened, options), options)
+    table = opened.spread()
+    if like.schema is not None and matching.can_match(table, schema := Schema.of(like.schema)):
+        return assemble(*_matched(table, schema, options), options)
+    return _with_features_of(like, _guessed_beside(like, table, options), options)
+
+
+def new_parts(opened: Table | Bags, options: Options, like: Bags) -> dict[bool | None, Bags]:
+    """A second file's labelled bags and then its unlabelled ones, by their ``labelled`` option."""
+    if isinstance(opened, Bags):
+        return {None: to_bags(opened, options, like)}
+    parts: dict[bool | None, Bags] = {}
+    for labelled in (True, False):
+        with suppress(NoSuchBags):
+            parts[labelled] = to_bags(opened, replace(options, labelled=labelled), like)
+    return parts if len(parts) > 1 else {None: next(iter(parts.values()))}
+
+
+def described(opened: Table, options: Options) -> tuple[Table, Schema]:
+    """The table with its instances as rows, and the schema that is inferred for it."""
+    _check_options(opened, options)
+    opened = with_types(opened.spread(), options)
+    has_text = options.text not in (None, "")
+    table = with_sentences(opened, options) if has_text else opened
+    schema = infer_schema(table, options)
+    if options.text is None and (prose := prose_columns(table)):
+        table = table.noting(
+            f"The words in {prose[0].name} are not among the features. To compare the bags by "
+            "them instead, choose it as the text column."
+        )
+    chosen = {key: getattr(options, key, None) for key in (*_BINDING, *_DIALECT)}
+    chosen |= {key: value for key, value in table.chosen.items() if value is not None}
+    chosen |= {"embedding": next(iter(table.embeddings), None)}
+    chosen |= {"features": options.features and getattr(options.features, "__name__", "function")}
+    binding = {key: chosen[key] for key in _BINDING if chosen[key] is not None}
+    if has_text:
+        binding["text"] = opened.names[opened.find(options.text or 0)]
+    dialect = {key: chosen[key] for key in _DIALECT if chosen[key] is not None}
+    return table, replace(schema, columns=opened.names, options=binding, dialect=dialect)
+
+
+def options_like(like: Bags, options: Options) -> Options:
+    """The options for a second file: those that were given, and for the rest the first one's."""
+    if not isinstance(like, Bags):
+        raise DataError(f"like must be the Bags of the first file, not {type(like).__name__}.")
+    if like.schema is None:
+        return options
+    schema, usual = Schema.of(like.schema), Options()
+    taken = {k: v for k, v in schema.options.items() if getattr(options, k) == getattr(usual, k)}
+    if function := taken.get("features"):
+        raise DataError(
+            f"The first file's features came from your function {function}, which bags cannot "
+            "hold. Give it again, with features= (--features)."
+        )
+    if taken.get("missing") == "drop_columns":
+        # The first file's features are all needed.
+        del taken["missing"]
+    # The text column is found with the others, under whatever name it has here.
+    taken.pop("text", None)
+    return replace(options, **taken, usual=schema.dialect)
+
+
+def _matched(table: Table, schema: Schema, options: Options) -> tuple[Table, Schema]:
+    table = matching.renamed(table, schema, options)
+    if text := schema.options.get("text"):
+        bag = None if schema.origins["bag"] == "format" else schema.bag
+        table = with_sentences(table, replace(options, text=text, bag=bag))
+    return matching.narrowed(table, schema)
+
+
+def _guessed_beside(like: Bags, table: Table, options: Options) -> Bags:
+    """Where no schema fits, the earlier bags still tell the features and the metadata."""
+    features = matching.paired(like.feature_names.tolist(), table.names, options.match)
+    others = matching.paired([*like.metadata, *like.instance_metadata], table.names, options.match)
+    columns = list(table.columns)
+    for name, at in others.items() if table.has_header else ():
+        columns[at] = replace(columns[at], name=name, use="metadata")
+    keep = [*options.keep, *(table.names[at] for at in features.values())]
+    table, options = replace(table, columns=columns), replace(options, keep=keep, match={})
+    try:
+        return to_bags(table, options)
+    except Question as question:
+        if question.option != "label":
+            raise
+    return to_bags(table, replace(options, label=""))
+
+
+def _with_features_of(like: Bags, bags: Bags, options: Options) -> Bags:
+    wanted, given = like.feature_names.tolist(), bags.feature_names.tolist()
+    order = matching.feature_order(bags.name or "The file", wanted, given, options.match)
+    if order != list(range(bags.n_features)):
+        imputed = None if bags.imputed is None else bags.imputed[:, order]
+        bags = bags.replace(instances=bags.instances[:, order], imputed=imputed)
+    for key in like.types.keys() & bags.types.keys():
+        with suppress(DataError):
+            bags = bags.replace(types={key: like.types[key]})
+    return bags.replace(feature_names=wanted, schema=like.schema)
+
+
+def _as_saved(bags: Bags, options: Options, *, is_second: bool) -> Bags:
+    given = [key for key in _OF_TABLES if getattr(options, key) not in (None, ())]
+    if given and not is_second:
+        raise DataError(
+            f"{bags.name or 'This'} is a ready-made set of bags, with no columns to choose "
+            f"from. Leave out {' and '.join(given)}."
+        )
+    bags = bags.replace(types=options.types) if options.types else bags
+    is_right = options.dtype in (None, "auto", bags.dtype.name)
+    return bags if is_right else bags.replace(dtype=options.dtype)
+
+
+def _check_options(table: Table, options: Options) -> None:
+    if options.match:
+        raise DataError("match says which columns are those of an earlier file, so it needs like.")
+    if options.embedding and not table.embeddings:
+        raise DataError(
+            f"{table.name} has one set of features, so there is no embedding to choose."
+        )
+    if table.thumbnails is None:
+        if options.patches or options.patch_size:
+            raise DataError(f"{table.name} has no pictures to cut into patches.")
+        if options.features and options.text in (None, ""):
+            raise DataError(f"{table.name} has no pictures, so features needs text= (--text).")

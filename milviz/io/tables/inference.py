@@ -1,0 +1,220 @@
+"""The step that guesses: from a table and the user's options to a schema."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+
+from milviz.bags.guessing import guessed_type
+from milviz.bags.metadata import LABEL
+from milviz.bags.types import ColumnType
+from milviz.errors import DataError
+from milviz.io.options import Options, Question, ask
+from milviz.io.schema import Dropped, Kept, Schema
+from milviz.io.tables import names, patterns, screening
+from milviz.io.tables.column import Column
+from milviz.io.tables.labelling import classes_of
+from milviz.io.tables.metadata import bag_values, holds_numbers, missing_words
+from milviz.io.tables.patients import find_group
+from milviz.io.tables.roles import Roles
+from milviz.io.tables.sentences import prose_columns
+from milviz.io.tables.table import Table
+from milviz.runtime.wording import listed
+
+# The steps up, with none down, after which a column called "time" is a clock, or any other may be.
+_RISES_IF_NAMED, _RISES = 8, 50
+_PIXELS = 100
+_MARKS_OF_KEYS = (" (metadata)", " (of instances)")
+Reasons = dict[Column, Kept | Dropped]
+
+
+def with_types(table: Table, options: Options) -> Table:
+    """The table with the types that the user gave to its columns."""
+    columns = list(table.columns)
+    for key, given in options.types.items():
+        if key != LABEL:
+            at = table.find(key.removesuffix(_MARKS_OF_KEYS[0]).removesuffix(_MARKS_OF_KEYS[1]))
+            columns[at] = replace(columns[at], declared=ColumnType.of(given, key))
+            if given == "number" and np.isnan(columns[at].numbers).all():
+                raise DataError(f"{table.name}: {key} cannot be a number, as it holds none.")
+    return replace(table, columns=columns) if options.types else table
+
+
+def infer_schema(table: Table, options: Options) -> Schema:
+    """Raises a ``Question`` where two readings remain."""
+    roles = Roles(table, options)
+    try:
+        roles.guess()
+    except Question as question:
+        rest = table.columns if question.option == "bag" else roles.free
+        if all(c.is_discrete if question.option == "bag" else c.kind == "text" for c in rest):
+            _ask_for_text(table, options)
+        raise
+    bag = roles.columns["bag"]
+    features, matrix, reasons = _sort_columns(roles, options)
+    features = _without_pixels(roles, features, n_others=len(matrix))
+    kept = [column for column, why in reasons.items() if why in get_args(Kept)]
+    described = {each: values for each in kept if (values := bag_values(each, bag)) is not None}
+    if "group" not in roles.origins and (found := find_group(roles, described)):
+        roles.settle("group", *found)
+        if found[1] == "name":
+            features = [column for column in features if column is not found[0]]
+            reasons.pop(found[0], None)
+    if not features and not matrix:
+        _ask_for_text(table, options)
+    _ask_about_censoring(roles, options)
+    kept = [column for column in kept if column in reasons]
+    words = [each for each in features if each.kind == "text"]
+    words = [each for each in words if not screening.is_spoilt_feature(each)]
+    types = _types(roles, options, kept, words)
+    return replace(
+        roles.schema,
+        features=[column.name for column in features],
+        matrix=[column.name for column in matrix],
+        metadata={column.name: reasons.pop(column) for column in kept},  # type: ignore[misc]
+        per_bag=[column.name for column in kept if column in described],
+        dropped={column.name: why for column, why in reasons.items()},  # type: ignore[misc]
+        types=types,
+        words=[column.name for column in kept if not holds_numbers(column)],
+        levels={each.name: _levels(each) for each in words if types[each.name] != "date"},
+    )
+
+
+def _sort_columns(roles: Roles, options: Options) -> tuple[list[Column], list[Column], Reasons]:
+    """The features among the columns and in the matrix, and why each of the rest is none."""
+    table, bag = roles.table, roles.columns["bag"]
+    taken = {c for c in table.columns if c.use == "spare"} - {*roles.kept, *roles.bag_parts}
+    taken |= set(roles.columns.values())
+    in_matrix = table.matrix_columns
+    if fixed := [each.name for each in in_matrix if each.name in options.metadata]:
+        raise DataError(f"{table.name} declares {listed(fixed)} a feature. It can only be ignored.")
+    reasons: Reasons = {each: "ignored" for each in in_matrix if each.name in options.ignore}
+    for column in table.columns:
+        if column in taken or column in roles.kept:
+            continue
+        if column in roles.ignored:
+            reasons[column] = "ignored"
+        elif column in roles.bag_parts or column in roles.set_aside:
+            reasons[column] = "describes"
+        elif column not in roles.inner and (why := screening.why_no_feature(table, column, bag)):
+            reasons[column] = why
+    features = [each for each in table.columns if each not in taken and each not in reasons]
+    # What was computed from pictures or words cannot have been copied from the label.
+    is_computed = table.thumbnails is not None or options.text not in (None, "")
+    given = [] if is_computed else [each for each in in_matrix if each not in reasons]
+    suspects = [
+        c for c in (*features, *given) if c not in roles.kept and c.name not in options.keep
+    ]
+    n_others = len(features) + len(given) - len(suspects)
+    for column, why in _told_by_values(roles, options, suspects, is_alone=not n_others):
+        reasons.setdefault(column, why)
+    features, in_matrix = ([c for c in each if c not in reasons] for each in (features, in_matrix))
+    return features, in_matrix, reasons
+
+
+def _without_pixels(roles: Roles, features: list[Column], n_others: int) -> list[Column]:
+    """Beside other features, columns called just x and y that look like pixels are coordinates."""
+    axes = {c.name.lower(): c for c in features if c.name.lower() in ("x", "y", "z")}
+    is_open = not {"x", "y"} & roles.origins.keys() and not roles.kept & set(axes.values())
+    if not is_open or sorted(axes) != ["x", "y"] or len(features) + n_others == 2:
+        return features
+    if not all(each.numbers.min() >= 0 and each.numbers.max() > _PIXELS for each in axes.values()):
+        return features
+    for axis, column in axes.items():
+        roles.settle(axis, column, "values")
+    return [column for column in features if column not in axes.values()]
+
+
+def _told_by_values(
+    roles: Roles, options: Options, features: list[Column], *, is_alone: bool
+) -> Iterator[tuple[Column, Kept | Dropped]]:
+    table, bag, label = roles.table, roles.columns["bag"], roles.columns.get("label")
+    plain = [] if table.declares_features else [c for c in features if c.use == "unknown"]
+    if label is not None:
+        codes = classes_of(label).codes
+        of_bags = patterns.range_in_bags(codes, bag.codes, len(bag.distinct))[1]
+        # With under two bags a class, any feature might follow the label.
+        if 1 <= codes.max() < (of_bags >= 0).sum() // 2:
+            copies = screening.label_copies(
+                features, np.where(codes < 0, of_bags[bag.codes], codes)
+            )
+            for column in copies if len(copies) < len(features) or not is_alone else ():
+                is_named = column in plain and not _is_numbered(column)
+                yield column, "label" if is_named else "label copy"
+    yield from ((column, "per bag") for column in screening.bag_descriptions(plain, bag))
+    named = [column for column in plain if not _is_numbered(column)]
+    clocks = [column for column in named if names.names_a_clock(column.name)]
+    yield from ((column, "clock") for column in screening.rising(clocks, bag, _RISES_IF_NAMED))
+    rising = screening.rising([column for column in named if column not in clocks], bag, _RISES)
+    if len(rising) == 1 < len(features):
+        [column] = rising
+        raise _either(
+            roles,
+            f"{column.name} only rises within each bag. Either it is a clock or a counter, or "
+            "the rows are sorted by it.",
+            ("Keep it as metadata", "metadata", [*options.metadata, column.name]),
+            ("Use it as a feature", "keep", [*options.keep, column.name]),
+        )
+
+
+def _is_numbered(column: Column) -> bool:
+    return names.names_a_feature(column.name) or names.is_only_numbered(column.name)
+
+
+def _either(roles: Roles, doubt: str, *answers: tuple[str, str, str | list[str | int]]) -> Question:
+    """A question whose answers set different options. Each is a title, an option and its value."""
+    named = [(title, key, to if isinstance(to, str) else str(to[-1])) for title, key, to in answers]
+    ways = ", or ".join(f"{t[0].lower()}{t[1:]} with {key}={n!r} (--{key})" for t, key, n in named)
+    question = Question(f"{roles.table.name}: {doubt} {ways[0].upper()}{ways[1:]}.")
+    question.option, question.question, question.choices = named[0][1], doubt, [named[0][2]]
+    question.answers = {title: {option: value} for title, option, value in answers}
+    question.schema = roles.schema
+    return question
+
+
+def _ask_for_text(table: Table, options: Options) -> None:
+    if options.text is None and (prose := [column.name for column in prose_columns(table)]):
+        question = f"Which column's text should give the features? Candidates: {listed(prose)}."
+        raise ask(table.name, "text", question, prose) from None
+
+
+def _ask_about_censoring(roles: Roles, options: Options) -> None:
+    """A time beside a column that says whether the event came may be only a lower bound."""
+    label = roles.columns.get("label")
+    if label is None or not names.names_a_duration(label.name) or label.is_binary:
+        return
+    for event in roles.free if holds_numbers(label) else ():
+        if names.names_an_event(event.name) and len(_levels(event)) == 2:
+            raise _either(
+                roles,
+                f"{event.name} seems to say that some of the times in {label.name} are censored, "
+                "and so only lower bounds. To predict them as exact would mislead.",
+                (f"Predict {event.name} instead", "label", event.name),
+                ("Take all times for exact", "metadata", [*options.metadata, event.name]),
+            )
+
+
+def _levels(column: Column) -> list[str]:
+    words = np.array(column.distinct, dtype=object)[~missing_words(column)]
+    return sorted(words.tolist())
+
+
+def _types(
+    roles: Roles, options: Options, kept: list[Column], words: list[Column]
+) -> dict[str, str | list[str]]:
+    """The types that were declared, and those of the features that are no numbers."""
+    label = roles.columns.get("label")
+    types = {
+        column.name: ColumnType.of(column.declared, column.name)
+        for column in (label, *kept, *words)
+        if column is not None and column.declared
+    }
+    for column in words:
+        cells = np.array(_levels(column), dtype=object)
+        types.setdefault(column.name, guessed_type(column.name, cells, is_label=False))
+    if LABEL in options.types:
+        if label is None:
+            raise DataError(f"{roles.table.name} has no label to give a type to.")
+        types[label.name] = ColumnType.of(options.types[LABEL], LABEL)
+    return {name: each.plain for name, each in types.items()}

@@ -1,0 +1,167 @@
+"""A guess must survive the data, and where two readings remain the user is asked."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from milviz import DataError
+from milviz.bags.grouping import grouping
+from milviz.io.options import Question
+from tests.io.writers import load, load_folder, load_text
+
+BAG, WITHIN = np.divmod(np.arange(240), 6)
+RANDOM = np.random.default_rng(0)
+MARKERS = pd.DataFrame(RANDOM.normal(size=(240, 2)).round(3), columns=["CD3", "CD8"])
+PIXELS = RANDOM.uniform(0, 900, size=(2, 240)).round(1)
+CELLS = MARKERS.assign(slide=[f"s{n}" for n in BAG], label=BAG // 2 % 2)
+
+
+def asked(table, **options):
+    with pytest.raises(Question) as raised:
+        load(table, **options)
+    return raised.value
+
+
+@pytest.mark.parametrize(
+    "name", ["{}_position", "Centroid {} µm", "Nuclei_Location_Center_{}", "{}_centroid", "{}"]
+)
+def test_positions_are_coordinates(name):
+    bags = load(CELLS.assign(**{name.format(axis): PIXELS[at] for at, axis in enumerate("XY")}))
+    assert bags.feature_names.tolist() == ["CD3", "CD8"]
+    np.testing.assert_array_equal(bags.coordinates, PIXELS.T)
+
+
+def test_a_clock_is_no_feature_but_a_duration_is(tmp_path):
+    clock = WITHIN * 3.5 + RANDOM.uniform(size=240)
+    tubes = MARKERS.assign(Time=clock).groupby(BAG)
+    folder = load_folder(tmp_path, {f"t{n}.csv": rows.to_csv(index=False) for n, rows in tubes})
+    assert (folder.n_features, list(folder.instance_metadata)) == (2, ["Time"])
+    assert load(CELLS.assign(Time=PIXELS[0])).n_features == 3
+    answers = asked(CELLS.assign(tick=clock)).answers.values()
+    assert [load(CELLS.assign(tick=clock), **each).n_features for each in answers] == [2, 3]
+
+
+def test_what_is_constant_within_bags_is_no_feature_even_if_none_is_left():
+    table = CELLS.assign(x=PIXELS[0], y=PIXELS[1], weight=BAG * 1.5, f9=BAG % 7 / 3)
+    assert list(load(table).metadata) == ["weight", "f9"]
+    with pytest.raises(DataError, match=r"no numeric features.*weight.*one value for each bag"):
+        load(table.drop(columns=["CD3", "CD8", "f9"]), x="x", y="y")
+
+
+@pytest.mark.parametrize("rows", [slice(None), RANDOM.permutation(240)[:230]])
+def test_a_counter_within_each_id_is_not_the_bag(rows):
+    table = MARKERS.assign(ID=[f"v{n}" for n in BAG], Recording=WITHIN + 1, Status=BAG % 2)
+    assert len(load(table.iloc[rows], label="Status")) == 40
+
+
+def test_a_bag_column_in_which_the_label_varies_is_doubted():
+    table = CELLS.rename(columns={"slide": "spot_id"}).assign(scan=[f"r{n // 8}" for n in BAG])
+    assert asked(table).choices == ["spot_id", "scan"]
+
+
+def test_a_cells_class_is_not_the_label():
+    table = CELLS.assign(Class=np.array(["Tumor", "Stroma", "Immune"])[WITHIN % 3])
+    bags = load(table.rename(columns={"label": "response"}))
+    assert (bags.label_name, list(bags.instance_metadata)) == ("response", ["Class"])
+    assert asked(table.drop(columns="label")).answers == {"No label": {"label": ""}}
+
+
+def test_no_column_is_the_label_because_nothing_else_fits():
+    table = CELLS.drop(columns="label")
+    for name in ("sex", "scaffold"):
+        assert load(table.assign(**{name: np.array(["a", "b"])[BAG % 2]})).labels is None
+    assert load(table.assign(toxic=BAG % 2)).label_name == "toxic"
+    assert asked(table.assign(ring=BAG % 2, potency=BAG / 7)).choices == ["ring"]
+
+
+def test_times_beside_an_event_column_are_not_taken_for_exact():
+    table = CELLS.drop(columns="label").assign(os_months=BAG * 1.7, os_event=BAG % 2)
+    answers = asked(table, label="os_months").answers.values()
+    readings = [load(table, **{"label": "os_months", **each}) for each in answers]
+    assert [each.label_name for each in readings] == ["os_event", "os_months"]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "odd", "wanted"),
+    [("site", np.array(["Leeds", "York"])[BAG % 2], "leeds", "Leeds"), ("age", 40 + BAG, 4, 40)],
+)
+def test_one_odd_cell_is_named_and_outvoted(name, values, odd, wanted):
+    table = CELLS.assign(**{name: values})
+    table.loc[0, name] = odd
+    bags = load(table)
+    assert (bags.n_features, bags.metadata[name][0]) == (2, wanted)
+    assert f'"{odd}" at row 1' in bags.notes[0]
+
+
+def test_a_rare_mark_of_instances_is_not_outvoted():
+    bags = load(CELLS.assign(quality=["blurred", *["ok"] * 239], spots=[1, *[0] * 239]))
+    assert (list(bags.instance_metadata), bags.n_features) == (["quality"], 3)
+
+
+def test_one_word_does_not_turn_numbers_into_classes():
+    table = CELLS.assign(age=np.where(BAG == 3, "90+", 40 + BAG))
+    bags = load(table)
+    assert (bags.types["age"], np.isnan(bags.metadata["age"]).sum()) == ("number", 1)
+    assert '"90+" at row 19' in bags.notes[0]
+    assert load(table, types={"age": "category"}).metadata["age"][3] == "90+"
+    with pytest.raises(DataError, match=r'row 19, column age \("90\+"\)'):
+        load(table, label="age")
+    assert load(table, label="age", labelled=True).label_type == "number"
+
+
+@pytest.mark.parametrize("mark", ["[Not Available]", "'--"])
+def test_the_portals_marks_are_missing_values(mark):
+    table = CELLS.assign(label=np.array(["ill", "well", mark, "ill"])[BAG % 4], unused=mark)
+    bags = load(table, labelled=True)
+    assert (len(bags), bags.classes.tolist(), dict(bags.metadata)) == (30, ["ill", "well"], {})
+
+
+def test_rows_of_comments_above_the_header(tmp_path):
+    top = "#Who\tState\tSize\n#STRING\tSTRING\tNUMBER\n#1\t1\t1\n"
+    bags = load_text(tmp_path, f"{top}bag\tlabel\tu\na\tx\t0.5\na\tx\t1.5\nb\ty\t2.5\n")
+    assert (bags.labels.tolist(), bags.feature_names.tolist()) == (["x", "y"], ["u"])
+
+
+def test_declared_types_are_obeyed():
+    table = CELLS.assign(leiden=pd.Categorical(WITHIN % 5), zone=WITHIN % 3, stage=BAG % 3 + 1)
+    bags = load(table, types={"zone": "category", "stage": [3, 2, 1], "label": "number"})
+    assert (bags.n_features, list(bags.instance_metadata)) == (2, ["leiden", "zone"])
+    assert (bags.types["stage"].order, bags.label_type) == (("3", "2", "1"), "number")
+
+
+@pytest.mark.parametrize("name", ["mouse_id", "MRN", "Tier"])
+def test_the_group_goes_by_structure(name):
+    table = CELLS.assign(**{name: 70_000 + BAG // 2})
+    bags = load(table)
+    assert (len(set(bags.groups)), bags.n_features) == (20, 2)
+    assert f"the same {name}" in bags.notes[0]
+    assert len(set(grouping(load(table, group="")).groups)) == 40
+
+
+@pytest.mark.parametrize("name", ["mouse_id", "MRN", "case_submitter_id", "litter_id"])
+def test_a_patient_whose_bags_differ_in_label_is_still_the_group(name):
+    assert len(set(load(CELLS.assign(label=BAG % 2, **{name: BAG // 2})).groups)) == 20
+
+
+def test_a_site_is_no_group():
+    assert load(CELLS.assign(site_id=BAG % 3, ward=[f"w{n % 9}" for n in BAG])).groups is None
+
+
+@pytest.mark.parametrize("label", [BAG % 2, BAG // 2 % 2])
+@pytest.mark.parametrize("bag", [["sample", "side"], ["side", "sample"]])
+def test_the_patient_in_a_bag_of_several_columns_is_the_group(bag, label):
+    sides = np.array(["left", "right"])[BAG % 2]
+    table = MARKERS.assign(sample=[f"m{n // 2}" for n in BAG], side=sides, label=label)
+    assert load(table, bag=bag).groups[:3].tolist() == ["m0", "m0", "m1"]
+
+
+def test_a_part_of_a_name_can_be_the_bag_or_the_patient():
+    files = [f"P{n // 2}_{'LR'[n % 2]}.{at}.wav" for n, at in zip(BAG, WITHIN, strict=True)]
+    table = CELLS.drop(columns="slide").assign(file=files)
+    for options in ({}, {"bag": "file parts 1-2", "group": "file part 1"}):
+        bags = load(table, **options)
+        assert (bags.ids[:2].tolist(), bags.groups[:3].tolist()) == (
+            ["P0_L", "P0_R"],
+            ["P0", "P0", "P1"],
+        )
+        assert load(table[:12], like=bags).groups.tolist() == ["P0", "P0"]
