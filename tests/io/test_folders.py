@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.dataset
 import pytest
 
+import milviz
 from milviz import DataError
 from milviz.io.options import Question
 from tests.io.writers import (
@@ -380,3 +381,16 @@ def test_two_files_of_labels_for_one_bag_are_not_chosen_between(tmp_path):
     with pytest.raises(DataError, match=r"Either one/labels/a\.npy or two/labels/a\.npy"):
         load_folder(tmp_path, files)
     assert load(tmp_path, skip="one/labels/*").labels.tolist() == [1, 1]
+
+
+def test_a_second_folder_must_have_the_first_ones_extractor(tmp_path):
+    first = load_folder(tmp_path / "first", arrays("features_uni/a", "features_uni/b"))
+    load_folder(tmp_path / "second", arrays("features_conch/a", "features_conch/b"))
+    with pytest.raises(Question, match="no features called features_uni"):
+        milviz.load(tmp_path / "second", like=first)
+
+
+def test_a_level_of_one_folder_for_each_bag_is_there_only_if_chosen(tmp_path):
+    bags = load_folder(tmp_path, arrays("x/a/1", "x/b/2", "y/c/3", "y/d/4"))
+    assert (bags.labels.tolist(), dict(bags.metadata)) == (list("xxyy"), {})
+    assert load(tmp_path, bag="folder 2").ids.tolist() == list("abcd")

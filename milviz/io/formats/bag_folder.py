@@ -109,8 +109,11 @@ def _each_read(files: Iterable[File], reader: BagReader, name: str) -> list[Bag]
     if not found:
         raise DataError(bad[first])
     more = f" Nor can {listed(others)} be read." if others else ""
-    question = f"{bad[first]}{more} Should {'they' if others else 'it'} be left out?"
-    raise ask(name, "skip", question, list(bad))
+    them = "them" if others else "it"
+    question = f"{bad[first]}{more} Leave {them} out?"
+    choice = ask(name, "skip", question, list(bad))
+    choice.answers = {f"Leave {them} out": {"skip": [*reader.options.skip, *bad]}}
+    raise choice
 
 
 def _members_and_tables(

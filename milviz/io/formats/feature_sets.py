@@ -11,6 +11,7 @@ from milviz.io.formats.file_index import FileIndex, stem_of
 from milviz.io.formats.listing import read_listings
 from milviz.io.formats.paths import SPLITS
 from milviz.io.options import ask
+from milviz.io.tables.names import words_of
 from milviz.runtime.limits import Budget
 from milviz.runtime.wording import listed
 
@@ -24,6 +25,10 @@ def one_set_of_features(
     """Where folders have the same bags, the files of the one to read, and all the choices."""
     wanted, counts = reader.options.embedding, Counter(map(stem_of, members))
     folders = _sorted_into(members, lambda path: (_FEATURE_SET.match(path) or [path])[0])
+    only = next(filter(_names_an_extractor, folders), "") if len(folders) == 1 else ""
+    if wanted and only and wanted.rpartition("/")[2] not in only:
+        question = f"There are no features called {wanted}. Should those in {only} be read?"
+        raise ask(name, "embedding", question, [only])
     if (wanted or tables) and len(folders) == 1:
         # STAMP names its folders after the extractors, and their parent may be "features".
         folders = _sorted_into(members, str)
@@ -33,7 +38,8 @@ def one_set_of_features(
         if any(counts[stem_of(file)] > 1 for file in files)
     }
     if len(sets) < 2 or not (wanted or _are_the_same_bags(list(sets), members, tables, reader)):
-        return members, []
+        # A second folder's features are then checked against these.
+        return members, [only] if only else []
     shared = [file for folder in folders.keys() - sets.keys() for file in folders[folder]]
     sizes = {folder: _size_of_first(files, reader) for folder, files in sets.items()}
     choices = [folder for folder, size in sizes.items() if size > 1]
@@ -47,7 +53,13 @@ def one_set_of_features(
         raise ask(name, "embedding", question, choices)
     chosen = {*sets[fitting[0]], *(() if len(choices) > 1 else shared)}
     others = [folder for folder in choices if folder != fitting[0]]
-    return [file for file in members if file in chosen], [*fitting, *others] if others else []
+    return [file for file in members if file in chosen], [*fitting, *others]
+
+
+def _names_an_extractor(folder: str) -> bool:
+    """As features_uni does, and features and new_features do not."""
+    first, *rest = words_of(folder.rpartition("/")[2]) or [""]
+    return bool(_FEATURE_SET.match(first) and rest and not SPLITS.intersection(rest))
 
 
 def _are_the_same_bags(

@@ -55,10 +55,12 @@ class PathColumns:
         likely = self._likely_labels() if self.options.label is None else []
         if len(likely) > 1:
             question = f"Which folders name the classes? Candidates: {listed(map(_shown, likely))}."
-            raise ask(name, "label", question, [each.name for each in likely], ', or "" if none do')
+            error = ask(name, "label", question, [c.name for c in likely], ', or "" if none do')
+            error.answers = {_shown(each): {"label": each.name} for each in likely}
+            raise error
         for level in likely:
             self.roles["label"] = level
-            self.notes.append(f"No table gives the labels, so {_shown(level)} does.")
+            self.notes.append(f"No table gives labels, so {_shown(level)} names the classes.")
 
     def offer_labels(self) -> None:
         self._offered = self._likely_labels()

@@ -102,7 +102,11 @@ def _from_one_variable_a_bag(variables: Variables, name: str, options: Options) 
         if len(bags) < 2 or find("features", bags) is not None:
             return None
     rest = {key: value for key, value in variables.items() if key not in bags}
-    ids = _order_of_bags(list(bags), rest, name, options, isinstance(variables, Unordered))
+    sizes = map(len, from_structs(list(bags.values()))[0] if are_groups else bags.values())
+    has_lists = _has_list_of(len(bags), rest) or _has_list_of(sum(sizes), rest)
+    is_unknown = isinstance(variables, Unordered)
+    keys = sorted(bags, key=natural_order) if is_unknown and not has_lists else list(bags)
+    ids = _order_of_bags(keys, rest, name, options, is_unknown and has_lists)
     values = [bags[key] for key in ids]
     arrays, details = from_structs(values) if are_groups else (values, {})
     return _from_list(arrays, {**rest, "bag_ids": np.array(ids), **details}, name)
@@ -121,8 +125,6 @@ def _order_of_bags(
         raise DataError(f"{name}: the list of ids and the bags' own names differ in {odd}.")
     if not is_unknown:
         return keys
-    if not _has_list_of(len(keys), rest):
-        return sorted(keys, key=natural_order)
     # Arrays that lie in the file as bag_0, bag_1 and so on say where each is in a list.
     is_told = _are_positions(keys) and not options.label_order
     return keys if is_told else _chosen_order(keys, name, options)

@@ -241,8 +241,11 @@ class _Assembly:
             matrix = matrix[:, is_wanted] if wanted else None
         shown = [*(column.name for column in columns), *schema.matrix]
         if not shown:
+            remedy = "Words can give features: choose a text column, or categories to keep."
             raise DataError(
-                " ".join([f"{table.name} has no numeric features.", *notes_on_columns(schema)])
+                " ".join(
+                    [f"{table.name} has no numeric features.", *notes_on_columns(schema), remedy]
+                )
             )
         stored = [each.dtype for each in (*columns, matrix) if each is not None]
         dtype = feature_type(self.options.dtype, stored, (table.n_rows, len(shown)), table.name)

@@ -70,7 +70,7 @@ class Table:
     ) -> "Table":
         """Known features, columns whose ``roles`` are known, and ``others`` that may have one."""
         columns = [
-            column if column.use == "metadata" else replace(column, use="annotation")
+            column if column.use in ("metadata", "spare") else replace(column, use="annotation")
             for column in (*roles.values(), *others)
         ]
         for column in columns:

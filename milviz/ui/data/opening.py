@@ -93,6 +93,8 @@ class Opening:
         others = replace(options, **{key: getattr(self.options, key) for key in _OF_COLUMNS})
         has_matrix = self.is_table_current and self.table and self.table.declares_features
         is_current = bool(has_matrix) and not options.text and others == self.options
+        # With several levels of folders, the role of one decides those of the others.
+        is_current &= not (self.table and "folder 2" in self.table.names)
         # If the new reading finds no table, the old one still has the controls to put that right.
         return replace(self.unread(options), table=self.table, is_table_current=is_current)
 
