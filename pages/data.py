@@ -4,6 +4,7 @@ import streamlit as st
 
 from milviz.ui import controls
 from milviz.ui.data import upload
+from milviz.ui.data.columns import columns_panel, has_problem
 from milviz.ui.data.features import features_panel
 from milviz.ui.data.health import health_panel, notes_panel
 from milviz.ui.data.instances import instances_panel
@@ -20,6 +21,7 @@ st.markdown(f"**{escape(dataset.title)}.** {escape(dataset.description)}{credit}
 view = controls.view_tabs(
     {
         "overview": "Overview",
+        "columns": "Columns",
         "health": "Health",
         "features": "Features",
         "instances": "Instances",
@@ -32,6 +34,10 @@ view = controls.view_tabs(
 python = "print(bags)"
 if view == "overview":
     python = overview_panel(bags)
+elif view == "columns" and has_problem():
+    view = upload.VIEW
+elif view == "columns":
+    python = columns_panel(dataset)
 elif view == "health":
     python = health_panel(bags)
 elif view == "features":

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from milviz.bags import Bags
-from milviz.bags.labels import is_numeric, positive_class
+from milviz.bags.labels import positive_class
 from milviz.plots.theme import short_names
 from milviz.runtime.wording import short
 from milviz.ui import address
@@ -137,11 +137,9 @@ def bag_titles(bags: Bags) -> dict[int, str]:
     if len(set(titles)) < len(titles):
         titles = [f"{title} (#{position})" for position, title in enumerate(titles)]
     if bags.labels is not None:
-        labels = bags.labels.tolist()
-        prefix = "" if bags.labels.dtype.kind == "U" or is_numeric(bags.labels) else "class "
-        labels = (
-            [short(each, 4) for each in labels] if is_numeric(bags.labels) else _shortened(labels)
-        )
+        labels, is_number = bags.labels.tolist(), bags.label_type == "number"
+        prefix = "" if bags.labels.dtype.kind == "U" or is_number else "class "
+        labels = [short(each, 4) for each in labels] if is_number else _shortened(labels)
         titles = [f"{title} · {prefix}{label}" for title, label in zip(titles, labels, strict=True)]
     # The whole id comes last, so that typing any part of it finds the bag.
     return {

@@ -23,6 +23,8 @@ class OnData(Settings):
     data_seed: int = setting(0, per="data")
     reading: Texts = setting((), per="data", names="file|read_.+")
     points: str = setting("", per="data")
+    types: Texts = setting((), per="data", names="type_.+")
+    group: str = setting("", per="data")
     label: str = setting("", per="data")
     shrink: str = setting("no", per="data")
     most: int | None = setting(per="data shrink")

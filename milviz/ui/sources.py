@@ -17,7 +17,7 @@ from milviz.errors import DataError
 from milviz.runtime.wording import counted
 from milviz.ui import address, controls, state
 from milviz.ui.cache import remember
-from milviz.ui.data import own_files, upload
+from milviz.ui.data import columns, own_files, upload
 from milviz.ui.export import as_python
 from milviz.ui.jobs import Halt, compute
 from milviz.ui.settings import BAG_POSITIONS, DRAWN, FILE_VARIABLE, UPLOAD, Data, OnData
@@ -61,7 +61,7 @@ def choose_data() -> None:
     if name != UPLOAD:
         dataset = replace(dataset, source=name)
     state.set_current(dataset)
-    state.set_current(dataset := _shrunk(_relabelled(dataset)))
+    state.set_current(dataset := _shrunk(_relabelled(columns.corrected(dataset))))
     _follow_bags(name, dataset.bags)
 
 

@@ -57,7 +57,7 @@ def decoded_parquet(content: bytes, name: str, options: Options) -> pa.Table:
     columns = []
     for field, array in zip(schema, arrays.columns, strict=True):
         if pa.types.is_dictionary(field.type):
-            columns.append(array)
+            columns.append(array.cast(field.type))
         elif field.name in is_ordered:
             levels = pc.drop_null(pc.unique(plain := _decoded(array, name))).sort()
             codes = pc.index_in(plain, levels).combine_chunks()

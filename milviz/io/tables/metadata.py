@@ -20,7 +20,10 @@ MOST_ODD_CELLS, _REPEATS_AN_ODD_CELL = 5, 10
 
 def holds_numbers(column: Column) -> bool:
     """Whether its values are numbers, but for gaps and a few cells such as ">89". 007 is a code."""
-    if column.declared not in (None, "category"):
+    is_ranked_by_value = column.declared == "ordered" and (
+        isinstance(column.cells, np.ndarray) or not getattr(column.declared, "order", ())
+    )
+    if column.declared not in (None, "category") and not is_ranked_by_value:
         return column.declared == "number"
     if isinstance(column.cells, np.ndarray):
         return column.cells.dtype.kind == "f" or bool((abs(column.numbers) < 2**53).all())

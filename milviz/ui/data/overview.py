@@ -6,7 +6,6 @@ import numpy as np
 import streamlit as st
 
 from milviz.bags import Bags
-from milviz.bags.labels import is_numeric
 from milviz.inspection.columns import bag_columns
 from milviz.inspection.overview import instance_map, overview
 from milviz.plots.data.bag_sizes import bag_sizes_figure
@@ -31,7 +30,7 @@ def overview_panel(bags: Bags) -> str:
     with st.sidebar:
         titles = {_NO_BAG: "None", **controls.bag_titles(bags)}
         highlight = controls.choice("Highlight a bag", "highlight", titles)
-        has_classes = len(bags.classes) > 1 and not is_numeric(bags.labels)
+        has_classes = len(bags.classes) > 1 and bags.label_type != "number"
         positive = controls.positive_picker(bags) if has_classes else None
     _table_one(bags, positive)
 
@@ -79,7 +78,7 @@ def _table_one(bags: Bags, positive: object) -> None:
     facts = overview(bags, positive)
     if bags.labels is None:
         labels = {"Labels": "none"}
-    elif is_numeric(bags.labels):
+    elif bags.label_type == "number":
         labels = {"Label": f"{bags.labels.min():.4g} to {bags.labels.max():.4g}"}
     elif len(bags.classes) == 2:
         labels = {"Positive + negative": f"{facts.positive_bags:,} + {facts.negative_bags:,}"}

@@ -1,7 +1,6 @@
 """How a file was read: the outcome, its first rows, and the controls that correct the guesses."""
 
-import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -10,7 +9,6 @@ import pandas as pd
 import streamlit as st
 
 from milviz.bags import Bags
-from milviz.bags.types import TYPES
 from milviz.io.options import PATCHES, ROLES, Options, Question
 from milviz.io.schema import Schema
 from milviz.io.tables import keys
@@ -30,7 +28,7 @@ from milviz.ui.state import data_if_any
 from milviz.ui.text import escape
 
 _ROWS, _FEATURES, _OTHERS = 5, 20, 30
-_MOST_BUTTONS, _TYPES_A_ROW = 6, 5
+_MOST_BUTTONS = 6
 _MAIN_ROLES = ("bag", "label", "group", "instance_name", "instance_label")
 _REMEDIES = {
     "error": "Do not load",
@@ -90,7 +88,8 @@ class _Preview:
                 with place:
                     self._role_picker(table, role)
             st.dataframe(_first_rows(table, self.schema, self.question), hide_index=True)
-            self._type_pickers()
+            if opening.bags is not None and opening.bags.types:
+                st.caption("To change a column's type, open Columns.")
         if opening.files and (table is not None or opening.error):
             with st.expander("More reading options"):
                 if table is not None:
@@ -202,33 +201,6 @@ class _Preview:
         hint = "Choose" if is_asked else "To be guessed"
         self._control(role, ROLES[role].capitalize(), titles, value, placeholder=hint)
 
-    def _type_pickers(self) -> None:
-        label = self.schema.roles.get("label")
-        names = [*filter(None, [label]), *self.schema.metadata][:_OTHERS]
-        if not names or self.question:
-            return
-        with st.expander("Column types"):
-            st.caption("A label that is a number is predicted as one. Any other has classes.")
-            places = itertools.cycle(st.columns(_TYPES_A_ROW))
-            for name, place in zip(names, places, strict=False):
-                # The key "label" means the column with that role, whatever it is called.
-                key = "label (metadata)" if name == "label" != label else name
-                with place:
-                    self._type_picker(key, self.schema.types.get(name))
-
-    def _type_picker(self, name: str, given: str | Sequence[str] | None) -> None:
-        def bind(key: str, value: Any) -> dict[str, Any]:
-            st.session_state[key := f"{self.prefix}_{key}_{name}"] = value
-            arguments = (key, name, given, dict(self.options.types), self._is_pending)
-            return {"key": key, "on_change": _retyped, "args": arguments}
-
-        is_ordered = not isinstance(given, str | None)
-        hooks = bind("type", "ordered" if is_ordered else given)
-        st.selectbox(escape(name), TYPES, None, format_func=str.capitalize, **hooks)
-        if given and is_ordered:
-            hint = "Take a level out to move it to the end."
-            st.multiselect("From lowest to highest", given, help=hint, **bind("order", list(given)))
-
     def _column_options(self, table: Table) -> None:
         titles = {name: name for name in (*table.names, *table.names_in_matrix)}
         for (option, label), place in zip(_LISTS.items(), st.columns(len(_LISTS)), strict=True):
@@ -295,13 +267,6 @@ class _Preview:
 def _changed(key: str, option: str, is_pending: bool) -> None:
     value = st.session_state[key]
     own_files.correct(option, value or None if option == "sheet" else value, pending=is_pending)
-
-
-def _retyped(key: str, name: str, before: Any, types: dict[str, Any], is_pending: bool) -> None:
-    if isinstance(chosen := st.session_state[key], list):
-        chosen = [*chosen, *(level for level in before if level not in chosen)]
-    types = {column: each for column, each in (types | {name: chosen}).items() if each}
-    own_files.correct("types", types, pending=is_pending)
 
 
 def _parts_of_names(table: Table, schema: Schema) -> dict[str, str]:

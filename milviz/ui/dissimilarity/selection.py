@@ -3,6 +3,7 @@
 import streamlit as st
 
 from milviz.bags import Bags
+from milviz.bags.checks import is_text
 from milviz.inspection.columns import bag_columns
 from milviz.plots.theme import abridged
 from milviz.runtime.wording import counted
@@ -33,8 +34,7 @@ def selection_panel(bags: Bags, positions: list[int]) -> None:
     columns = {name: each.values[positions] for name, each in bag_columns(bags).items()}
     table = {"bag id": bags.ids[positions], **columns, "bag size": bags.sizes[positions]}
     shown = {
-        name: abridged(values, 18) if values.dtype.kind == "U" else values
-        for name, values in table.items()
+        name: abridged(values, 18) if is_text(values) else values for name, values in table.items()
     }
     st.dataframe(shown, height=min(250, 35 * len(positions) + 38), hide_index=True)
     titles = dict(enumerate(abridged(controls.bag_titles(bags).values(), 48)))

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from milviz.bags import Bags
+from milviz.bags.checks import is_text
 from milviz.inspection.instances import (
     instance_table,
     kinds_sentence,
@@ -66,9 +67,7 @@ def _portrait(bags: Bags, kinds: InstanceKinds, kind: int) -> None:
     if bags.thumbnails is None:
         table = instance_table(bags, kinds, rows=rows)
         columns = {
-            title: abridged(values, 40 if title == "name" else 18)
-            if values.dtype.kind == "U"
-            else values
+            title: abridged(values, 40 if title == "name" else 18) if is_text(values) else values
             for title, values in table.items()
             if title != "kind"
         }
