@@ -37,7 +37,7 @@ def test_it_opens_on_roc_curves_with_baselines_and_a_verdict():
     app = classify()
     names = [trace["name"] for trace in drawn(app)["data"] if "name" in trace]
     assert len(names) == 6 and "Luck alone" in names[0] and "Bag size alone" in names[-1]
-    assert "mean over the folds" in text_of(app) and "95% interval" in text_of(app)
+    assert "the area under it" in text_of(app) and "95% interval" in text_of(app)
     assert drawn(app)["layout"]["title"]["text"] == "Positive class: 1"
     assert "(concept)" in text_of(app)
     aucs = [float(cell.split()[0]) for cell in app.dataframe[0].value["AUC × 100"]]
@@ -150,11 +150,10 @@ def test_shortcuts_are_labelled():
     grouped = SMALL.replace(groups=np.arange(24) // 2)
     app = classify(upload=grouped, methods="knnd")
     assert "Groups stay on one side" in text_of(app)
-    assert "Scaled once" not in text_of(app) and app.slider(key="folds").max == 4
-    app = classify(upload=grouped, methods="knnd", scale_once=1, groups=0)
-    assert "Scaled once" in text_of(app) and "Groups are ignored" in text_of(app)
-    assert "scaled once" in drawn(app)["layout"]["title"]["text"]
-    assert "groups=None" in app.code[0].value and "standardize='once'" in app.code[0].value
+    assert app.slider(key="folds").max == 4
+    app = classify(upload=grouped, methods="knnd", groups=0)
+    assert "Groups are ignored" in text_of(app) and "Groups stay" not in text_of(app)
+    assert "groups=bags.ids" in app.code[0].value
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def test_three_classes_open_together_and_a_cell_lists_its_bags():
     app = classify(upload=COHORT, methods="lda_mean")
     expected = milviz.evaluate(COHORT, "lda_mean", task="multiclass", **QUICK)
     assert scores(app)[expected.title] == expected.score_text
-    assert f"balanced accuracy **{expected.balanced_accuracy:.1%}" in text_of(app)
+    assert f"Balanced accuracy is **{expected.balanced_accuracy:.1%}" in text_of(app)
     assert [each["name"].split()[-1] for each in drawn(app)["data"][1:]] == list(COHORT.classes)
     request(app, view="bag", cell="0-2")
     listed = {title.split()[1] for title in app.selectbox(key="opened").options}

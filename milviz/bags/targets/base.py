@@ -209,11 +209,16 @@ def variance(influence: Floats, units: Ints) -> float:
     return float(np.square(np.bincount(units, influence)).sum() * count / max(count - 1, 1))
 
 
-def t_margin(influence: Floats, units: Ints, risk: float, added: float = 0.0) -> float:
-    """Half the width of Student's interval, for the ``variance`` and any that is ``added``."""
+def t_margin(influence: Floats, units: Ints, risk: float) -> float:
+    """Half the width of Student's interval for a score."""
+    return student(units.max(), risk) * math.sqrt(variance(influence, units))
+
+
+def student(freedom: float, risk: float) -> float:
+    """How many standard errors luck exceeds, on either side, with this ``risk``."""
     from scipy.special import stdtrit
 
-    return float(stdtrit(units.max(), 1 - risk / 2) * np.sqrt(variance(influence, units) + added))
+    return float(stdtrit(freedom, 1 - risk / 2))
 
 
 def effective_count(units: Ints) -> float:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from milviz.arrays import Bools, Floats, Ints
-from milviz.bags.targets.base import Z_95, effective_count, sharing, t_margin, variance
+from milviz.bags.targets.base import Z_95, effective_count, sharing, student, variance
 
 Contests = list[tuple[int, Ints, Bools]]
 """Of one class: each fold's repeat, the positions of its bags, and which are of the class."""
@@ -76,7 +76,10 @@ class Doubt:
         # A few bags may all agree by chance, so each side gets one more that is in doubt.
         added = float((0.25 / np.square(self._sides)).sum()) / len(self._sides) ** 2
         factor = 1 + (sharing(self.folds) - 1) * _unsteadiness(np.array(lower_auc))
-        return t_margin(influences * np.sqrt(factor), self.units, risk, added)
+        spread = np.sqrt(factor * variance(influences, self.units) + added)
+        # The variance is only as well known as the smaller side allows.
+        freedom = max(float(self._sides.min(axis=1).sum()) - 1, 1)
+        return float(student(freedom, risk) * _REACH / Z_95 * spread)
 
     def sides(self, bags: Ints, own: Bools) -> tuple[float, float]:
         """The independent bags of the class among these, and those of the rest."""
