@@ -206,6 +206,7 @@ RAMPS = {
     "inverted.tif": tiff(65535 - DEEP, photometric="miniswhite"),
     "inverted8.tif": tiff(255 - GREY, photometric="miniswhite"),
     "dim.tif": tiff(GREY.astype(np.uint16)),
+    "misnamed.jpg": tiff(DEEP),
     "float.tif": tiff(RAMP * 1023),
     "faint.tif": tiff(RAMP / 256),
     "signed.tif": tiff((RAMP * 2047 - 1024).astype(np.int16)),
@@ -260,3 +261,9 @@ def test_bad_pictures_can_be_left_out(tmp_path):
         bags = load(tmp_path, skip=skip)
         assert bags.labels.tolist() == LABELS
         assert "Left out 2 files, as you asked" in bags.notes[0]
+
+
+def test_a_sound_picture_of_a_rare_kind_is_not_called_damaged():
+    content = tiff(DEEP, photometric="palette", colormap=np.zeros((3, 2**16), np.uint16))
+    with pytest.raises(DataError, match=r"^a\.tif has a rare kind of colour"):
+        from_bytes("a.tif", content)

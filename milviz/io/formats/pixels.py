@@ -20,7 +20,6 @@ from milviz.runtime.limits import MOST_PIXELS, check_decoded
 # Pillow knows others, and hands some of them to outside programs.
 _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "GIF", "WEBP", "PPM")
 _TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_MAY_BE_DEEP = (".png", ".tif", ".tiff", ".pgm", ".ppm")
 _SAVE_PLAINLY = "Save it as a plain TIFF or PNG file, which milviz reads."
 # A few hot pixels must not leave all the others dark.
 _OUTLIERS, _SAMPLE = 0.001, 2**20
@@ -69,7 +68,7 @@ def pages_of(
 def with_range(files: Iterable[File], options: Options, notes: list[str]) -> Options:
     """With one range for all pictures of more than 8 bits, so that they can be compared."""
     ends = []
-    for file in (file for file in files if file.suffix in _MAY_BE_DEEP):
+    for file in files:
         with suppress(DataError), decoding(file.name, "a picture"):
             pages = (page for page in _pages(file, only_deep=True) if isinstance(page, _Values))
             ends += [_ends(page.colours) for page in pages if page.white is None]
@@ -80,7 +79,7 @@ def with_range(files: Iterable[File], options: Options, notes: list[str]) -> Opt
     white = _white_for(highest) if options.white is None else options.white
     if not -math.inf < black < white < math.inf:
         raise DataError(f"White is {white:g}, but must be more than black, which is {black:g}.")
-    scale = f"In pictures with more than 8 bits, {black:g} is black and {white:g} is white"
+    scale = f"In pictures with more than 8 bits, {black:.7g} is black and {white:.7g} is white"
     if lowest < black or highest > white:
         notes.append(f"{scale}, but their values run from {lowest:g} to {highest:g}, and are cut.")
     elif options.white is None:
@@ -136,11 +135,7 @@ def _tiff_pages(content: bytes, name: str, only_deep: bool) -> Generator[_Values
         stacks = [each for each in tiff.series if not each.keyframe.is_reduced] or tiff.series
         if not stacks:
             raise ValueError("it has no pages")
-        if kinds := {
-            each.keyframe.photometric for each in stacks if not _is_grey_or_rgb(each.keyframe)
-        }:
-            if kinds & {tifffile.PHOTOMETRIC.CFA, tifffile.PHOTOMETRIC.LINEAR_RAW}:
-                raise DataError(f"{name} holds a camera's raw data. {_SAVE_PLAINLY}")
+        if not all(_is_grey_or_rgb(each.keyframe) for each in stacks):
             return False
         _check_size(sum(each.size // each.sizes.get("sample", 1) for each in stacks), name)
         for stack in sorted(stacks, key=lambda each: -each.keyframe.size):
@@ -220,6 +215,9 @@ def _opened(content: bytes, name: str) -> Image.Image:
     except Image.DecompressionBombError:
         raise _refusal(name, "too many") from None
     except UnidentifiedImageError:
+        # tifffile has found it sound by now.
+        if content.startswith(_TIFF):
+            raise DataError(f"{name} has a rare kind of colour. {_SAVE_PLAINLY}") from None
         raise DataError(f"{name} is damaged, or is not a picture.") from None
     _check_size(image.width * image.height, name)
     return image
