@@ -12,7 +12,9 @@ from milviz.plots.data.sentences import MOST_SENTENCES, are_sentences
 from milviz.plots.dissimilarity.matched import matched_links, matched_pictures_figure
 from milviz.plots.theme import ACCENT, ORANGE
 from milviz.ui.settings import FILE_VARIABLE
+from tests.io.test_pictures import RAMPS
 from tests.io.test_sentences import DOCUMENTS
+from tests.io.writers import zipped
 from tests.ui.app import assert_healthy, figures, open_page, run_shown_python
 
 SHELVES = milviz.load("shelves")[94:106]
@@ -58,7 +60,7 @@ def test_text_is_asked_for_shaded_and_matched(tmp_path, monkeypatch):
     table.to_csv(tmp_path / "reviews.csv", index=False)
     monkeypatch.setenv(FILE_VARIABLE, str(tmp_path / "reviews.csv"))
     app = open_page("data")
-    app.selectbox("read_answer").select("sentence").run()
+    app.button("read_answer_0").click().run()
     assert_healthy(app)
     dataset = app.session_state["_dataset"]
     assert dataset.code == "milviz.load('reviews.csv', text='sentence')"
@@ -98,3 +100,32 @@ def test_links_join_the_pair_that_adds_most_and_the_closest():
         down, across = divmod(instance, 4)
         assert overlay.x[across] - 1e-9 <= x <= overlay.x[across + 1] + 1e-9
         assert overlay.y[down] < y < overlay.y[down + 1]
+
+
+def test_a_folder_of_pictures_is_put_right_with_a_click_each(tmp_path, monkeypatch):
+    paths = [f"{site}/{kind}/{site}{kind}{n}.tif" for site in "NS" for kind in "xy" for n in (1, 2)]
+    files = dict.fromkeys(paths, RAMPS["dim.tif"]) | {"N/x/bad.png": b"?"}
+    (tmp_path / "set.zip").write_bytes(zipped(files))
+    monkeypatch.setenv(FILE_VARIABLE, str(tmp_path / "set.zip"))
+    app = open_page("data")
+    for key, title in (("read_answer_0", "Leave it out"), ("read_answer_1", "folder 2")):
+        assert app.button(key).label.startswith(title)
+        app.button(key).click().run()
+    app.number_input("read_white").set_value(1000).run()
+    assert_healthy(app)
+    dataset = app.session_state["_dataset"]
+    assert dataset.bags.labels.tolist() == list("xxyyxxyy")
+    assert "label='folder 2', white=1000.0, skip=['N/x/bad.png']" in dataset.code
+
+
+def test_short_words_can_be_chosen_as_the_text(tmp_path, monkeypatch):
+    (tmp_path / "words.csv").write_text("doc,word,label\na,gut,1\na,warm,1\nb,kalt,0\nb,alt,0\n")
+    monkeypatch.setenv(FILE_VARIABLE, str(tmp_path / "words.csv"))
+    app = open_page("data")
+    app.selectbox("read_text").select("word").run()
+    assert app.session_state["_dataset"].bags.instance_names.tolist() == [
+        "gut",
+        "warm",
+        "kalt",
+        "alt",
+    ]

@@ -47,7 +47,7 @@ _LABELS = {
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
 _LISTS = {"ignore": "Leave out", "keep": "Keep as features", "metadata": "Keep as metadata"}
 _PATCHES = (12, 24, PATCHES, 100, 200)
-_PICTURES = 5
+_PICTURES, _MOST_FILES = 5, 1000
 _ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
@@ -95,6 +95,7 @@ class _Preview:
                 if table is not None:
                     self._column_options(table)
                 self._text_options()
+                self._file_options(table)
 
     def _source_of_features(self, table: Table) -> None:
         """The choice that only some kinds of data have: embeddings, pictures or text."""
@@ -117,10 +118,18 @@ class _Preview:
                 with right:
                     figure = gallery_figure(bags, some, titles=titles_above, height=130)
                     show_figure(figure, grows=False)
-        if options.text or prose_columns(table):
-            titles = {"": "(none)", **{name: name for name in table.names}}
-            hint = "Its sentences become the instances, and their words the features."
-            self._control("text", _LABELS["text"], titles, options.text or "", help=hint, width=320)
+        if self._has_text(table):
+            self._text_picker(table)
+
+    def _has_text(self, table: Table) -> bool:
+        return bool(self.options.text or prose_columns(table))
+
+    def _text_picker(self, table: Table) -> None:
+        titles = {"": "(none)", **{name: name for name in table.names}}
+        hint = "Its sentences become the instances, and their words the features."
+        self._control(
+            "text", _LABELS["text"], titles, self.options.text or "", help=hint, width=320
+        )
 
     def _success(self, bags: Bags) -> None:
         name, data = escape(self.opening.name), data_if_any()
@@ -164,7 +173,7 @@ class _Preview:
                 answer = partial(own_files.correct, *change, pending=self._is_pending)
                 row.button(escape(title), key=f"{self.prefix}_answer_{at}", on_click=answer)
         elif question.option not in _MAIN_ROLES:
-            titles = {each: each for each in question.choices}
+            titles = {each: _ENCODINGS.get(each, each) for each in question.choices}
             label = _LABELS.get(question.option, question.option.capitalize())
             self._control(question.option, label, titles, None, key="answer", width=320)
 
@@ -237,6 +246,26 @@ class _Preview:
             hooks = self._bind("sheet", "sheet", options.sheet or "")
             last.text_input("Sheet", placeholder="Detected", **hooks)
 
+    def _file_options(self, table: Table | None) -> None:
+        options = self.options
+        if table is not None and table.matrix is None and not self._has_text(table):
+            self._text_picker(table)
+        if table is not None and "white" in table.chosen:
+            for shade, place in zip(("black", "white"), st.columns(4), strict=False):
+                given = getattr(options, shade)
+                hooks = self._bind(
+                    shade, shade, float(table.chosen[shade] if given is None else given)
+                )
+                place.number_input(f"Value of {shade}", value=None, format="%g", **hooks)
+        if len(self.opening.files) > 1 or self.opening.name.lower().endswith(".zip"):
+            files = self.opening.files[:_MOST_FILES] if len(self.opening.files) > 1 else ()
+            titles = {name: name for name in (*options.skip, *(file.name for file in files))}
+            hint = "Choose files, or type a name or a pattern such as plots/*"
+            extra: dict[str, Any] = {"accept_new_options": True, "placeholder": hint}
+            self._control(
+                "skip", "Files to leave out", titles, list(options.skip), st.multiselect, **extra
+            )
+
     def _control(
         self,
         option: str,
@@ -251,7 +280,13 @@ class _Preview:
         if widget == st.selectbox:
             extra["index"] = None
         hooks = self._bind(option, key or option, value)
-        widget(label, list(titles), format_func=lambda each: titles.get(each, ""), **hooks, **extra)
+        widget(
+            label,
+            list(titles),
+            format_func=lambda each: titles.get(each, each or ""),
+            **hooks,
+            **extra,
+        )
 
     def _bind(self, option: str, name: str, value: Any) -> dict[str, Any]:
         key = f"{self.prefix}_{name}"
