@@ -18,10 +18,10 @@ from .dissimilarity import pairwise as pairwise
 from .errors import DataError as DataError
 from .evaluation.classification import compare as compare
 from .evaluation.classification import evaluate as evaluate
-from .evaluation.fitting import fit as fit
-from .evaluation.prediction import predict as predict
 from .inspection.associations import associations as associations
 from .inspection.kinds import instance_kinds as instance_kinds
+from .prediction.fitting import fit as fit
+from .prediction.predicting import predict as predict
 from .retrieval import PrototypeEncoder as PrototypeEncoder
 from .retrieval.protocol import evaluate_retrieval as evaluate_retrieval
 from .version import __version__ as __version__

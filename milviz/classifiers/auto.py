@@ -3,19 +3,18 @@
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_random_state
 
-from milviz.arrays import AnyArray, Bools, Floats
+from milviz.arrays import Bools, Floats
 from milviz.bags import Bags
 from milviz.bags.scaling import feature_range
 from milviz.bags.scores import area_under_roc
-from milviz.bags.splits import inner_splits
+from milviz.bags.targets import Target
 from milviz.classifiers.base import BagEstimator, InstanceClassifier, InstanceRegressor
-from milviz.classifiers.candidates import affordable_measures, classifiers_for, regressors_for
+from milviz.classifiers.candidates import classifiers_for, distances_for, regressors_for
+from milviz.classifiers.composed import Composed, seed_of, without_noise
 from milviz.classifiers.instance_scale import InstanceScale
-from milviz.classifiers.on_measure.base import MatrixSharing, MatrixSharingClassifier, without_noise
-from milviz.classifiers.on_measure.measured import Distance, measured
-from milviz.dissimilarity import resolve_measure
+from milviz.classifiers.matrices import Matrices
+from milviz.dissimilarity import Distance
 from milviz.dissimilarity.block import MetricLike
 
 _TELLING = ("attention", "kinds")
@@ -24,7 +23,9 @@ _SMALLEST_ERROR = 0.005
 _SMALLEST_WEIGHT = 0.02
 
 
-class _Auto(MatrixSharing):
+class _Auto(BagEstimator):
+    keeps_float32 = True
+
     def __init__(
         self,
         *,
@@ -36,46 +37,46 @@ class _Auto(MatrixSharing):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _candidates(self, bags: Bags, seed: int, **options: Any) -> dict[str, BagEstimator]:
+    def _candidates(self, bags: Bags, seed: int, **options: Any) -> dict[str, Composed]:
         raise NotImplementedError
 
-    def _weigh(self, held_out: dict[str, Floats], y: AnyArray) -> dict[str, float]:
+    def _weigh(self, held_out: dict[str, Floats]) -> dict[str, float]:
         raise NotImplementedError
 
     def _unit(self, held_out: Floats) -> float:
         """What a candidate's scores are divided by, so that they can be averaged."""
         return 1.0
 
-    def matrices_needed(self) -> tuple[Distance, ...]:
-        return self.matrices_for(None)
+    def distances(self, bags: Bags) -> tuple[Distance, ...]:
+        return tuple(distances_for(bags, self.metric).values())
 
-    def matrices_for(self, bags: Bags | None) -> tuple[Distance, ...]:
-        forms = affordable_measures(bags, self.metric).values()
-        return tuple(Distance(resolve_measure(form), self.metric) for form in forms)
-
-    def _fit_targets(self, bags: Bags, y: AnyArray) -> None:
-        bags, self.range_ = measured(bags, bags), feature_range(bags)
-        splits = inner_splits(y, bags.groups, _INNER_FOLDS, self.random_state)
-        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        members: Any = self._candidates(bags, seed, metric=self.metric, n_jobs=self.n_jobs)
-        held_out = {name: each.fit_and_try(bags, y, splits) for name, each in members.items()}
-        telling = self._weigh({name: held_out[name] for name in _TELLING}, y)
+    def _learn(self, bags: Bags, target: Target, matrices: Matrices) -> None:
+        # In a large bag, a few values beyond the training range cannot drown the others.
+        self.range_ = None if bags.is_large else feature_range(bags)
+        splits = target.inner_splits(bags.groups, _INNER_FOLDS, self.random_state)
+        options = {"metric": self.metric, "n_jobs": self.n_jobs}
+        members: Any = self._candidates(bags, seed_of(self.random_state), **options)
+        held_out = {
+            name: each.fit_target(bags, target, matrices).held_out(bags, splits, matrices)
+            for name, each in members.items()
+        }
+        telling = self._weigh({name: held_out[name] for name in _TELLING})
         self.telling_ = [
             (weight, members[name], InstanceScale.fit(members[name]._score_instances, bags))
             for name, weight in telling.items()
             if weight
         ]
-        self.chosen_ = self._weigh(held_out, y)
+        self.chosen_ = self._weigh(held_out)
         self.members_ = {name: each for name, each in members.items() if self.chosen_[name]}
         self.units_ = {
-            name: self._unit(held_out[name] if splits else each._score(bags))
+            name: self._unit(held_out[name] if splits else each.scores(bags, matrices))
             for name, each in self.members_.items()
         }
 
-    def _score(self, bags: Bags) -> Floats:
-        bags = measured(self._within_range(bags), self.bags_)
+    def _scores(self, bags: Bags, matrices: Matrices) -> Floats:
+        bags = self._within_range(bags)
         scores = [
-            self.chosen_[name] / self.units_[name] * each._score(bags)
+            self.chosen_[name] / self.units_[name] * each.scores(bags, matrices)
             for name, each in self.members_.items()
         ]
         return np.asarray(np.sum(scores, axis=0))
@@ -86,19 +87,17 @@ class _Auto(MatrixSharing):
         return np.asarray(sum(parts))
 
     def _within_range(self, bags: Bags) -> Bags:
-        # A feature that is nearly constant in training can be huge in a new bag once it is
-        # standardised, and would then drown all the others. In a large bag, a few cannot.
-        if self.bags_.is_large:
+        if self.range_ is None:
             return bags
         return bags.replace(instances=bags.instances.clip(*self.range_))
 
 
-class AutoClassifier(_Auto, MatrixSharingClassifier, InstanceClassifier):
+class AutoClassifier(_Auto, InstanceClassifier):
     """A weighted average of six SVMs on measures, LDA on the mean, attention, kinds and trees.
 
     Each candidate is cross-validated within the training bags. Its weight falls by a factor e for
     every standard error by which its AUC trails the best one's, so a clear winner stands alone
-    and near-equals are averaged. A matrix that would be slow is approximated, or left out.
+    and near-equals are averaged. A matrix that would be large is approximated, or left out.
 
     The instance scores average those of attention and kinds, weighted by the same rule.
 
@@ -121,13 +120,16 @@ class AutoClassifier(_Auto, MatrixSharingClassifier, InstanceClassifier):
     [1]
     """
 
-    multiclass = True
     _candidates = staticmethod(classifiers_for)
 
-    def _weigh(self, held_out: dict[str, Floats], y: AnyArray) -> dict[str, float]:
-        aucs = {name: _mean_auc(without_noise(each), y) for name, each in held_out.items()}
+    def _weigh(self, held_out: dict[str, Floats]) -> dict[str, float]:
+        classes = self.target_.members.T
+        aucs = {name: _mean_auc(without_noise(each), classes) for name, each in held_out.items()}
         self.inner_auc_ = aucs
-        return _weights(aucs, y if y.ndim == 1 else y.T)
+        return _weights(aucs, classes)
+
+    def _scores(self, bags: Bags, matrices: Matrices) -> Floats:
+        return without_noise(super()._scores(bags, matrices))
 
     def _unit(self, held_out: Floats) -> float:
         return float(without_noise(held_out).std(axis=0).mean()) or 1.0
@@ -149,19 +151,20 @@ class AutoRegressor(_Auto, InstanceRegressor):
 
     _candidates = staticmethod(regressors_for)
 
-    def _weigh(self, held_out: dict[str, Floats], y: AnyArray) -> dict[str, float]:
+    def _weigh(self, held_out: dict[str, Floats]) -> dict[str, float]:
+        y = self.target_.answers
         errors = {name: np.square(each - y) / y.var() for name, each in held_out.items()}
         spread = min(errors.values(), key=np.mean).std() / np.sqrt(len(y))
         return _shares({name: -each.mean() for name, each in errors.items()}, spread or 1.0)
 
 
-def _mean_auc(scores: Floats, y: Bools) -> float:
-    return float(np.mean([*map(area_under_roc, np.atleast_2d(scores.T), np.atleast_2d(y.T))]))
+def _mean_auc(scores: Floats, classes: Bools) -> float:
+    return float(np.mean([*map(area_under_roc, np.atleast_2d(scores.T), classes)]))
 
 
-def _weights(aucs: dict[str, float], positive: Bools) -> dict[str, float]:
+def _weights(aucs: dict[str, float], classes: Bools) -> dict[str, float]:
     values = np.array(list(aucs.values()))
-    errors = [_standard_error(values.max(), members) for members in np.atleast_2d(positive)]
+    errors = [_standard_error(values.max(), members) for members in classes]
     return _shares(aucs, max(float(np.linalg.norm(errors)) / len(errors), _SMALLEST_ERROR))
 
 

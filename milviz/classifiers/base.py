@@ -10,16 +10,13 @@ from sklearn.utils.validation import check_is_fitted
 from milviz.arrays import AnyArray, Bools, Floats
 from milviz.bags import Bags, BagsLike, as_bags
 from milviz.bags.filling import filled, medians_of
-from milviz.bags.labels import classes_of, labels_of, positive_class
-from milviz.bags.scaling import check_feature_names
-from milviz.bags.splits import Split
-from milviz.bags.targets import Numeric
+from milviz.bags.labels import classes_of, labels_of
+from milviz.bags.scaling import check_feature_names, with_names
+from milviz.bags.targets import Binary, Classes, Multiclass, Numeric, Target
+from milviz.classifiers.concept_class import with_concept_class
+from milviz.classifiers.matrices import Matrices
+from milviz.dissimilarity import Distance
 from milviz.runtime.blas import single_threaded_blas
-
-
-def plain_labels(y: AnyArray) -> AnyArray:
-    """From what ``_fit_targets`` takes to what ``fit`` does."""
-    return y if y.ndim == 1 else y.argmax(axis=1)
 
 
 class BagEstimator(BaseEstimator):
@@ -28,28 +25,48 @@ class BagEstimator(BaseEstimator):
     keeps_float32: ClassVar[bool] = False
     """Whether the hooks can take float32 bags. Otherwise they are given a float64 copy."""
 
-    def _fit_targets(self, bags: Bags, y: AnyArray) -> None:
-        """The hook of a mechanism that serves several tasks.
+    one_sided: Any = False
+    """Whether it seeks instances that only the positive class has, so that the class matters."""
 
-        ``y`` is booleans for two classes, a column of booleans for each of more, or numbers.
-        """
+    def fit(self, bags: BagsLike, y: ArrayLike | None = None) -> Self:
+        raise NotImplementedError
+
+    def _fit_targets(self, bags: Bags, y: AnyArray) -> None:
+        """Learn ``y``, which is ``target_.answers``: booleans for classes, or else numbers."""
         raise NotImplementedError
 
     def _score(self, bags: Bags) -> Floats:
-        """One score a bag, above zero for the positive class; or as ``_fit_targets``'s ``y`` is."""
+        """A score for each bag: above zero for the positive class, one a class, or the number."""
         raise NotImplementedError
 
-    def fit_and_try(self, bags: Bags, y: AnyArray, splits: list[Split]) -> Floats:
-        """Fit, and return each bag's ``_score`` from the split in which it is tested.
+    def _learn(self, bags: Bags, target: Any, matrices: Matrices) -> None:
+        """With ``_scores``, the hooks of a method that has a use for ``matrices``."""
+        self._fit_targets(bags, target.answers)
 
-        ``y`` is as in ``_fit_targets``. A method overrides this if it can save work.
-        """
-        self.fit(bags, plain_labels(y))
-        scores = np.zeros(y.shape)
-        for train, test in splits:
-            inner = clone(self).fit(bags.view(train), plain_labels(y[train]))
-            scores[test] = inner._score(bags.view(test))
-        return scores
+    def _scores(self, bags: Bags, matrices: Matrices) -> Floats:
+        return self._score(bags)
+
+    @single_threaded_blas()
+    def fit_target(self, bags: Bags, target: Target, matrices: Matrices | None = None) -> Self:
+        """``fit``, for a target of any kind. Estimators can share their ``matrices``."""
+        bags = self._start_fit(bags)
+        self.target_: Any = target
+        self._learn(bags, target, matrices or Matrices())
+        return self
+
+    @single_threaded_blas()
+    def scores(self, bags: BagsLike, matrices: Matrices | None = None) -> Floats:
+        """As in ``Evaluation.scores``."""
+        return self._scores(self._checked(bags), matrices or Matrices())
+
+    @property
+    def distance(self) -> Distance | None:
+        """What it compares bags by, if it sees them through one measure."""
+        return None
+
+    def distances(self, bags: Bags) -> tuple[Distance, ...]:
+        """The matrices that a fit on these bags will ask for."""
+        return () if self.distance is None else (self.distance,)
 
     def _start_fit(self, bags: Bags) -> Bags:
         """Forget an earlier fit. Returns the bags to fit on."""
@@ -62,7 +79,7 @@ class BagEstimator(BaseEstimator):
 
     def _checked(self, bags: BagsLike) -> Bags:
         check_is_fitted(self, "n_features_in_")
-        bags = as_bags(bags)
+        bags = with_names(bags, self.feature_names_in_)
         check_feature_names(bags.feature_names, self.feature_names_in_)
         return self._precise_enough(filled(bags, self.medians_))
 
@@ -87,7 +104,8 @@ class BagClassifier(ClassifierMixin, BagEstimator):
     classes_ : array
         The labels, sorted.
     positive_
-        Of two classes, the one that ``_score`` is above zero for.
+        Of two classes, the one that ``_score`` is above zero for. Where their names do not say
+        which that is, a ``one_sided`` method finds out on the training bags.
 
     Examples
     --------
@@ -105,39 +123,41 @@ class BagClassifier(ClassifierMixin, BagEstimator):
     def _fit(self, bags: Bags, positive: Bools) -> None:
         self._fit_targets(bags, positive)
 
-    @single_threaded_blas()
     def fit(self, bags: BagsLike, y: ArrayLike | None = None) -> Self:
         """Learn from ``y``, or else from the bags' own labels."""
         bags = as_bags(bags)
-        labels = classes_of(bags, y)
-        bags = self._start_fit(bags)
-        self.classes_ = np.unique(labels)
+        target = Multiclass.of(classes_of(bags, y))
+        return self.fit_target(bags, with_concept_class(self, bags, target))
+
+    def fit_target(self, bags: Bags, target: Target, matrices: Matrices | None = None) -> Self:
+        super().fit_target(bags, target, matrices)
+        self.classes_ = target.classes
         if len(self.classes_) == 2:
-            # Concept methods treat the two classes differently, so which is which matters.
-            self.positive_: Any = positive_class(labels)
-            self._fit(bags, labels == self.positive_)
-        elif self.multiclass:
-            self._fit_targets(bags, labels[:, None] == self.classes_)
-        else:
-            self.estimators_ = [clone(self).fit(bags, labels == label) for label in self.classes_]
+            self.positive_: Any = target.sides[0]
         return self
 
-    @single_threaded_blas()
+    def _learn(self, bags: Bags, target: Classes, matrices: Matrices) -> None:
+        if len(target.classes) == 2:
+            self._fit(bags, target.answers)
+        elif self.multiclass:
+            self._fit_targets(bags, target.answers)
+        else:
+            sides = (Binary.of(members) for members in target.members.T)
+            self.estimators_ = [clone(self).fit_target(bags, each) for each in sides]
+
+    def _scores(self, bags: Bags, matrices: Matrices) -> Floats:
+        if hasattr(self, "estimators_"):
+            return np.column_stack([each.scores(bags) for each in self.estimators_])
+        return self._score(bags)
+
     def decision_function(self, bags: BagsLike) -> Floats:
         """Scores above zero for ``classes_[1]``; with more classes, a column for each."""
-        bags = self._checked(bags)
-        if hasattr(self, "estimators_"):
-            return np.column_stack([each.decision_function(bags) for each in self.estimators_])
-        scores = self._score(bags)
-        return scores if scores.ndim == 2 or self.positive_ == self.classes_[1] else -scores
+        scores = self.scores(bags)
+        return scores if len(self.classes_) > 2 or self.positive_ == self.classes_[1] else -scores
 
     def predict(self, bags: BagsLike) -> AnyArray:
-        scores = self.decision_function(bags)
-        if scores.ndim == 2:
-            return np.asarray(self.classes_[scores.argmax(axis=1)])
-        # A tie is negative, whichever way the two labels happen to sort.
-        second = scores > 0 if self.positive_ == self.classes_[1] else scores >= 0
-        return np.asarray(self.classes_[second.astype(int)])
+        scores = self.scores(bags)
+        return self.target_.predict(scores)
 
 
 class InstanceClassifier(BagClassifier):
@@ -180,17 +200,13 @@ class BagRegressor(RegressorMixin, BagEstimator):
     [2.0]
     """
 
-    @single_threaded_blas()
     def fit(self, bags: BagsLike, y: ArrayLike | None = None) -> Self:
         """Learn from ``y``, or else from the bags' own labels."""
         bags = as_bags(bags)
-        values = Numeric.of(labels_of(bags, y)).y
-        self._fit_targets(self._start_fit(bags), values)
-        return self
+        return self.fit_target(bags, Numeric.of(labels_of(bags, y)))
 
-    @single_threaded_blas()
     def predict(self, bags: BagsLike) -> Floats:
-        return self._score(self._checked(bags))
+        return self.scores(bags)
 
 
 class InstanceRegressor(BagRegressor):

@@ -20,7 +20,7 @@ class Calibration:
     offsets: Floats
 
     @classmethod
-    def fit(cls, scores: Floats, classes: Ints) -> Self:
+    def fit(cls, scores: Floats, classes: Ints, *, may_shift: bool = True) -> Self:
         """Platt scaling. The offsets are kept only if BIC asks for them, as for a rare class.
 
         Without them, the most probable class is always the one with the highest score.
@@ -43,7 +43,7 @@ class Calibration:
             for room in ((0, 0), (None, None))
         )
         needed = 2 * (plain.fun - shifted.fun) > (n_classes - 1) * np.log(n_bags)
-        best = shifted.x if needed else plain.x
+        best = shifted.x if needed and may_shift else plain.x
         return cls(float(best[0]) / unit, best[1:])
 
     def __call__(self, scores: Floats) -> Floats:

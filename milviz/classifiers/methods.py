@@ -6,11 +6,12 @@ from difflib import get_close_matches
 from functools import partial
 from typing import Any, Literal, TypeAlias
 
-from sklearn.base import BaseEstimator, is_classifier
+from sklearn.base import BaseEstimator, is_classifier, is_regressor
 
-from milviz.bags.targets import Target
+from milviz.bags.targets import TARGETS, Classes, Target
+from milviz.classifiers import cost
 from milviz.classifiers.auto import AutoClassifier, AutoRegressor
-from milviz.classifiers.base import BagClassifier, BagRegressor
+from milviz.classifiers.base import BagClassifier, BagEstimator, BagRegressor
 from milviz.classifiers.baselines import (
     BagSize,
     BagSizeRegressor,
@@ -18,7 +19,6 @@ from milviz.classifiers.baselines import (
     ColumnRegressor,
     CommonestClass,
     MeanRegressor,
-    ShuffledLabels,
 )
 from milviz.classifiers.concept.apr import APR
 from milviz.classifiers.concept.attention import AttentionClassifier, AttentionRegressor
@@ -50,17 +50,7 @@ MethodLike: TypeAlias = str | BaseEstimator
 COLUMN = "column:"
 """Before a metadata column's name, this names the baseline that sees only that column."""
 
-_UNMEASURED = Cost(a_value=2e-7)
-
 Family = Literal["concept", "distribution", "mixed", "baseline"]
-
-
-# A method that reads a bag at a time still holds its components, or a row for each bag.
-_NO_COPY = 0.1
-# Log-odds set each class against every other.
-_LOG_ODDS = Cost(a_class=Cost(a_bag=7e-9))
-_APR = Cost(a_class=Cost(a_value=1.2e-7, a_distance=1.4e-11, a_witness=3e-8))
-_SIMPLE_MIL = Cost(5e-3, a_value=2.2e-8, a_cube=2e-11, a_class=Cost(a_value=1.2e-9))
 
 
 @dataclass(frozen=True)
@@ -71,11 +61,15 @@ class Method:
     description: str
     family: Family
     build: Callable[..., BagClassifier]
-    cost: Cost = _UNMEASURED
+    cost: Cost = cost.PASSES
     regressor: Callable[..., BagRegressor] | None = None
 
     def serves(self, task: str) -> bool:
-        return task != "regression" or self.regressor is not None
+        return self.builder(TARGETS[task]) is not None
+
+    def builder(self, kind: type[Target]) -> Callable[..., BagEstimator] | None:
+        """Any target but classes hands a regressor a number to learn."""
+        return self.build if issubclass(kind, Classes) else self.regressor
 
 
 CLASSIC: dict[str, Method] = {
@@ -84,105 +78,105 @@ CLASSIC: dict[str, Method] = {
         "A tight box that holds an instance of every positive bag and shuts out the negatives.",
         "concept",
         partial(APR, tau=0.999),
-        _APR,
+        cost.INSTANCE_PAIRS,
     ),
     "apr_0.995": Method(
         "APR (τ = 0.995)",
         "A box that holds an instance of every positive bag, widened a little more.",
         "concept",
         partial(APR, tau=0.995),
-        _APR,
+        cost.INSTANCE_PAIRS,
     ),
     "diverse_density": Method(
         "Diverse Density",
         "Finds a point near every positive bag and far from the negatives, from 100 starts.",
         "concept",
         DiverseDensity,
-        Cost(a_class=Cost(a_value=5.6e-7)),
+        cost.PASSES_A_CLASS,
     ),
     "milboost": Method(
         "MiBoost",
         "Boosts 100 stumps on instances, so that some instance of each positive bag scores high.",
         "concept",
         MILBoost,
-        Cost(a_class=Cost(0.04, a_value=1.8e-7, a_witness=1.2e-8)),
+        cost.PASSES_A_CLASS,
     ),
     "mi_svm_linear": Method(
         "MI-SVM (linear)",
         "A linear SVM between all negative instances and one witness from each positive bag.",
         "concept",
         partial(MISVM, kernel="linear"),
-        Cost(a_class=Cost(5e-3, a_value=4.4e-8, a_distance=1.6e-11, a_witness=2.2e-7)),
+        cost.WITNESSES,
     ),
     "mi_svm_rbf": Method(
         "MI-SVM (RBF)",
         "A kernel SVM between all negative instances and one witness from each positive bag.",
         "concept",
         partial(MISVM, kernel="rbf"),
-        Cost(a_class=Cost(0.01, a_value=4e-7, a_distance=4.2e-11, a_witness=1.6e-6)),
+        cost.WITNESSES,
     ),
     "miles": Method(
         "MILES",
         "Selects a few training instances, and scores a bag by how near it comes to each.",
         "concept",
         MILES,
-        Cost(a_class=Cost(0.055, a_value=1.7e-8, a_distance=3.7e-11, a_witness=7e-8)),
+        cost.INSTANCE_PAIRS,
     ),
     "simple_mil": Method(
         "Simple MIL (max)",
         "LDA on instances that inherit their bag's label; a bag's best instance decides.",
         "concept",
         partial(SimpleMIL, combine="max"),
-        _SIMPLE_MIL,
+        cost.INSTANCE_LDA,
     ),
     "simple_mil_vote": Method(
         "Simple MIL (vote)",
         "LDA on instances that inherit their bag's label; a bag's instances vote.",
         "distribution",
         partial(SimpleMIL, combine="vote"),
-        _SIMPLE_MIL,
+        cost.INSTANCE_LDA,
     ),
     "simple_mil_mean": Method(
         "Simple MIL (mean)",
         "LDA on instances that inherit their bag's label; a bag gets their mean posterior.",
         "distribution",
         partial(SimpleMIL, combine="mean"),
-        _SIMPLE_MIL,
+        cost.INSTANCE_LDA,
     ),
     "lda_mean": Method(
         "LDA on the mean",
         "LDA on each bag's mean instance.",
         "distribution",
         partial(SummaryLDA, summary="mean"),
-        Cost(7e-3, a_value=4e-10, a_cube=1.6e-11, a_class=_LOG_ODDS, copies=_NO_COPY),
+        cost.LDA,
     ),
     "lda_extremes": Method(
         "LDA on the extremes",
         "LDA on the smallest and largest value of each feature in a bag.",
         "distribution",
         partial(SummaryLDA, summary="extremes"),
-        Cost(7e-3, a_value=4e-10, a_cube=1e-10, a_class=_LOG_ODDS, copies=_NO_COPY),
+        cost.LDA,
     ),
     "bag_of_words_10": Method(
         "Bag of words (10)",
         "Counts a bag's instances in 10 k-means clusters, for a linear SVM.",
         "distribution",
         partial(BagOfWords, n_words=10),
-        Cost(0.04, a_value=5e-8, a_class=Cost(2.5e-3)),
+        cost.PASSES,
     ),
     "bag_of_words_100": Method(
         "Bag of words (100)",
         "Counts a bag's instances in 100 k-means clusters, for a linear SVM.",
         "distribution",
         partial(BagOfWords, n_words=100),
-        Cost(0.06, a_value=2.7e-7, a_class=Cost(3e-3)),
+        cost.PASSES,
     ),
     "citation_knn": Method(
         "Citation-kNN",
         "A bag's nearest bags vote, and so do the bags that it is nearest to.",
         "concept",
         CitationKNN,
-        Cost(0.01, a_pair=2e-8, a_class=Cost(a_pair=2e-10), copies=0),
+        cost.BAG_PAIRS,
     ),
 }
 
@@ -193,7 +187,7 @@ ON_DISSIMILARITIES = {
         "The least dissimilar training bags vote.",
         "distribution",
         NearestBags,
-        Cost(5e-3, a_pair=3.3e-8, a_class=Cost(a_pair=8e-9), copies=0),
+        cost.BAG_PAIRS,
         NearestBagsRegressor,
     ),
     "knn": Method(
@@ -201,7 +195,7 @@ ON_DISSIMILARITIES = {
         "A bag's dissimilarities are its features, and the nearest bags in that space vote.",
         "distribution",
         SpaceNeighbours,
-        Cost(5e-3, a_pair=8e-8, a_triple=8e-12, a_class=Cost(a_pair=7e-9), copies=0),
+        cost.BAG_PAIRS,
         SpaceNeighboursRegressor,
     ),
     "parzen": Method(
@@ -209,28 +203,28 @@ ON_DISSIMILARITIES = {
         "A bag's dissimilarities are its features, and each class has a density in that space.",
         "distribution",
         SpaceParzen,
-        Cost(5e-3, a_pair=7e-8, a_triple=8e-12, a_class=Cost(a_class=Cost(a_bag=2.5e-7)), copies=0),
+        cost.BAG_PAIRS,
     ),
     "svm": Method(
         "SVM in space",
         "A bag's dissimilarities are the features of a linear SVM.",
         "distribution",
         SpaceSVM,
-        Cost(5e-3, a_pair=6e-8, a_triple=3.5e-11, a_class=Cost(2e-3, a_pair=9e-10), copies=0),
+        cost.BAG_TRIPLES,
     ),
     "kernel_svm": Method(
         "kernel SVM",
         "An SVM whose kernel decays with the dissimilarity.",
         "distribution",
         KernelSVM,
-        Cost(7e-3, a_triple=1.4e-10, a_class=Cost(2e-3, a_pair=2.3e-10), copies=0),
+        cost.BAG_TRIPLES,
     ),
     "ridge": Method(
         "kernel ridge",
         "Least squares on a kernel that decays with the dissimilarity.",
         "distribution",
         KernelRidgeClassifier,
-        Cost(0.01, a_pair=3.3e-7, a_triple=2.4e-10, a_class=Cost(a_bag=2e-6), copies=0),
+        cost.BAG_TRIPLES,
         KernelRidgeRegressor,
     ),
 }
@@ -255,14 +249,7 @@ METHODS: dict[str, Method] = {
         "Averages several kinds of method, weighted by how each does on the training bags.",
         "mixed",
         AutoClassifier,
-        Cost(
-            1.1,
-            a_value=1.5e-8,
-            a_sampled=1.1e-6,
-            a_triple=2e-10,
-            a_class=Cost(a_bag=4.7e-4),
-            copies=_NO_COPY,
-        ),
+        cost.MANY_METHODS,
         AutoRegressor,
     ),
     **{
@@ -276,15 +263,7 @@ METHODS: dict[str, Method] = {
         "A small network learns which instances to listen to, and what each says.",
         "concept",
         AttentionClassifier,
-        Cost(
-            0.035,
-            a_value=2e-9,
-            a_sampled=1e-7,
-            a_clustered=2.5e-6,
-            a_bag=8e-5,
-            a_class=Cost(a_bag=4.5e-7),
-            copies=_NO_COPY,
-        ),
+        cost.SAMPLING,
         AttentionRegressor,
     ),
     "kinds": Method(
@@ -292,14 +271,7 @@ METHODS: dict[str, Method] = {
         "Sorts instances into kinds, and finds the few whose shares in a bag tell its label.",
         "distribution",
         KindsClassifier,
-        Cost(
-            5e-3,
-            a_value=5e-9,
-            a_sampled=1e-7,
-            a_clustered=2.6e-5,
-            a_class=Cost(6e-3, a_bag=5e-6),
-            copies=_NO_COPY,
-        ),
+        cost.SAMPLING,
         KindsRegressor,
     ),
     "trees": Method(
@@ -307,7 +279,7 @@ METHODS: dict[str, Method] = {
         "300 random trees on each feature's mean, extremes and spread in a bag.",
         "distribution",
         TreesClassifier,
-        Cost(0.43, a_value=2.5e-9, a_bag=3e-4, a_class=Cost(a_bag=8e-6), copies=_NO_COPY),
+        cost.SAMPLING,
         TreesRegressor,
     ),
     "summary_ridge": Method(
@@ -315,7 +287,7 @@ METHODS: dict[str, Method] = {
         "Least squares on each feature's mean in a bag, or its mean, extremes and spread.",
         "distribution",
         SummaryRidgeClassifier,
-        Cost(0.025, a_value=1.6e-9, a_bag=6e-6, a_class=Cost(a_bag=7e-7), copies=_NO_COPY),
+        cost.READING,
         SummaryRidgeRegressor,
     ),
     "bag_size": Method(
@@ -324,7 +296,7 @@ METHODS: dict[str, Method] = {
         "well below 50: taking test bags away tips the training bags the other way.",
         "baseline",
         BagSize,
-        Cost(2e-3, a_class=Cost(2.5e-4), copies=_NO_COPY),
+        cost.READING,
         BagSizeRegressor,
     ),
     "mean": Method(
@@ -332,15 +304,8 @@ METHODS: dict[str, Method] = {
         "Gives every bag the training bags' mean, or their commonest class.",
         "baseline",
         CommonestClass,
-        Cost(2e-3, copies=0),
+        cost.READING,
         MeanRegressor,
-    ),
-    "shuffled_labels": Method(
-        "Shuffled labels",
-        "The nearest bag mean, trained on labels that every fold shuffles anew.",
-        "baseline",
-        ShuffledLabels,
-        Cost(5e-3, a_class=Cost(3e-3, a_pair=1.4e-8), copies=_NO_COPY),
     ),
 }
 
@@ -351,9 +316,15 @@ def _one_column(column: str) -> Method:
         "Predicts from this one column, and looks at no instance.",
         "baseline",
         partial(ColumnClassifier, column),
-        Cost(5e-3, copies=0),
+        cost.READING,
         partial(ColumnRegressor, column),
     )
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """The measure, if any, and the rest of a method's name."""
+    measure, _, classifier = name.rpartition("+")
+    return measure, classifier
 
 
 def find_method(name: str) -> Method:
@@ -365,8 +336,8 @@ def find_method(name: str) -> Method:
         return METHODS[name]
     if name.startswith(COLUMN):
         return _one_column(name.removeprefix(COLUMN))
-    measure, plus, classifier = name.rpartition("+")
-    if plus and classifier in ON_DISSIMILARITIES:
+    measure, classifier = split_name(name)
+    if measure and classifier in ON_DISSIMILARITIES:
         return _on_measure(measure, ON_DISSIMILARITIES[classifier])
     close = get_close_matches(name, METHODS, n=1)
     raise DataError(
@@ -376,25 +347,31 @@ def find_method(name: str) -> Method:
     )
 
 
+def with_options(estimator: BagEstimator, **options: Any) -> BagEstimator:
+    """The estimator, set to those of the ``options`` that it has a use for."""
+    estimator.set_params(**{n: options[n] for n in options.keys() & estimator.get_params().keys()})
+    return estimator
+
+
 def build_method(method: MethodLike, target: Target, **options: Any) -> BaseEstimator:
-    """The estimator for a target. A named method is given the ``options`` that it has a use for."""
-    numeric = target.task == "regression"
+    """The estimator for a target. Only a named method is given the ``options``."""
     if isinstance(method, str):
         row = find_method(method)
-        if (build := row.regressor if numeric else row.build) is None:
+        if (build := row.builder(type(target))) is None:
             plain = [name for name, each in METHODS.items() if each.regressor and "+" not in name]
             heads = [name for name, each in ON_DISSIMILARITIES.items() if each.regressor]
             raise DataError(
                 f"{row.title} needs classes, and the label is a number. Choose from "
                 f"{', '.join(plain)}, or join a measure with + to one of {', '.join(heads)}."
             )
-        estimator = build()
-        known = options.keys() & estimator.get_params().keys()
-        return estimator.set_params(**{name: options[name] for name in known})
+        return with_options(build(), **options)
     if isinstance(method, type) or not (hasattr(method, "fit") and hasattr(method, "get_params")):
         raise DataError(
             f"A method is a name or a scikit-learn estimator, and {method!r} is neither."
         )
-    if numeric and isinstance(method, BaseEstimator) and is_classifier(method):
-        raise DataError(f"{type(method).__name__} needs classes, and the label is a number.")
+    name, has_classes = type(method).__name__, isinstance(target, Classes)
+    if isinstance(method, BaseEstimator) and is_classifier(method) and not has_classes:
+        raise DataError(f"{name} needs classes, and the label is a number.")
+    if isinstance(method, BaseEstimator) and is_regressor(method) and has_classes:
+        raise DataError(f'{name} predicts a number, and the task is "{target.task}".')
     return method

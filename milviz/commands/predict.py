@@ -15,13 +15,13 @@ from milviz.commands.loading import add_data_arguments, options_of, pair, print_
 from milviz.commands.modelling import METHOD_NAMES, add_model_arguments
 from milviz.commands.output import check_output, write_table
 from milviz.datasets.loading import open_source
-from milviz.dissimilarity import measure_title
 from milviz.errors import DataError
-from milviz.evaluation.fitting import fit
-from milviz.evaluation.prediction import Prediction, measure_for, predict
 from milviz.io.options import Options
 from milviz.io.reading import new_parts, options_like, to_bags
 from milviz.io.tables.labelling import NoSuchBags
+from milviz.prediction.fitting import fit
+from milviz.prediction.predicting import distance_of, predict, sized_for_prediction
+from milviz.prediction.result import Prediction
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -72,10 +72,13 @@ def run(arguments: argparse.Namespace) -> None:
         progress=terminal_progress("training"),
         **shared,
     )
-    measure = measure_for(arguments.method, known, max(parts, key=len), arguments.metric)
-    print(f"note: The nearest known bags are by {measure_title(measure)}.", file=sys.stderr)
+    # One for all the parts, as they share a table.
+    own = distance_of(model, metric=arguments.metric)
+    distance = sized_for_prediction(own, known, max(parts, key=len))
+    for note in (*model.notes_, f"The nearest known bags are by {distance.title}."):
+        print(f"note: {note}", file=sys.stderr)
     predictions = [
-        predict(model, known, part, measure, progress=terminal_progress("predicting"), **shared)
+        predict(model, known, part, distance, progress=terminal_progress("predicting"), **shared)
         for part in parts
     ]
     write_table(_joined(predictions).items(), arguments.output)

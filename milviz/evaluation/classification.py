@@ -11,8 +11,9 @@ from sklearn.utils import check_random_state
 from milviz.bags import BagsLike, as_bags, scaling
 from milviz.bags.labels import labelled
 from milviz.bags.targets import target_of
+from milviz.classifiers.foreign import adapted
 from milviz.classifiers.methods import MethodLike, build_method, find_method
-from milviz.classifiers.model import without_answers
+from milviz.classifiers.preprocessing import without_answers
 from milviz.dissimilarity.block import MetricLike
 from milviz.dissimilarity.instances import check_metric, keeps_units
 from milviz.errors import DataError
@@ -22,6 +23,7 @@ from milviz.evaluation.result import Evaluation, Standardize
 from milviz.evaluation.schedule import Outcomes, run_methods
 from milviz.runtime.checks import check_count, check_seed
 from milviz.runtime.parallel import Progress
+from milviz.runtime.wording import shortened
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -68,8 +70,9 @@ def evaluate(
         they are "train" and "test", that split is used as it stands.
     labels : array, optional
         In place of the bags' own.
-    standardize : bool or "once"
-        "once" is faster, but lets test bags shape the scaling. Tanimoto is never standardised.
+    standardize : bool, "once" or "unbounded"
+        "once" is faster, but lets test bags shape the scaling. "unbounded" keeps test values that
+        lie over 20 SDs beyond the training range. Tanimoto is never standardised.
     metric, n_representatives
         For the named methods that have a use for them.
     n_jobs, client, progress
@@ -167,7 +170,7 @@ def evaluate_each(
         split.folds,
         split.seeds,
         estimators,
-        scale_in_fold=standardize not in (False, "once"),
+        scale_in_fold=standardize != "once" and standardize,
     )
     for name, outcomes, seconds in run_methods(experiment, n_jobs, client, progress):
         method = named[name]
@@ -181,7 +184,8 @@ def evaluate_each(
             groups=split.groups,
             hold_out=hold_out,
             held_out=split.held_out,
-            notes=split.notes,
+            notes=(*split.notes, *_method_notes(experiment, name, outcomes)),
+            distance=adapted(estimators[name]).distance,
             folds=split.folds,
             standardize=standardize,
             seconds=seconds + sum(outcome.seconds for outcome in outcomes.values()),
@@ -195,8 +199,10 @@ def _check(
     check_count("repeats", repeats)
     check_seed(random_state)
     check_metric(metric)
-    if standardize not in (True, False, "once"):
-        raise DataError(f"standardize is {standardize!r}, but must be True, False or 'once'.")
+    if standardize not in (True, False, "once", "unbounded"):
+        raise DataError(
+            f"standardize is {standardize!r}, but must be True, False, 'once' or 'unbounded'."
+        )
 
 
 def _by_name(methods: Methods) -> dict[str, MethodLike]:
@@ -207,6 +213,17 @@ def _by_name(methods: Methods) -> dict[str, MethodLike]:
         name = method if isinstance(method, str) else " ".join(repr(method).split())
         named[name if named.get(name, method) == method else f"{name} #{place + 1}"] = method
     return named
+
+
+def _method_notes(experiment: Experiment, name: str, outcomes: Outcomes) -> Iterator[str]:
+    method = adapted(experiment.estimators[name])
+    if not method.distance and any(each.approximate for each in method.distances(experiment.bags)):
+        yield f"For bags of this size, {name} works on approximate dissimilarities."
+    if turned := sum(each.is_turned for each in outcomes.values()):
+        yield (
+            f"In {turned} of {len(outcomes)} folds, {name} found the telling instances in class "
+            f"{shortened(experiment.target.sides[1])}. Those have the lowest instance scores."
+        )
 
 
 def _assemble(experiment: Experiment, outcomes: Outcomes) -> dict[str, Any]:

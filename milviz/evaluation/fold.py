@@ -4,14 +4,17 @@ import time
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
 from sklearn.base import BaseEstimator, clone
 
-from milviz.arrays import Bools, Floats, Ints
+from milviz.arrays import Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.hold_out import sides
 from milviz.bags.targets import Target
-from milviz.classifiers.model import BagModel, Preprocessing
-from milviz.classifiers.on_measure.measured import Distance, MeasuredBags
+from milviz.classifiers.matrices import Matrices
+from milviz.classifiers.model import BagModel
+from milviz.classifiers.preprocessing import Preprocessing, Scale
+from milviz.dissimilarity import Distance
 from milviz.errors import DataError
 from milviz.runtime.parallel import Progress
 
@@ -29,6 +32,8 @@ class Outcome(NamedTuple):
     instance_scores: Floats | None
     chosen: dict[str, float]
     seconds: float
+    is_turned: bool
+    """Whether the method chose to look for the concept in the negative class."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,7 @@ class Experiment:
     folds: Ints
     seeds: Ints
     estimators: dict[str, BaseEstimator]
-    scale_in_fold: bool
+    scale_in_fold: Scale
     matrices: dict[Distance, Floats] = field(default_factory=dict)
     """Between all bags, where folds do not scale for themselves."""
     within_fold: Progress | None = None
@@ -50,39 +55,29 @@ class Experiment:
         trained, tested = sides(self.folds[fold.repeat], fold.number, self.bags.groups)
         training = self.bags.view(trained)
         preprocessing = Preprocessing.fit(training, self.scale_in_fold)
-        training = preprocessing(training)
-        train = self._measured(training, trained, training, trained)
-        test = self._measured(preprocessing(self.bags.view(tested)), tested, training, trained)
+        train, test = preprocessing(training), preprocessing(self.bags.view(tested))
+        matrices, target = Matrices(self.within_fold), self.target[trained]
+        for distance, whole in self.matrices.items():
+            for bags, rows in ((train, trained), (test, tested)):
+                matrices.put(bags, train, distance, whole[rows].compress(trained, axis=1))
         seed = int(self.seeds[fold.repeat, fold.number])
         preparing, outcomes = time.thread_time() - start, []
         for method in fold.methods:
             start = time.thread_time()
             model = BagModel(seeded(self.estimators[method], seed), standardize=self.scale_in_fold)
             try:
-                scores = model.fit_prepared(
-                    preprocessing, train, self.target[trained]
-                ).score_prepared(test)
+                model.fit_prepared(preprocessing, train, target, matrices)
+                scores = model.score_prepared(test, matrices)
             except DataError as error:
                 raise DataError(f"{method}, on {len(train)} training bags: {error}") from error
             of_instances = model.score_prepared_instances(test)
+            if is_turned := not np.array_equal(model.target_.y, target.y):
+                scores, of_instances = -scores, None if of_instances is None else -of_instances
             # A method is charged for the matrices that others made for it.
-            seconds = time.thread_time() - start + preparing
-            for side in (train, test):
-                seconds += sum(side.seconds_reused.values())
-                side.seconds_reused.clear()
+            seconds = time.thread_time() - start + preparing + matrices.take_saved_seconds()
             chosen = getattr(model.estimator_, "chosen_", {})
-            outcomes.append(Outcome(scores, of_instances, chosen, seconds))
+            outcomes.append(Outcome(scores, of_instances, chosen, seconds, is_turned))
         return outcomes
-
-    def _measured(self, bags: Bags, rows: Bools, training: Bags, columns: Bools) -> MeasuredBags:
-        known = {key: whole[rows].compress(columns, axis=1) for key, whole in self.matrices.items()}
-        return MeasuredBags(bags, training, known, self.within_fold)
-
-
-def matrices_needed(estimator: BaseEstimator, bags: Bags | None = None) -> tuple[Distance, ...]:
-    if hasattr(estimator, "matrices_for"):
-        return tuple(estimator.matrices_for(bags))
-    return tuple(estimator.matrices_needed()) if hasattr(estimator, "matrices_needed") else ()
 
 
 def seeded(estimator: BaseEstimator, seed: int) -> BaseEstimator:

@@ -9,9 +9,10 @@ from milviz.bags import Bags
 from milviz.bags.hold_out import sides
 from milviz.bags.labels import positive_class
 from milviz.bags.pooling import bag_max
-from milviz.bags.scaling import Scaling
 from milviz.bags.scores import area_under_roc
-from milviz.dissimilarity import MeasureLike, pairwise
+from milviz.classifiers.preprocessing import Preprocessing
+from milviz.dissimilarity import DistanceLike, pairwise
+from milviz.dissimilarity.block import MetricLike
 from milviz.evaluation.result import Evaluation
 from milviz.runtime.parallel import Progress
 
@@ -55,19 +56,24 @@ def nearest_bags(
     bags: Bags,
     result: Evaluation,
     position: int,
-    measure: MeasureLike = "mean_min",
+    measure: DistanceLike | None = None,
     *,
-    metric: str = "sqeuclidean",
+    metric: MetricLike = "sqeuclidean",
     count: int = 7,
     progress: Progress | None = None,
 ) -> tuple[Ints, Floats]:
-    """The positions and dissimilarities of a bag's nearest training bags in the first repeat."""
+    """The positions and dissimilarities of a bag's nearest training bags in the first repeat.
+
+    Unless a ``measure`` is named, they are by the method's own, or else by ``mean_min``.
+    """
     training = np.flatnonzero(sides(result.folds[0], result.folds[0, position], result.groups)[0])
     query, reference = bags[[position]], bags.view(training)
-    if result.standardize:
-        scaling = Scaling.fit(bags if result.standardize == "once" else reference)
-        query, reference = scaling.apply(query), scaling.apply(reference)
-    [row] = pairwise(query, reference, measure, metric=metric, progress=progress)
+    if result.standardize == "once":
+        prepare = Preprocessing.fit(bags, True)
+    else:
+        prepare = Preprocessing.fit(reference, result.standardize)
+    measure = measure or result.distance or "mean_min"
+    [row] = pairwise(prepare(query), prepare(reference), measure, metric=metric, progress=progress)
     nearest = np.argsort(row, kind="stable")[:count]
     return training[nearest], row[nearest]
 

@@ -12,7 +12,6 @@ from milviz.bags import Bags
 from milviz.bags.grouping import grouping
 from milviz.bags.targets import TARGETS, Binary, Target, target_of
 from milviz.classifiers.methods import COLUMN, ON_DISSIMILARITIES
-from milviz.dissimilarity import Distance
 from milviz.evaluation.cost import estimate_evaluation
 
 _MOST_METHODS = 4
@@ -65,8 +64,3 @@ def quick_plan(bags: Bags, task: str) -> Plan:
 def baselines(task: str, columns: Iterable[str] = ()) -> list[str]:
     """What a method has to beat: the mean of numbers, the bags' sizes, and each column alone."""
     return [*TARGETS[task].baselines, *(f"{COLUMN}{name}" for name in columns)]
-
-
-def quick_measure(bags: Bags, measure: str, metric: str, n_rows: int) -> str:
-    """The measure, or its approximation where so many rows of the exact matrix would take long."""
-    return Distance.of(measure, metric).sized_for(bags, n_rows).name

@@ -19,7 +19,9 @@ from milviz.bags.targets.base import mean_scores
 if TYPE_CHECKING:
     import pandas as pd
 
-Standardize = bool | Literal["once"]
+    from milviz.dissimilarity import Distance
+
+Standardize = bool | Literal["once", "unbounded"]
 """True fits the scaling on each fold's training bags; "once" on all bags, test bags included."""
 
 
@@ -47,6 +49,8 @@ class Evaluation:
         The value of the column ``hold_out`` that each fold tested.
     chosen : tuple of dict
         What each fold's training bags decided, such as k.
+    distance : Distance or None
+        The measure and instance metric that the method compares bags by, if it has one.
     seconds : float
         The CPU time that the method would take alone.
     """
@@ -66,6 +70,7 @@ class Evaluation:
     hold_out: str | None = None
     held_out: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    distance: Distance | None = None
 
     def __post_init__(self) -> None:
         for part in fields(self):

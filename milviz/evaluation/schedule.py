@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from milviz.classifiers.on_measure.measured import Distance
-from milviz.dissimilarity import pairwise
-from milviz.evaluation.fold import Experiment, Fold, Outcome, matrices_needed
+from milviz.classifiers.foreign import adapted
+from milviz.dissimilarity import Distance, pairwise
+from milviz.evaluation.fold import Experiment, Fold, Outcome
 from milviz.runtime.parallel import Progress, part_of, run_tasks
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def run_methods(
     """
     batches: defaultdict[object, list[str]] = defaultdict(list)
     for name, estimator in experiment.estimators.items():
-        batches[matrices_needed(estimator, experiment.bags) or name].append(name)
+        batches[adapted(estimator).distances(experiment.bags) or name].append(name)
     if client is not None and experiment.scale_in_fold:
         # In one run, so that the cluster is sent the data once.
         yield from _run_folds(experiment, list(batches.values()), n_jobs, client, progress)
@@ -48,7 +48,7 @@ def run_methods(
         start = time.perf_counter()
         run = partial(pairwise, experiment.bags, n_jobs=n_jobs, client=client)
         matrices = {
-            each: run(measure=each.measure, metric=each.metric, progress=part)
+            each: run(measure=each, progress=part)
             for each, part in zip(shared, of_matrices, strict=True)
         }
         seconds, ready = time.perf_counter() - start, replace(experiment, matrices=matrices)
@@ -60,7 +60,7 @@ def _same_in_all_folds(experiment: Experiment, method: str) -> list[Distance]:
     """The matrices that no fold's training bags shape: by scaling, filling or fitting a measure."""
     bags, estimator = experiment.bags, experiment.estimators[method]
     is_shaped = experiment.scale_in_fold or bags.imputed is not None
-    needed = () if is_shaped else matrices_needed(estimator, bags)
+    needed = () if is_shaped else adapted(estimator).distances(bags)
     return [each for each in needed if each.measure.fit(bags, each.metric) is each.measure]
 
 

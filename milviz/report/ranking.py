@@ -10,6 +10,7 @@ from milviz.evaluation.uncertainty import could_be_luck
 from milviz.runtime.wording import counted, listed, shortened
 
 _SCALINGS = {
+    "unbounded": "standardised in each fold, with no bound on test values",
     True: "standardised inside each fold",
     False: "not standardised",
     "once": "standardised once on all bags, test bags included",

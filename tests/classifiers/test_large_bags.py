@@ -19,7 +19,7 @@ from milviz.classifiers import (
     TreesClassifier,
     candidates,
 )
-from milviz.classifiers.candidates import affordable_measures, classifiers_for
+from milviz.classifiers.candidates import classifiers_for, distances_for
 from milviz.classifiers.concept import attention
 from tests.classifiers.planted import planted_concept
 
@@ -50,7 +50,7 @@ def test_methods_that_are_said_to_copy_no_data_never_stack_a_fold(monkeypatch):
 
     bags = rare_witnesses(16, 700, 400)
     monkeypatch.setattr(rows.Rows, "copied", copied)
-    monkeypatch.setattr(candidates, "_LONGEST_EXACT_ON_LARGE", 0.1)
+    monkeypatch.setattr(candidates, "_MOST_WORK_ON_LARGE", 1e9)
     monkeypatch.setattr(attention, "_FEWEST_STEPS", 2)
     light = [name for name, row in METHODS.items() if 0 < row.cost.copies < 1]
     assert {"auto", "attention", "kinds", "trees", "lda_mean", "bag_size"} <= set(light)
@@ -135,8 +135,8 @@ def sized(n_bags, size, n_features):
         (sized(4000, 1, 5), "sqeuclidean", []),
     ],
 )
-def test_auto_approximates_or_drops_the_matrices_that_would_be_slow(bags, metric, forms):
-    assert list(affordable_measures(bags, metric).values()) == forms
+def test_auto_approximates_or_drops_the_matrices_that_would_be_large(bags, metric, forms):
+    assert [each.name for each in distances_for(bags, metric).values()] == forms
     names = classifiers_for(bags, 0, metric=metric)
     assert {name.partition("+")[0] for name in names} == {
         *forms,
@@ -145,6 +145,12 @@ def test_auto_approximates_or_drops_the_matrices_that_would_be_slow(bags, metric
         "kinds",
         "trees",
     }
+
+
+@pytest.mark.parametrize("name", ["musk1", "musk2", "elephant", "corel20", "digits", "shelves"])
+def test_auto_has_all_ten_candidates_on_the_bundled_sets(name):
+    names = classifiers_for(milviz.load(name), 0, metric="sqeuclidean")
+    assert len(names) == 10 and not any("approximate" in each for each in names)
 
 
 def test_auto_averages_its_candidates_on_one_scale():

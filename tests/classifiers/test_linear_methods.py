@@ -86,7 +86,7 @@ def test_bag_of_words_finds_its_words_once_and_scores_each_class_against_the_res
 def test_shrinkage_goes_to_the_diagonal_and_to_a_sphere():
     negatives = np.array([[-1.0, -3], [1, 3]])
     points = np.vstack([negatives, negatives + np.array([1, 0])])
-    weights, _ = fit_discriminant(points, np.arange(4) > 1, 0.1)
+    weights, _ = fit_discriminant(points, np.array([np.arange(4) > 1, np.arange(4) < 2]), 0.1)
     # The pooled covariance is [[2, 6], [6, 18]], and its mean variance 10.
     np.testing.assert_allclose(np.array([[2.8, 4.8], [4.8, 17.2]]) @ weights, [1, 0], atol=1e-12)
 

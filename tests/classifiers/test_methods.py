@@ -77,10 +77,10 @@ def test_groups_never_straddle_a_split(name, monkeypatch):
         BagModel.score_prepared,
     )
 
-    def checked_outer(model, test):
+    def checked_outer(model, test, matrices):
         fitted.append(name)
         assert (np.unique(test.groups, return_counts=True)[1] == 2).all()
-        return scores(model, test)
+        return scores(model, test, matrices)
 
     def checked_folds(labels, given, *arguments):
         assert given is not None, "an inner split was made without the groups"
@@ -123,10 +123,6 @@ def test_bag_size_finds_sizes_in_either_direction():
         assert milviz.evaluate(bags, "bag_size", positive, folds=2).auc == 1
 
 
-def test_the_shuffled_baseline_is_at_chance_on_easy_data():
-    assert milviz.evaluate(two_clouds(80), "shuffled_labels").auc == pytest.approx(0.5, abs=0.08)
-
-
 def test_any_five_operators_name_a_method():
     assert find_method("min,min,min,min,min+knn").title == METHODS["min_min+knn"].title
     assert find_method("min,max,sum,sum,max+svm").title.startswith("Custom")
@@ -139,3 +135,15 @@ def test_any_five_operators_name_a_method():
 def test_unknown_methods_list_the_choices(name, message):
     with pytest.raises(DataError, match=message):
         find_method(name)
+
+
+def test_a_column_baseline_follows_the_columns_type():
+    hospital = np.arange(90) % 15 + 2001
+    bags = two_clouds(90).replace(labels=hospital % 2, metadata={"hospital": hospital})
+    as_levels, as_line = (
+        milviz.evaluate(
+            bags.replace(types={"hospital": each}, groups=bags.ids), "column:hospital", repeats=1
+        ).auc
+        for each in ("category", "number")
+    )
+    assert as_levels > 0.99 and as_line < 0.7

@@ -11,10 +11,9 @@ from sklearn.preprocessing import FunctionTransformer
 import milviz
 from milviz import Bags, DataError
 from milviz.bags.pooling import bag_mean
-from milviz.classifiers import BagScaler, NearestBags, SpaceParzen
+from milviz.classifiers import BagScaler, NearestBags, SpaceParzen, matrices
 from milviz.classifiers.methods import METHODS, find_method
 from milviz.classifiers.model import BagModel
-from milviz.classifiers.on_measure import measured
 from milviz.dissimilarity import Measure
 from milviz.evaluation import schedule
 from milviz.evaluation.classification import evaluate_each
@@ -66,7 +65,7 @@ def test_it_equals_a_plain_loop_over_its_folds():
 @pytest.mark.parametrize("n_representatives", [None, 5])
 def test_company_and_threads_change_no_score(n_representatives):
     options = {"n_representatives": n_representatives, **QUICK}
-    together = milviz.compare(BAGS, [*ON_EMD, "shuffled_labels"], n_jobs=2, **options)
+    together = milviz.compare(BAGS, [*ON_EMD, "mean"], n_jobs=2, **options)
     for name, result in together.items():
         alone = milviz.evaluate(BAGS, name, n_jobs=1, **options)
         assert (alone.folds == result.folds).all()
@@ -80,7 +79,7 @@ def test_each_folds_matrix_is_computed_once_for_all_classifiers(monkeypatch):
         calls.append((len(bags), None if other is bags else len(other)))
         return milviz.pairwise(bags, other, *arguments, **options)
 
-    monkeypatch.setattr(measured, "pairwise", counted)
+    monkeypatch.setattr(matrices, "pairwise", counted)
     milviz.compare(BAGS, ON_EMD, repeats=1, folds=2, n_jobs=1)
     assert calls == [(15, None), (15, 15)] * 2
     calls.clear()
@@ -124,7 +123,9 @@ def test_results_are_frozen_and_name_their_bags():
 
 def test_more_repeats_keep_the_first_and_another_seed_does_not():
     one, two, other = (
-        milviz.evaluate(BAGS, "shuffled_labels", repeats=repeats, folds=3, random_state=seed)
+        milviz.evaluate(
+            BAGS, SpaceParzen(n_representatives=3), repeats=repeats, folds=3, random_state=seed
+        )
         for repeats, seed in ((1, 0), (2, 0), (1, 1))
     )
     assert (one.scores[0] == two.scores[0]).all()

@@ -4,7 +4,7 @@ import pytest
 import milviz
 from milviz import Bags
 from milviz.evaluation.cost import estimate_evaluation
-from milviz.evaluation.plan import Plan, on_measure, quick_measure, quick_plan
+from milviz.evaluation.plan import Plan, on_measure, quick_plan
 
 
 def test_small_data_gets_the_papers_protocol_and_larger_data_fewer_repeats():
@@ -27,14 +27,6 @@ def test_large_bags_get_methods_that_need_no_matrix_and_finish_in_seconds(task, 
     assert cost.seconds < 20
 
 
-def test_only_a_slow_search_for_neighbours_is_approximated():
-    bags = Bags.from_instances(np.zeros((200_000, 32), np.float32), [2000] * 100)
-    assert quick_measure(bags, "mean_min", "sqeuclidean", 100) == "approximate_mean_min"
-    assert quick_measure(bags, "mean_min", "sqeuclidean", 1) == "mean_min"
-    assert quick_measure(bags, "mean_min", "manhattan", 100) == "mean_min"
-    assert quick_measure(bags, "hausdorff", "sqeuclidean", 100) == "hausdorff"
-
-
 def test_a_cohort_of_many_instances_does_not_open_with_a_method_that_pairs_them_for_each_class():
     bags = Bags(np.zeros((630, 38, 14)), np.arange(630) % 3)
     assert quick_plan(bags, "multiclass").methods == ("knnd", "knn", "kernel_svm", "attention")
@@ -51,4 +43,4 @@ def test_classes_multiply_only_the_work_that_is_done_for_each():
         return every / one
 
     assert growth("milboost") == pytest.approx(500)
-    assert 1 < growth("attention") < 5 < growth("mean_min+knnd") < 500
+    assert growth("attention") == growth("mean_min+knnd") == 1

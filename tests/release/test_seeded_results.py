@@ -28,7 +28,9 @@ FINGERPRINTS = {
 
 
 def test_classifiers_score_the_same():
-    results = milviz.compare(milviz.load("musk1"), list(AUCS), repeats=1, folds=5, random_state=3)
+    # One of these folds tests stray values, which 0.1.0 did not bound.
+    options = {"repeats": 1, "folds": 5, "random_state": 3, "standardize": "unbounded"}
+    results = milviz.compare(milviz.load("musk1"), list(AUCS), **options)
     assert {name: each.auc for name, each in results.items()} == pytest.approx(AUCS)
 
 

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from milviz.arrays import AnyArray, Bools, Floats, Ints
-from milviz.bags import splits
+from milviz.bags import Bags, splits
 from milviz.runtime.wording import counted
 
 TARGETS: dict[str, type[Target]] = {}
@@ -46,6 +46,9 @@ class Target:
     )
     """Which to try when nobody has chosen, the most wanted first."""
 
+    drawn_vote: ClassVar[float] = 0.0
+    """What is taken off a mean of ``answers`` to make it a score."""
+
     def __init_subclass__(cls) -> None:
         if "task" in vars(cls):
             TARGETS[cls.task] = cls
@@ -68,6 +71,20 @@ class Target:
     def y(self) -> AnyArray:
         """What an estimator is fitted on."""
         return self.labels.astype(np.float64)
+
+    @property
+    def answers(self) -> AnyArray:
+        """What a head learns. It has the shape of the scores."""
+        return self.y
+
+    @property
+    def usual_score(self) -> float:
+        """Of a bag of which nothing is known."""
+        return float(self.y.mean())
+
+    def hits(self, votes: Floats, answers: AnyArray) -> Floats:
+        """How right each mean of other bags' ``answers`` is."""
+        return np.asarray(-np.square(votes - answers))
 
     @property
     def strata(self) -> AnyArray:
@@ -94,6 +111,13 @@ class Target:
     def draw_folds(self, groups: AnyArray | None, folds: int, random: splits.Random) -> Ints:
         """The fold in which each bag is tested."""
         return splits.spread_folds(self.y, groups, folds, random)
+
+    def inner_splits(
+        self, groups: AnyArray | None, folds: int, random: splits.Random
+    ) -> list[splits.Split]:
+        """Splits of training bags. Few bags give fewer ``folds``, and too few give none."""
+        folds = min(folds, self.most_folds(groups))
+        return splits.splits_of(self.draw_folds(groups, folds, random)) if folds > 1 else []
 
     def scored(self, folds: Ints) -> Bools:
         """Which bags of one repeat count towards the main score."""
@@ -185,6 +209,23 @@ class Target:
     def columns(self, scores: Floats) -> dict[str, AnyArray]:
         """The columns of a file, with a row for each of these bags and their ``scores``."""
         return {"predicted": scores}
+
+    # New bags
+
+    def on(self, bags: Bags) -> Self | None:
+        """The same target with these bags' own labels, if they are of its kind."""
+        labels = bags.labels
+        is_number = labels is not None and labels.dtype.kind in "biuf"
+        return replace(self, labels=np.asarray(labels)) if is_number else None
+
+    def prediction_columns(self, scores: Floats, shares: Floats | None) -> dict[str, AnyArray]:
+        """What a table says of each new bag. ``shares`` are the probabilities of ``classes``."""
+        return {"predicted": self.predict(scores)}
+
+    def tally(self, scores: Floats) -> str:
+        """What was predicted, as the end of a sentence."""
+        predictions = self.predict(scores)
+        return f"predicted from {predictions.min():.4g} to {predictions.max():.4g}"
 
 
 def mean_scores(scores: Floats) -> Floats:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from milviz.arrays import AnyArray, Bools, Floats, Ints
-from milviz.bags import splits
-from milviz.bags.labels import positive_class
+from milviz.bags import Bags, splits
+from milviz.bags.labels import positive_class, positive_is_arbitrary
 from milviz.bags.scores import area_under_roc, average_precision
 from milviz.bags.targets import doubt
 from milviz.bags.targets.base import Target, mean_scores
@@ -31,6 +31,7 @@ class Classes(Target):
         *("auc", "average_precision", "balanced_accuracy", "class_aucs", "fold_aucs", "confusion"),
     )
     scale = 100
+    drawn_vote = 0.5
     baselines = ("bag_size",)
     # The paper's two ways to use a measure, and a strong method of each family.
     methods = ("knnd", "knn", "kernel_svm", "miles", "attention", "kinds", "trees", "lda_mean")
@@ -47,6 +48,24 @@ class Classes(Target):
     @property
     def classes(self) -> AnyArray:
         return np.unique(self.strata)
+
+    @property
+    def masks(self) -> Bools:
+        """A row for each of ``sides``, and a column for each bag."""
+        return np.asarray(self.sides[:, None] == self.strata)
+
+    @property
+    def answers(self) -> AnyArray:
+        return self.members.reshape(-1, *self.score_shape)
+
+    @property
+    def usual_score(self) -> float:
+        # A score is the excess over a class's share, so that zero is fair to a rare class.
+        return 0.0
+
+    def by_class(self, scores: Floats) -> Floats:
+        """The scores with a column for each of ``classes``, of which the highest wins."""
+        return scores
 
     def most_folds(self, groups: AnyArray | None) -> int:
         return splits.most_folds(self.strata, groups)
@@ -138,6 +157,26 @@ class Classes(Target):
         """AUCs are in points, as the 2011 paper gives them."""
         return "–" if np.isnan(value) else f"{100 * value:.{0 if rough else 1}f}"
 
+    def on(self, bags: Bags) -> Self | None:
+        if bags.labels is None:
+            return None
+        known = np.unique(self.labels).tolist()
+        # One file may have "Tumour" or 1.0 where the other has "tumour" or 1.
+        exact, loose = ({form(each): each for each in known} for form in (str, _loosely))
+        found = [exact.get(str(each), loose.get(_loosely(each))) for each in bags.labels.tolist()]
+        return None if None in found else replace(self, labels=np.array(found))
+
+    def prediction_columns(self, scores: Floats, shares: Floats | None) -> dict[str, AnyArray]:
+        table = {"predicted": (calls := self.predict(scores))}
+        if shares is not None:
+            table["probability"] = shares[np.arange(len(calls)), self.classes.searchsorted(calls)]
+            table |= {f"probability {c}": shares[:, at] for at, c in enumerate(self.classes)}
+        return table
+
+    def tally(self, scores: Floats) -> str:
+        calls = zip(*np.unique(self.predict(scores), return_counts=True), strict=True)
+        return listed(f"{count:,} called {name}" for name, count in calls)
+
 
 @dataclass(frozen=True, eq=False)
 class Binary(Classes):
@@ -145,6 +184,8 @@ class Binary(Classes):
 
     positive: Any
     negative: Any
+    is_open: bool = False
+    """Whether only the alphabet chose between two classes, so a concept method need not obey."""
 
     task = "binary"
     title = "One class against the rest"
@@ -152,9 +193,11 @@ class Binary(Classes):
 
     @classmethod
     def of(cls, labels: AnyArray, positive: Any = None) -> Target:
+        is_open = positive is None and len(np.unique(labels)) == 2 and positive_is_arbitrary(labels)
         positive, others = positive_class(labels, positive), np.unique(labels).tolist()
         others.remove(positive)
-        return cls(labels, positive, others[0] if len(others) == 1 else f"other than {positive}")
+        negative = others[0] if len(others) == 1 else f"other than {positive}"
+        return cls(labels, positive, negative, is_open)
 
     @property
     def members(self) -> Bools:
@@ -174,6 +217,13 @@ class Binary(Classes):
 
     def predict(self, scores: Floats) -> AnyArray:
         return np.array([self.negative, self.positive]).take(scores > 0)
+
+    def by_class(self, scores: Floats) -> Floats:
+        return np.outer(scores, self.classes == self.sides[0])
+
+    def hits(self, votes: Floats, answers: AnyArray) -> Floats:
+        # A drawn vote says negative, as a score of zero does.
+        return np.asarray((votes > self.drawn_vote) == answers, dtype=np.float64)
 
     def margins(self, scores: Floats) -> Floats:
         return np.where(self.y, scores, -scores)
@@ -233,6 +283,11 @@ class Multiclass(Classes):
     def predict(self, scores: Floats) -> AnyArray:
         return np.asarray(self.classes[scores.argmax(axis=-1)])
 
+    def hits(self, votes: Floats, answers: AnyArray) -> Floats:
+        # The leaders share a drawn vote.
+        leaders = votes == votes.max(axis=-1, keepdims=True)
+        return np.asarray((leaders & answers).any(axis=-1) / leaders.sum(axis=-1))
+
     def margins(self, scores: Floats) -> Floats:
         others = np.where(self.members, -np.inf, scores).max(axis=1)
         return np.asarray(scores[self.members] - others)
@@ -258,6 +313,10 @@ class Multiclass(Classes):
     def columns(self, scores: Floats) -> dict[str, AnyArray]:
         by_class = {f"score {c}": each for c, each in zip(self.classes, scores.T, strict=True)}
         return {"predicted": self.predict(scores), **by_class}
+
+
+def _loosely(label: object) -> str:
+    return str(label).casefold().removesuffix(".0")
 
 
 def _contests(own: Bools, folds: Ints) -> Iterator[tuple[int, Ints, Bools]]:

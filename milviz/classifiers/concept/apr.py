@@ -49,6 +49,8 @@ class APR(InstanceClassifier):
     True
     """
 
+    one_sided = True
+
     def __init__(self, tau: float = 0.995, *, epsilon: float = 0.02, margin: float = 1.0) -> None:
         self.tau = tau
         self.epsilon = epsilon

@@ -8,13 +8,16 @@ from typing import Self
 
 import numpy as np
 from scipy.special import expit, logsumexp
+from sklearn.base import is_classifier
 
 from milviz.arrays import AnyArray, Floats
 from milviz.bags import Bags, BagsLike
 from milviz.bags.kinds import Components
+from milviz.bags.targets import Target
 from milviz.classifiers.base import InstanceClassifier, InstanceRegressor
+from milviz.classifiers.composed import Chosen, Composed, Head, Representation, seed_of
+from milviz.classifiers.matrices import Matrices
 from milviz.classifiers.solvers.network import POOLINGS, Network, Pass, steps_for, train
-from milviz.classifiers.staged import Staged
 from milviz.runtime.checks import check_choice, check_count
 
 _FEWEST_STEPS, _FEWEST_EPOCHS = 300, 5
@@ -23,35 +26,73 @@ _STEPS_A_STAGE = 10
 _ROUNDING = 1e-5
 
 
-@dataclass(frozen=True)
-class _Trained:
-    """A network, with the target's own units and shape."""
+@dataclass
+class _OnComponents(Representation):
+    """Each bag stays a bag, with its instances on principal components."""
 
-    stages: dict[int, Network]
-    shape: tuple[int, ...]
-    centre: float = 0.0
-    unit: float = 1.0
-    usual_pull: Floats | float = 0.0
-    """The logarithm of the mean claim to attention in the median training bag."""
+    count: int
 
-    @property
-    def network(self) -> Network:
-        return self.stages[max(self.stages)]
+    def fit(self, bags: Bags, matrices: Matrices) -> None:
+        check_count("n_components", self.count)
+        self.components_ = Components.of(bags, self.count)
 
-    def runs(self, bags: AnyArray) -> Iterator[Pass]:
-        # A bag at a time, so that its score does not depend on which others come with it.
-        return (self.network.forward(bag, np.array([0, len(bag)])) for bag in bags)
+    def __call__(self, bags: Bags, matrices: Matrices | None = None) -> AnyArray:
+        return np.fromiter(map(self.components_, bags), object, len(bags))
 
-    def stacked(self, parts: Iterator[AnyArray]) -> Floats:
-        return np.concatenate(list(parts), dtype=np.float64).reshape(-1, *self.shape)
 
-    def __call__(self, bags: AnyArray) -> Floats:
-        outputs = self.stacked(run.outputs for run in self.runs(bags))
+@dataclass
+class _Pooling(Head):
+    """A network at each stage of its training, with the target's own units and shape."""
+
+    pooling: str
+    n_steps: int | None
+    random_state: int | None
+    logistic: bool
+
+    def fit(self, items: AnyArray, target: Target, groups: AnyArray | None) -> Chosen:
+        check_choice("pooling", self.pooling, POOLINGS)
+        if (steps := self.n_steps) is None:
+            steps = max(_FEWEST_STEPS, steps_for(len(items), _FEWEST_EPOCHS))
+        check_count("n_steps", steps)
+        y, self.shape = target.answers.reshape(len(items), -1), target.score_shape
+        self.centre, self.unit = 0.0, 1.0
+        if not self.logistic:
+            self.centre, self.unit = y.mean(), y.std() or 1.0
+            y = (y - self.centre) / self.unit
+        training = train(items, y, self.pooling, seed_of(self.random_state), self.logistic)
+        self.stages = {
+            step: replace(network, parameters=network.parameters.copy())
+            for step, network in enumerate(islice(training, steps + 1))
+            if step == steps or step % _STEPS_A_STAGE == 0
+        }
+        self.network: Network = self.stages[steps]
+        pulls = map(self.network.pull, self._runs(items))
+        self.usual_pull = np.median([logsumexp(p, axis=0, b=1 / len(p)) for p in pulls], axis=0)
+        return {}
+
+    def __call__(self, items: AnyArray) -> Floats:
+        outputs = self._stacked(run.outputs for run in self._runs(items))
         return np.where(np.abs(outputs) < _ROUNDING, 0, outputs) * self.unit + self.centre
 
+    def instance_scores(self, items: AnyArray) -> Floats:
+        # An instance's weight in its own bag would be large wherever the bag is small.
+        return self.unit * self._stacked(
+            expit(self.network.pull(run) - self.usual_pull) * run.own for run in self._runs(items)
+        )
 
-class _Attention(Staged):
-    head_: _Trained
+    def instance_weights(self, items: AnyArray) -> Floats:
+        return self._stacked(run.weights for run in self._runs(items))
+
+    def _runs(self, items: AnyArray) -> Iterator[Pass]:
+        # A bag at a time, so that its score does not depend on which others come with it.
+        return (self.network.forward(bag, np.array([0, len(bag)])) for bag in items)
+
+    def _stacked(self, parts: Iterator[AnyArray]) -> Floats:
+        return np.concatenate(list(parts), dtype=np.float64).reshape(-1, *self.shape)
+
+
+class _Attention(Composed):
+    head_: _Pooling
 
     def __init__(
         self,
@@ -66,55 +107,26 @@ class _Attention(Staged):
         self.n_steps = n_steps
         self.random_state = random_state
 
-    def _fit_description(self, bags: Bags, seed: int) -> AnyArray:
-        check_choice("pooling", self.pooling, POOLINGS)
-        check_count("n_components", self.n_components)
-        self.components_ = Components.of(bags, self.n_components)
-        return self._describe(bags)
+    def _representation(self) -> _OnComponents:
+        return _OnComponents(self.n_components)
 
-    def _describe(self, bags: Bags) -> AnyArray:
-        return np.fromiter(map(self.components_, bags), object, len(bags))
-
-    def _fit_head(
-        self, items: AnyArray, y: AnyArray, groups: AnyArray | None, seed: int, inner: bool
-    ) -> _Trained:
-        if (steps := self.n_steps) is None:
-            steps = max(_FEWEST_STEPS, steps_for(len(items), _FEWEST_EPOCHS))
-        check_count("n_steps", steps)
-        centre, unit = (0.0, 1.0) if y.dtype == bool else (y.mean(), y.std() or 1.0)
-        columns = (y if y.dtype == bool else (y - centre) / unit).reshape(len(y), -1)
-        stages = {
-            step: replace(network, parameters=network.parameters.copy())
-            for step, network in enumerate(
-                islice(train(items, columns, self.pooling, seed), steps + 1)
-            )
-            if step == steps or step % _STEPS_A_STAGE == 0
-        }
-        trained = _Trained(stages, y.shape[1:], centre, unit)
-        if inner:
-            return trained
-        pulls = map(trained.network.pull, trained.runs(items))
-        usual = np.median([logsumexp(pull, axis=0, b=1 / len(pull)) for pull in pulls], axis=0)
-        return replace(trained, usual_pull=usual)
+    def _head(self) -> _Pooling:
+        return _Pooling(self.pooling, self.n_steps, self.random_state, is_classifier(self))
 
     def _score_instances(self, bags: Bags) -> Floats:
-        # Its weight in its own bag would be large wherever the bag is small.
-        head = self.head_
-        return head.unit * head.stacked(
-            expit(head.network.pull(run) - head.usual_pull) * run.own
-            for run in head.runs(self._describe(bags))
-        )
+        return self.head_.instance_scores(self.representation_(bags))
 
     def instance_weights(self, bags: BagsLike) -> Floats:
         """Each instance's weight in its bag. A bag's add up to 1, and have no sign."""
-        runs = self.head_.runs(self._describe(self._checked(bags)))
-        return self.head_.stacked(run.weights for run in runs)
+        bags = self._checked(bags)
+        return self.head_.instance_weights(self.representation_(bags))
 
     def stages(self) -> Iterator[tuple[int, Self]]:
         """The model as it was at the start of training, and after every tenth step."""
         for step, network in self.head_.stages.items():
             earlier = copy(self)
-            earlier.head_ = replace(self.head_, stages={step: network})
+            earlier.head_ = copy(self.head_)
+            earlier.head_.network = network
             yield step, earlier
 
 

@@ -54,6 +54,8 @@ class DiverseDensity(InstanceClassifier):
     True
     """
 
+    one_sided = True
+
     def __init__(
         self,
         n_restarts: int = 100,

@@ -56,6 +56,8 @@ class MISVM(InstanceClassifier):
     True
     """
 
+    one_sided = True
+
     def __init__(
         self,
         kernel: str = "rbf",

@@ -41,6 +41,8 @@ class MILBoost(InstanceClassifier):
     True
     """
 
+    one_sided = True
+
     def __init__(self, n_rounds: int = 100, *, max_step: float = 1.0) -> None:
         self.n_rounds = n_rounds
         self.max_step = max_step

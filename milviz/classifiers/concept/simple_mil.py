@@ -65,16 +65,17 @@ class SimpleMIL(InstanceClassifier):
         self.combine = combine
         self.shrinkage = shrinkage
 
+    @property
+    def one_sided(self) -> bool:
+        return self.combine == "max"
+
     def _fit_targets(self, bags: Bags, y: AnyArray) -> None:
         check_choice("combine", self.combine, _RULES)
-        inherited = y[bags.bag_of_instance]
+        inherited = self.target_.masks[:, bags.bag_of_instance]
         self.coef_, self.intercept_ = fit_discriminant(bags.instances, inherited, self.shrinkage)
-        combined = self._combined(bags)
-        self.threshold_ = (
-            best_threshold(combined, y)
-            if y.ndim == 1
-            else np.array([*map(best_threshold, combined.T, y.T)])
-        )
+        combined = self._combined(bags).reshape(len(bags), -1)
+        cuts = map(best_threshold, combined.T, self.target_.members.T)
+        self.threshold_ = np.reshape(list(cuts), self.target_.score_shape)[()]
 
     def _score_instances(self, bags: Bags) -> Floats:
         linear = np.asarray(project(bags.instances, self.coef_) + self.intercept_)

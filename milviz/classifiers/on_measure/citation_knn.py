@@ -4,14 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from milviz.arrays import AnyArray, Floats, Ints
-from milviz.classifiers.on_measure.base import DissimilarityClassifier
-from milviz.dissimilarity import MeasureLike
+from milviz.arrays import AnyArray, Floats
+from milviz.bags.targets import Classes
+from milviz.classifiers.base import BagClassifier
+from milviz.classifiers.composed import Chosen, Composed, Head
+from milviz.classifiers.on_measure.representations import Dissimilarities
+from milviz.dissimilarity import Distance, DistanceLike
 from milviz.dissimilarity.block import MetricLike
 from milviz.runtime.checks import check_count
 
 
-class CitationKNN(DissimilarityClassifier):
+class CitationKNN(Composed, BagClassifier):
     """A vote among a bag's nearest training bags and the training bags that it is nearest to.
 
     A bag's references are its ``n_references`` nearest training bags. Its citers are the training
@@ -37,13 +40,18 @@ class CitationKNN(DissimilarityClassifier):
         n_references: int = 2,
         n_citers: int = 4,
         *,
-        measure: MeasureLike = "min_min",
+        measure: DistanceLike = "min_min",
         metric: MetricLike = "sqeuclidean",
         n_jobs: int | None = None,
     ) -> None:
-        super().__init__(measure, metric=metric, n_jobs=n_jobs)
+        self.measure = measure
+        self.metric = metric
+        self.n_jobs = n_jobs
         self.n_references = n_references
         self.n_citers = n_citers
+
+    def _representation(self) -> Dissimilarities:
+        return Dissimilarities(Distance.of(self.measure, self.metric), self.n_jobs)
 
     def _head(self) -> "CitationVote":
         check_count("n_references", self.n_references)
@@ -52,15 +60,15 @@ class CitationKNN(DissimilarityClassifier):
 
 
 @dataclass
-class CitationVote:
+class CitationVote(Head):
     n_references: int
     n_citers: int
 
-    def fit(self, distances: Floats, y: AnyArray, units: Ints) -> dict[str, float]:
-        self.y, self.reach = y, np.full(len(y), -np.inf)
+    def fit(self, distances: Floats, target: Classes, groups: AnyArray | None) -> Chosen:
+        self.y, self.reach = target.answers, np.full(len(distances), -np.inf)
         if self.n_citers:
             # By columns, as a new bag's distance to a training bag will be read.
-            others = np.where(np.eye(len(y), dtype=bool), np.inf, distances.T)
+            others = np.where(np.eye(len(distances), dtype=bool), np.inf, distances.T)
             self.reach = _kth_smallest(others, self.n_citers)
         return {}
 

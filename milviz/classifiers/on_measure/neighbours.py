@@ -4,33 +4,31 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from milviz.arrays import AnyArray, Floats, Ints
-from milviz.classifiers.base import BagRegressor
-from milviz.classifiers.on_measure.base import (
-    DissimilarityClassifier,
-    InSpace,
-    OnMeasure,
-    SpaceClassifier,
-)
+from milviz.arrays import AnyArray, Floats
+from milviz.bags.splits import left_out_together
+from milviz.bags.targets import Target
+from milviz.classifiers.base import BagClassifier, BagRegressor
+from milviz.classifiers.composed import Chosen, Composed, Head
+from milviz.classifiers.on_measure.representations import Dissimilarities, Space
 from milviz.classifiers.on_measure.votes import choose_k, noise_floor, positive_share
-from milviz.dissimilarity import MeasureLike
+from milviz.dissimilarity import Distance, DistanceLike
 from milviz.dissimilarity.block import MetricLike
 
 
 @dataclass
-class Vote:
+class Vote(Head):
     """A class's share of the k nearest bags' votes less a half, or the mean of their numbers."""
 
     k: int | None
 
-    def fit(self, distances: Floats, y: AnyArray, units: Ints) -> dict[str, float]:
-        self.y, self.noise = y, noise_floor(distances)
-        self.k = choose_k(self.k, distances, y, units, self.noise)
+    def fit(self, distances: Floats, target: Target, groups: AnyArray | None) -> Chosen:
+        self.y, self.draw, self.noise = target.answers, target.drawn_vote, noise_floor(distances)
+        units = left_out_together(len(distances), groups)
+        self.k = choose_k(self.k, distances, target, units, self.noise)
         return {"k": self.k}
 
     def __call__(self, distances: Floats) -> Floats:
-        means = positive_share(distances, self.y, self.k or 1, self.noise)
-        return means - 0.5 if self.y.dtype == bool else means
+        return positive_share(distances, self.y, self.k or 1, self.noise) - self.draw
 
 
 class GradedVote(Vote):
@@ -38,7 +36,7 @@ class GradedVote(Vote):
 
     def __call__(self, distances: Floats) -> Floats:
         scores = super().__call__(distances)
-        if self.k != 1 or self.y.dtype != bool:
+        if self.k != 1:
             return scores
         classes = self.y.reshape(len(self.y), -1).T
         own, rest = (
@@ -50,26 +48,31 @@ class GradedVote(Vote):
         return np.asarray(shares - 0.5)
 
 
-class _Nearest(OnMeasure):
+class _Nearest(Composed):
     def __init__(
         self,
-        measure: MeasureLike = "mean_min",
+        measure: DistanceLike = "mean_min",
         *,
         metric: MetricLike = "sqeuclidean",
         k: int | None = None,
         n_jobs: int | None = None,
     ) -> None:
-        super().__init__(measure, metric=metric, n_jobs=n_jobs)
+        self.measure = measure
+        self.metric = metric
+        self.n_jobs = n_jobs
         self.k = k
+
+    def _representation(self) -> Dissimilarities:
+        return Dissimilarities(Distance.of(self.measure, self.metric), self.n_jobs)
 
     def _head(self) -> Vote:
         return Vote(self.k)
 
 
-class _NearestInSpace(InSpace):
+class _NearestInSpace(Composed):
     def __init__(
         self,
-        measure: MeasureLike = "mean_min",
+        measure: DistanceLike = "mean_min",
         *,
         metric: MetricLike = "sqeuclidean",
         k: int | None = None,
@@ -77,20 +80,19 @@ class _NearestInSpace(InSpace):
         random_state: int | None = None,
         n_jobs: int | None = None,
     ) -> None:
-        super().__init__(
-            measure,
-            metric=metric,
-            n_representatives=n_representatives,
-            random_state=random_state,
-            n_jobs=n_jobs,
-        )
+        self.measure = measure
+        self.metric = metric
+        self.n_representatives = n_representatives
+        self.random_state = random_state
+        self.n_jobs = n_jobs
         self.k = k
 
-    def _head(self) -> Vote:
-        return GradedVote(self.k)
+    def _representation(self) -> Space:
+        distance = Distance.of(self.measure, self.metric)
+        return Space(distance, self.n_jobs, self.n_representatives, self.random_state)
 
 
-class NearestBags(_Nearest, DissimilarityClassifier):
+class NearestBags(_Nearest, BagClassifier):
     """The k nearest training bags vote. A class's score is its share of votes, less a half.
 
     Parameters
@@ -108,7 +110,7 @@ class NearestBags(_Nearest, DissimilarityClassifier):
     """
 
 
-class SpaceNeighbours(_NearestInSpace, SpaceClassifier):
+class SpaceNeighbours(_NearestInSpace, BagClassifier):
     """The k training bags with the most similar rows of dissimilarities vote.
 
     One vote would give a ROC curve a single point, so for k = 1 the score is d₋ / (d₊ + d₋), from
@@ -130,6 +132,9 @@ class SpaceNeighbours(_NearestInSpace, SpaceClassifier):
     [1]
     """
 
+    def _head(self) -> Vote:
+        return GradedVote(self.k)
+
 
 class NearestBagsRegressor(_Nearest, BagRegressor):
     """The mean of the k nearest training bags' numbers. Parameters are ``NearestBags``'s.
@@ -144,3 +149,6 @@ class NearestBagsRegressor(_Nearest, BagRegressor):
 
 class SpaceNeighboursRegressor(_NearestInSpace, BagRegressor):
     """``NearestBagsRegressor`` in dissimilarity space. Parameters are ``SpaceNeighbours``'s."""
+
+    def _head(self) -> Vote:
+        return Vote(self.k)

@@ -7,8 +7,12 @@ from scipy.special import expit
 
 from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags.scores import log_odds
-from milviz.classifiers.on_measure.base import SpaceClassifier
-from milviz.dissimilarity import MeasureLike
+from milviz.bags.splits import left_out_together
+from milviz.bags.targets import Classes
+from milviz.classifiers.base import BagClassifier
+from milviz.classifiers.composed import Chosen, Composed, Head
+from milviz.classifiers.on_measure.representations import Space
+from milviz.dissimilarity import Distance, DistanceLike
 from milviz.dissimilarity.block import MetricLike
 from milviz.runtime.checks import check_positive
 
@@ -20,7 +24,7 @@ _NEGLIGIBLE_EXPONENT = -60.0
 _EQUALLY_GOOD = 1e-6
 
 
-class SpaceParzen(SpaceClassifier):
+class SpaceParzen(Composed, BagClassifier):
     """A Gaussian on each training bag. A class's score is the log odds of its sum.
 
     Parameters
@@ -42,7 +46,7 @@ class SpaceParzen(SpaceClassifier):
 
     def __init__(
         self,
-        measure: MeasureLike = "mean_min",
+        measure: DistanceLike = "mean_min",
         *,
         metric: MetricLike = "sqeuclidean",
         width: float | None = None,
@@ -50,44 +54,42 @@ class SpaceParzen(SpaceClassifier):
         random_state: int | None = None,
         n_jobs: int | None = None,
     ) -> None:
-        super().__init__(
-            measure,
-            metric=metric,
-            n_representatives=n_representatives,
-            random_state=random_state,
-            n_jobs=n_jobs,
-        )
+        self.measure = measure
+        self.metric = metric
+        self.n_representatives = n_representatives
+        self.random_state = random_state
+        self.n_jobs = n_jobs
         self.width = width
+
+    def _representation(self) -> Space:
+        distance = Distance.of(self.measure, self.metric)
+        return Space(distance, self.n_jobs, self.n_representatives, self.random_state)
 
     def _head(self) -> "Parzen":
         return Parzen(self.width)
 
 
 @dataclass
-class Parzen:
+class Parzen(Head):
     """The log odds of each class's sum of Gaussians against the others', from squared distances."""
 
     width: float | None
 
-    def fit(self, distances: Floats, y: AnyArray, units: Ints) -> dict[str, float]:
+    def fit(self, distances: Floats, target: Classes, groups: AnyArray | None) -> Chosen:
         if self.width is not None:
             check_positive("width", self.width)
         nearest = distances.min(axis=1, where=distances > 0, initial=np.inf)
         unit = float(np.median(nearest)) if np.isfinite(nearest).all() else 1.0
-        width = self.width or _best_width(distances / unit, y, units)
-        self.y, self.sharpness = y, np.array([1 / (2 * width**2 * unit)])
+        units = left_out_together(len(distances), groups)
+        self.masks, self.shape = target.masks, target.score_shape
+        width = self.width or _best_width(distances / unit, self.masks, units)
+        self.sharpness = np.array([1 / (2 * width**2 * unit)])
         return {"width": width}
 
     def __call__(self, distances: Floats) -> Floats:
-        sums = [
-            _LogSums(distances[:, at], np.float64)(self.sharpness)[0] for at in _classes(self.y)
-        ]
+        sums = [_LogSums(distances[:, at], np.float64)(self.sharpness)[0] for at in self.masks]
         odds = log_odds(np.array(sums))
-        return np.asarray(odds[0] if self.y.ndim == 1 else odds.T)
-
-
-def _classes(y: Bools) -> Bools:
-    return np.array([y, ~y]) if y.ndim == 1 else y.T
+        return np.asarray(odds.T if self.shape else odds[0])
 
 
 class _LogSums:
@@ -111,12 +113,12 @@ class _LogSums:
         return np.asarray(np.log(sums) - sharpnesses[:, None] * self._nearest)
 
 
-def _best_width(squared: Floats, y: Bools, units: Ints) -> float:
+def _best_width(squared: Floats, masks: Bools, units: Ints) -> float:
     """Search a coarse grid, then between its points. ``squared`` is overwritten."""
     squared[units[:, None] == units] = np.inf
     # Single precision is enough to rank widths, and several times as fast.
-    sums = [_LogSums(squared.compress(members, axis=1), np.float32) for members in _classes(y)]
-    own = _classes(y).argmax(axis=0)
+    sums = [_LogSums(squared.compress(members, axis=1), np.float32) for members in masks]
+    own = masks.argmax(axis=0)
 
     def posteriors(powers: Floats) -> dict[float, float]:
         with np.errstate(invalid="ignore"):  # A bag whose group is all the data has no neighbours.

@@ -2,26 +2,31 @@
 
 import numpy as np
 
-from milviz.arrays import AnyArray, Floats, Ints
-from milviz.bags.splits import Split
-from milviz.classifiers.base import BagRegressor
-from milviz.classifiers.on_measure.base import DissimilarityClassifier, OnMeasure
-from milviz.classifiers.on_measure.measured import MeasuredBags
+from milviz.arrays import AnyArray, Floats
+from milviz.bags.splits import Split, left_out_together
+from milviz.bags.targets import Target
+from milviz.classifiers.base import BagClassifier, BagRegressor
+from milviz.classifiers.composed import Chosen, Composed, Head
+from milviz.classifiers.on_measure.representations import Dissimilarities
 from milviz.classifiers.on_measure.svm import Decay
 from milviz.classifiers.solvers.ridge import Ridge, fit_ridge
+from milviz.dissimilarity import Distance, DistanceLike
+from milviz.dissimilarity.block import MetricLike
 
 _GAMMAS = (0.125, 0.5, 2.0)
 
 
-class KernelRidge:
+class KernelRidge(Head):
     """Ridge on the definite part of exp(−γ · d / median d). Leave-one-out chooses γ."""
 
-    def fit(self, distances: Floats, y: AnyArray, units: Ints) -> dict[str, float]:
+    def fit(self, distances: Floats, target: Target, groups: AnyArray | None) -> Chosen:
+        units = left_out_together(len(distances), groups)
+
         def solved(gamma: float) -> tuple[Decay, Ridge]:
             kernel = Decay(gamma)
             kernel.fit(distances)
             values, vectors = np.linalg.eigh(kernel(distances))
-            return kernel, fit_ridge(vectors[:, values > 0], values[values > 0], y, units)
+            return kernel, fit_ridge(vectors[:, values > 0], values[values > 0], target, units)
 
         self.kernel, self.ridge = min(map(solved, _GAMMAS), key=lambda fitted: fitted[1].error)
         return {"gamma": self.kernel.gamma, "penalty": self.ridge.penalty}
@@ -29,17 +34,30 @@ class KernelRidge:
     def __call__(self, distances: Floats) -> Floats:
         return np.asarray(self.kernel(distances) @ self.ridge.weights + self.ridge.intercept)
 
-    def held_out(self, distances: Floats, y: AnyArray, splits: list[Split]) -> Floats:
+    def held_out(
+        self, distances: Floats, target: Target, groups: AnyArray | None, splits: list[Split]
+    ) -> Floats:
         """By leave-one-out, which the fit has done already."""
         return self.ridge.held_out
 
 
-class _RidgeOnMeasure(OnMeasure):
+class _RidgeOnMeasure(Composed):
+    def __init__(
+        self,
+        measure: DistanceLike = "mean_min",
+        *,
+        metric: MetricLike = "sqeuclidean",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.measure = measure
+        self.metric = metric
+        self.n_jobs = n_jobs
+
+    def _representation(self) -> Dissimilarities:
+        return Dissimilarities(Distance.of(self.measure, self.metric), self.n_jobs, both_ways=True)
+
     def _head(self) -> KernelRidge:
         return KernelRidge()
-
-    def _matrix(self, bags: MeasuredBags) -> Floats:
-        return bags.both_ways(self._distance, self.n_jobs)
 
 
 class KernelRidgeRegressor(_RidgeOnMeasure, BagRegressor):
@@ -61,7 +79,7 @@ class KernelRidgeRegressor(_RidgeOnMeasure, BagRegressor):
     """
 
 
-class KernelRidgeClassifier(_RidgeOnMeasure, DissimilarityClassifier):
+class KernelRidgeClassifier(_RidgeOnMeasure, BagClassifier):
     """``KernelRidgeRegressor`` on each class's 0 or 1, less the class's share of the bags.
 
     Examples

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.svm import SVC
 
-from milviz.arrays import AnyArray, Bools, Floats, Ints
+from milviz.arrays import AnyArray, Bools, Floats
 from milviz.bags.splits import Split
-from milviz.classifiers.on_measure.base import DissimilarityClassifier, SpaceClassifier
-from milviz.classifiers.on_measure.measured import MeasuredBags
-from milviz.dissimilarity import MeasureLike
+from milviz.bags.targets import Classes
+from milviz.classifiers.base import BagClassifier
+from milviz.classifiers.composed import Chosen, Composed, Head
+from milviz.classifiers.on_measure.representations import Dissimilarities, Space
+from milviz.dissimilarity import Distance, DistanceLike
 from milviz.dissimilarity.block import MetricLike
 from milviz.runtime.checks import check_positive
 
@@ -19,25 +21,28 @@ _MOST_STEPS = 10_000_000
 
 
 @dataclass
-class SVM:
+class SVM(Head):
     """An SVM on a kernel of the distances. With ``clip``, on its definite part."""
 
     kernel: "Decay | Products"
     C: float
     clip: bool = False
 
-    def fit(self, distances: Floats, y: AnyArray, units: Ints) -> dict[str, float]:
+    def fit(self, distances: Floats, target: Classes, groups: AnyArray | None) -> Chosen:
         self.kernel.fit(distances)
         solve = KernelMachine.fit_clipped if self.clip else KernelMachine.fit
-        self.machine = solve(self.kernel(distances), y, self.C)
+        self.machine = solve(self.kernel(distances), target.answers, self.C)
         return {}
 
     def __call__(self, distances: Floats) -> Floats:
         return self.machine(self.kernel(distances))
 
-    def held_out(self, distances: Floats, y: AnyArray, splits: list[Split]) -> Floats:
+    def held_out(
+        self, distances: Floats, target: Classes, groups: AnyArray | None, splits: list[Split]
+    ) -> Floats:
         """Each training bag's score when it is left out. The kernel saw no labels, and is kept."""
-        gram, scores = self.kernel(distances), np.zeros(y.shape)
+        gram, y = self.kernel(distances), target.answers
+        scores = np.zeros(y.shape)
         for train, test in splits:
             columns = gram.take(train, axis=1)
             scores[test] = KernelMachine.fit(columns[train], y[train], self.C)(columns[test])
@@ -86,14 +91,14 @@ class KernelMachine(NamedTuple):
     def fit(cls, kernel: Floats, positive: Bools, C: float) -> "KernelMachine":
         """Both classes weigh the same, so that zero is a fair threshold for a rare class."""
         check_positive("C", C)
-        if positive.ndim == 2:
-            each = [cls.fit(kernel, members, C) for members in positive.T]
-            return cls(*(np.array(part).T for part in zip(*each, strict=True)))
-        solver = SVC(C=C, kernel="precomputed", class_weight="balanced", max_iter=_MOST_STEPS)
-        solver.fit(kernel, positive)
-        weights = np.zeros(len(positive))
-        weights[solver.support_] = solver.dual_coef_[0]
-        return cls(weights, solver.intercept_[0])
+        sides = positive.reshape(len(positive), -1)
+        weights, intercepts = np.zeros(sides.shape), np.zeros(sides.shape[1])
+        for column, members in enumerate(sides.T):
+            solver = SVC(C=C, kernel="precomputed", class_weight="balanced", max_iter=_MOST_STEPS)
+            solver.fit(kernel, members)
+            weights[solver.support_, column] = solver.dual_coef_[0]
+            intercepts[column] = solver.intercept_[0]
+        return cls(weights.reshape(positive.shape), intercepts.reshape(positive.shape[1:]))
 
     @classmethod
     def fit_clipped(cls, kernel: Floats, positive: Bools, C: float) -> "KernelMachine":
@@ -107,7 +112,7 @@ class KernelMachine(NamedTuple):
         return kernel @ self.weights + self.intercept
 
 
-class KernelSVM(DissimilarityClassifier):
+class KernelSVM(Composed, BagClassifier):
     """An SVM on exp(−gamma · d / median d), with the median over pairs of training bags.
 
     An asymmetric measure is averaged over its two directions. Most measures give an indefinite
@@ -131,25 +136,27 @@ class KernelSVM(DissimilarityClassifier):
 
     def __init__(
         self,
-        measure: MeasureLike = "mean_min",
+        measure: DistanceLike = "mean_min",
         *,
         metric: MetricLike = "sqeuclidean",
         C: float = 10.0,
         gamma: float = 2.0,
         n_jobs: int | None = None,
     ) -> None:
-        super().__init__(measure, metric=metric, n_jobs=n_jobs)
+        self.measure = measure
+        self.metric = metric
+        self.n_jobs = n_jobs
         self.C = C
         self.gamma = gamma
+
+    def _representation(self) -> Dissimilarities:
+        return Dissimilarities(Distance.of(self.measure, self.metric), self.n_jobs, both_ways=True)
 
     def _head(self) -> SVM:
         return SVM(Decay(self.gamma), self.C, clip=True)
 
-    def _matrix(self, bags: MeasuredBags) -> Floats:
-        return bags.both_ways(self._distance, self.n_jobs)
 
-
-class SpaceSVM(SpaceClassifier):
+class SpaceSVM(Composed, BagClassifier):
     """A linear SVM on a bag's dissimilarities, scaled to a total variance of 1.
 
     Parameters
@@ -170,7 +177,7 @@ class SpaceSVM(SpaceClassifier):
 
     def __init__(
         self,
-        measure: MeasureLike = "mean_min",
+        measure: DistanceLike = "mean_min",
         *,
         metric: MetricLike = "sqeuclidean",
         C: float = 100.0,
@@ -178,14 +185,16 @@ class SpaceSVM(SpaceClassifier):
         random_state: int | None = None,
         n_jobs: int | None = None,
     ) -> None:
-        super().__init__(
-            measure,
-            metric=metric,
-            n_representatives=n_representatives,
-            random_state=random_state,
-            n_jobs=n_jobs,
-        )
+        self.measure = measure
+        self.metric = metric
+        self.n_representatives = n_representatives
+        self.random_state = random_state
+        self.n_jobs = n_jobs
         self.C = C
+
+    def _representation(self) -> Space:
+        distance = Distance.of(self.measure, self.metric)
+        return Space(distance, self.n_jobs, self.n_representatives, self.random_state)
 
     def _head(self) -> SVM:
         return SVM(Products(), self.C)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from milviz.arrays import AnyArray, Floats, Ints
+from milviz.bags.targets import Target
 from milviz.errors import DataError
 from milviz.runtime.jit import kernel
 
@@ -30,33 +31,22 @@ def positive_share(distances: Floats, positive: AnyArray, k: int, floor: float) 
     return np.concatenate([sums[:, -1] for _, sums in blocks]) / k
 
 
-def leave_one_out_hits(distances: Floats, y: AnyArray, units: Ints, floor: float) -> Floats:
-    """How many training bags k = 1, 2, ... neighbours from other units get right.
-
-    Of two classes a drawn vote says negative, as a score of zero does. Of more, the leaders share
-    it. For numbers, this is minus the sum of squared errors.
-    """
-    ks = np.arange(1, len(distances) - np.bincount(units).max() + 1)
-    hits = np.zeros(len(ks))
+def leave_one_out_hits(distances: Floats, target: Target, units: Ints, floor: float) -> Floats:
+    """The sum of ``target.hits`` for the votes of k = 1, 2, ... neighbours from other units."""
+    ks, y = np.arange(1, len(distances) - np.bincount(units).max() + 1), target.answers
+    hits, voters = np.zeros(len(ks)), ks.reshape(-1, *[1] * len(target.score_shape))
     for rows, sums in _running_sums(distances, y, units, units, len(ks), floor):
-        truth = y[rows, None]
-        if y.dtype != bool:
-            hits -= np.square(sums / ks - truth).sum(axis=0)
-        elif y.ndim == 1:
-            hits += ((2 * sums > ks) == truth).sum(axis=0)
-        else:
-            leaders = sums == sums.max(axis=2, keepdims=True)
-            hits += ((leaders & truth).any(axis=2) / leaders.sum(axis=2)).sum(axis=0)
+        hits += target.hits(sums / voters, y[rows, None]).sum(axis=0)
     return hits
 
 
-def choose_k(k: int | None, distances: Floats, y: AnyArray, units: Ints, floor: float) -> int:
+def choose_k(k: int | None, distances: Floats, target: Target, units: Ints, floor: float) -> int:
     """``k``, checked, or else the smallest k that does best in leave-one-out."""
     if k is None:
-        hits = leave_one_out_hits(distances, y, units, floor)
+        hits = leave_one_out_hits(distances, target, units, floor)
         return int(hits.argmax()) + 1 if len(hits) else 1
-    if not isinstance(k, int | np.integer) or not 1 <= k <= len(y):
-        raise DataError(f"k is {k}, but must be from 1 to the {len(y)} training bags.")
+    if not isinstance(k, int | np.integer) or not 1 <= k <= len(units):
+        raise DataError(f"k is {k}, but must be from 1 to the {len(units)} training bags.")
     return int(k)
 
 

@@ -9,15 +9,14 @@ from milviz.arrays import Bools, Floats
 from milviz.runtime.checks import check_positive
 
 
-def fit_discriminant(points: Floats, positive: Bools, shrinkage: float) -> tuple[Floats, Any]:
-    """Weights and intercept of the log-odds for two equally likely Gaussians.
+def fit_discriminant(points: Floats, classes: Bools, shrinkage: float) -> tuple[Floats, Any]:
+    """Weights and intercept of the log-odds of the first of two equally likely Gaussians.
 
     With a shrinkage s, their covariance G becomes (1 − 2s)·G + s·diag(G) + s·mean(diag G)·I.
-    If ``positive`` has a column for each of several classes, so have the weights, which then give
-    each class's log density up to a term that all share.
+    ``classes`` has a row of members for each. With more than two, the weights have a column for
+    each, and give its log density up to a term that all share.
     """
     check_positive("shrinkage", shrinkage, below=0.5)
-    classes = np.array([~positive, positive]) if positive.ndim == 1 else positive.T
     means = np.stack([points[members].mean(axis=0) for members in classes])
     residuals = points - means[classes.argmax(axis=0)]
     covariance = residuals.T @ residuals / max(len(points) - len(classes), 1)
@@ -28,8 +27,8 @@ def fit_discriminant(points: Floats, positive: Bools, shrinkage: float) -> tuple
     factor, middle = cho_factor(covariance), means.mean(axis=0)
     # The means of a constant feature differ by rounding alone.
     varies = np.ptp(points, axis=0) > 0
-    if positive.ndim == 1:
-        weights = cho_solve(factor, (means[1] - means[0]) * varies)
+    if len(classes) == 2:
+        weights = cho_solve(factor, (means[0] - means[1]) * varies)
         return weights, -float(weights @ middle)
     weights = cho_solve(factor, ((means - middle) * varies).T)
     return weights, -np.einsum("jk,kj->k", weights, means + middle) / 2

@@ -101,13 +101,15 @@ def _shapes(n_inputs: int, n_outputs: int) -> list[tuple[int, ...]]:
     return [*(shape for layer in layers for shape in (layer, layer[1:])), (_GATE, n_outputs)]
 
 
-def loss_slopes(outputs: AnyArray, y: AnyArray, weights: Floats) -> AnyArray:
-    """Derivatives of the weighted logistic loss for classes, or of half the squared error."""
-    errors = (expit(outputs) if y.dtype == bool else outputs) - y
+def loss_slopes(outputs: AnyArray, y: AnyArray, weights: Floats, logistic: bool) -> AnyArray:
+    """Derivatives of the weighted logistic loss, or else of half the squared error."""
+    errors = (expit(outputs) if logistic else outputs) - y
     return np.asarray(errors * weights, dtype=outputs.dtype)
 
 
-def train(bags: AnyArray, y: AnyArray, pooling: str, seed: int) -> Iterator[Network]:
+def train(
+    bags: AnyArray, y: AnyArray, pooling: str, seed: int, logistic: bool
+) -> Iterator[Network]:
     """The network at the start and after each step of Adam, without end. It changes in place.
 
     ``bags`` holds an array of points for each bag, and ``y`` a column for each output.
@@ -115,7 +117,7 @@ def train(bags: AnyArray, y: AnyArray, pooling: str, seed: int) -> Iterator[Netw
     random = np.random.default_rng(seed)
     network = Network.start(bags[0].shape[1], y.shape[1], pooling, random)
     weights = np.ones(y.shape)
-    if y.dtype == bool:
+    if logistic:
         # Both sides weigh the same in all, so that zero is a fair threshold for a rare class.
         weights /= 2 * np.where(y, y.mean(axis=0), 1 - y.mean(axis=0))
     parameters = network.parameters
@@ -125,7 +127,7 @@ def train(bags: AnyArray, y: AnyArray, pooling: str, seed: int) -> Iterator[Netw
         chosen = [_sampled(bag, random) for bag in bags[batch]]
         points, offsets = np.concatenate(chosen), np.cumsum([0, *map(len, chosen)])
         run = network.forward(points, offsets)
-        slopes = loss_slopes(run.outputs, y[batch], weights[batch] / len(batch))
+        slopes = loss_slopes(run.outputs, y[batch], weights[batch] / len(batch), logistic)
         gradient = network.gradient(points, offsets, run, slopes) + _DECAY * parameters
         mean += 0.1 * (gradient - mean)
         square += 0.001 * (gradient * gradient - square)

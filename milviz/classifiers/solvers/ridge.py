@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from milviz.arrays import AnyArray, Floats, Ints
+from milviz.arrays import Floats, Ints
+from milviz.bags.targets import Target
 
 # In units of the kernel's mean diagonal. Of equally good ones, the strongest wins.
 _PENALTIES = 10.0 ** np.arange(3, -4.5, -0.5)
@@ -14,21 +15,21 @@ class Ridge(NamedTuple):
     """A prediction is its row of the kernel times ``weights``, plus ``intercept``."""
 
     weights: Floats
-    intercept: Floats
+    intercept: float
     penalty: float
     held_out: Floats
     """Each training sample's prediction by the others."""
     error: float
 
 
-def fit_ridge(vectors: Floats, values: Floats, y: AnyArray, units: Ints) -> Ridge:
+def fit_ridge(vectors: Floats, values: Floats, target: Target, units: Ints) -> Ridge:
     """Fit on the kernel with these eigenvectors (columns) and positive eigenvalues.
 
     Numbers are predicted as they are. For classes the prediction is the excess over the class's
     share of the samples, so that zero is a fair threshold for a rare one.
     """
-    mean = y.mean(axis=0)
-    centred = (y - mean).reshape(len(y), -1)
+    y, intercept = target.answers, target.usual_score
+    centred = (y - y.mean(axis=0)).reshape(len(y), -1)
     along = vectors.T @ centred
     order, sizes = np.argsort(units, kind="stable"), np.bincount(units)
     groups = [order[sizes[units[order]] == size].reshape(-1, size) for size in np.unique(sizes)]
@@ -42,7 +43,6 @@ def fit_ridge(vectors: Floats, values: Floats, y: AnyArray, units: Ints) -> Ridg
             own = vectors[rows]
             rest = np.eye(rows.shape[1]) - (own * shrinkage) @ own.transpose(0, 2, 1)
             residuals[rows] = np.linalg.solve(rest, residuals[rows])
-        intercept = 0 * mean if y.dtype == bool else mean
         weights = (vectors @ (along / (values + scaled)[:, None])).reshape(y.shape)
         held_out = (centred - residuals).reshape(y.shape) + intercept
         return Ridge(weights, intercept, penalty, held_out, float(np.square(residuals).mean()))

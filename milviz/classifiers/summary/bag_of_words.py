@@ -1,5 +1,7 @@
 """Bag of words: a histogram over k-means clusters, and a linear SVM."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.svm import LinearSVC
@@ -7,12 +9,55 @@ from sklearn.svm import LinearSVC
 from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.repeats import distinct_rows, project
+from milviz.bags.targets import Classes
 from milviz.classifiers.base import InstanceClassifier
+from milviz.classifiers.composed import Chosen, Composed, Head, Representation
+from milviz.classifiers.matrices import Matrices
 from milviz.runtime.checks import check_count, check_positive, check_seed
 from milviz.runtime.kmeans import fit_kmeans
 
 
-class BagOfWords(InstanceClassifier):
+@dataclass
+class _Counts(Representation):
+    n_words: int
+    random_state: int | None
+
+    def fit(self, bags: Bags, matrices: Matrices) -> None:
+        check_count("n_words", self.n_words)
+        check_seed(self.random_state)
+        points, which = distinct_rows(bags.instances)
+        count = min(self.n_words, len(points))
+        clusters = fit_kmeans(points, count, np.bincount(which), random_state=self.random_state)
+        self.words_: Floats = clusters.cluster_centers_
+
+    def __call__(self, bags: Bags, matrices: Matrices) -> Floats:
+        counts = np.zeros((len(bags), len(self.words_)))
+        np.add.at(counts, (bags.bag_of_instance, self.words_of(bags)), 1)
+        return counts
+
+    def words_of(self, bags: Bags) -> Ints:
+        origin = self.words_.mean(axis=0)
+        return np.asarray(pairwise_distances_argmin(bags.instances - origin, self.words_ - origin))
+
+
+@dataclass
+class _LinearSVM(Head):
+    C: float
+
+    def fit(self, table: Floats, target: Classes, groups: AnyArray | None) -> Chosen:
+        check_positive("C", self.C)
+        settings = {"C": self.C, "class_weight": "balanced", "dual": False, "max_iter": 100_000}
+        svms = [LinearSVC(**settings).fit(table, members) for members in target.members.T]
+        shape = target.score_shape
+        self.coef_: Floats = np.array([svm.coef_[0] for svm in svms]).T.reshape(-1, *shape)
+        self.intercept_ = np.reshape([svm.intercept_[0] for svm in svms], shape)[()]
+        return {}
+
+    def __call__(self, table: Floats) -> Floats:
+        return np.asarray(project(table, self.coef_) + self.intercept_)
+
+
+class BagOfWords(Composed, InstanceClassifier):
     """Count a bag's instances in each of some k-means clusters, the words, and classify that.
 
     An instance's score is the weight of its word, and a bag's is the sum of those plus an
@@ -40,41 +85,18 @@ class BagOfWords(InstanceClassifier):
     True
     """
 
-    multiclass = True
+    keeps_float32 = False
 
     def __init__(self, n_words: int = 100, *, C: float = 1.0, random_state: int | None = 0) -> None:
         self.n_words = n_words
         self.C = C
         self.random_state = random_state
 
-    def _fit_targets(self, bags: Bags, y: AnyArray) -> None:
-        check_count("n_words", self.n_words)
-        check_positive("C", self.C)
-        check_seed(self.random_state)
-        points, which = distinct_rows(bags.instances)
-        count = min(self.n_words, len(points))
-        clusters = fit_kmeans(points, count, np.bincount(which), random_state=self.random_state)
-        self.words_: Floats = clusters.cluster_centers_
-        histograms = self._histograms(bags)
-        svms = [self._svm().fit(histograms, members) for members in np.atleast_2d(y.T)]
-        self.coef_: Floats = np.array([svm.coef_[0] for svm in svms]).T.reshape(-1, *y.shape[1:])
-        intercepts = np.array([svm.intercept_[0] for svm in svms])
-        self.intercept_ = intercepts.item() if y.ndim == 1 else intercepts
+    def _representation(self) -> _Counts:
+        return _Counts(self.n_words, self.random_state)
 
-    def _svm(self) -> LinearSVC:
-        return LinearSVC(C=self.C, class_weight="balanced", dual=False, max_iter=100_000)
-
-    def _words(self, bags: Bags) -> Ints:
-        origin = self.words_.mean(axis=0)
-        return np.asarray(pairwise_distances_argmin(bags.instances - origin, self.words_ - origin))
-
-    def _histograms(self, bags: Bags) -> Floats:
-        histograms = np.zeros((len(bags), len(self.words_)))
-        np.add.at(histograms, (bags.bag_of_instance, self._words(bags)), 1)
-        return histograms
+    def _head(self) -> _LinearSVM:
+        return _LinearSVM(self.C)
 
     def _score_instances(self, bags: Bags) -> Floats:
-        return self.coef_[self._words(bags)]
-
-    def _score(self, bags: Bags) -> Floats:
-        return np.asarray(project(self._histograms(bags), self.coef_) + self.intercept_)
+        return np.asarray(self.coef_[self.representation_.words_of(bags)])

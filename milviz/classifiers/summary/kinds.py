@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.linear_model import lasso_path
 
-from milviz.arrays import AnyArray, Floats
+from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.kinds import Components, Kinds
 from milviz.bags.repeats import project
-from milviz.bags.splits import Split, inner_splits
+from milviz.bags.splits import Split
+from milviz.bags.targets import Target
 from milviz.classifiers.base import InstanceClassifier, InstanceRegressor
-from milviz.classifiers.staged import Staged
+from milviz.classifiers.composed import Chosen, Composed, Head, Representation, seed_of
+from milviz.classifiers.matrices import Matrices
 from milviz.runtime.checks import check_count
 
 _INSTANCES_A_KIND, _FEWEST_KINDS = 10, 8
@@ -21,46 +23,58 @@ _INNER_FOLDS = 3
 _PENALTIES = np.geomspace(0.7, 0.02, 8)
 
 
-@dataclass(frozen=True)
-class _Linear:
-    weights: Floats
-    intercept: Floats
+@dataclass
+class _Shares(Representation):
+    """Square roots of the shares, which have about the same noise for rare and common kinds."""
+
+    n_kinds: int
+    random_state: int | None
+
+    def fit(self, bags: Bags, matrices: Matrices) -> None:
+        check_count("n_kinds", self.n_kinds)
+        count = min(self.n_kinds, max(_FEWEST_KINDS, bags.n_instances // _INSTANCES_A_KIND))
+        self.components_ = Components.of(bags)
+        points = self.components_(bags.sample(_SAMPLED_INSTANCES))
+        self.kinds_ = Kinds.fit(points, count, seed_of(self.random_state))
+
+    def __call__(self, bags: Bags, matrices: Matrices) -> Floats:
+        return np.sqrt([self.kinds_.shares(self.kinds_of(bag)) for bag in bags])
+
+    def kinds_of(self, bag: Floats) -> Ints:
+        return self.kinds_(self.components_(bag))
+
+
+@dataclass
+class _Lasso(Head):
+    random_state: int | None
+
+    def fit(self, table: Floats, target: Target, groups: AnyArray | None) -> Chosen:
+        splits = target.inner_splits(groups, _INNER_FOLDS, seed_of(self.random_state))
+        columns = target.answers.reshape(len(table), -1).T.astype(float)
+        weights = np.array([_lasso(table, column, splits) for column in columns]).T
+        self.weights = weights.reshape(-1, *target.score_shape)
+        self.intercept = target.usual_score - table.mean(axis=0) @ self.weights
+        return {}
 
     def __call__(self, table: Floats) -> Floats:
         return np.asarray(project(table, self.weights) + self.intercept)
 
 
-class _OnKinds(Staged):
-    head_: _Linear
+class _OnKinds(Composed):
+    head_: _Lasso
 
     def __init__(self, n_kinds: int = 200, *, random_state: int | None = 0) -> None:
         self.n_kinds = n_kinds
         self.random_state = random_state
 
-    def _fit_description(self, bags: Bags, seed: int) -> AnyArray:
-        check_count("n_kinds", self.n_kinds)
-        count = min(self.n_kinds, max(_FEWEST_KINDS, bags.n_instances // _INSTANCES_A_KIND))
-        self.components_ = Components.of(bags)
-        self.kinds_ = Kinds.fit(self.components_(bags.sample(_SAMPLED_INSTANCES)), count, seed)
-        return self._describe(bags)
+    def _representation(self) -> _Shares:
+        return _Shares(self.n_kinds, self.random_state)
 
-    def _describe(self, bags: Bags) -> AnyArray:
-        # A share's square root has about the same noise whether the kind is rare or common.
-        return np.sqrt([self.kinds_.shares(self.kinds_(self.components_(bag))) for bag in bags])
-
-    def _fit_head(
-        self, items: AnyArray, y: AnyArray, groups: AnyArray | None, seed: int, inner: bool
-    ) -> _Linear:
-        splits = inner_splits(y, groups, _INNER_FOLDS, seed)
-        columns = y.reshape(len(y), -1).T.astype(float)
-        weights = np.array([_lasso(items, column, splits) for column in columns]).T
-        weights = weights.reshape(-1, *y.shape[1:])
-        # For classes the score is the excess over the class's share, as in the ridge classifiers.
-        level = 0 if y.dtype == bool else y.mean()
-        return _Linear(weights, level - items.mean(axis=0) @ weights)
+    def _head(self) -> _Lasso:
+        return _Lasso(self.random_state)
 
     def _score_instances(self, bags: Bags) -> Floats:
-        kinds = np.concatenate([self.kinds_(self.components_(bag)) for bag in bags])
+        kinds = np.concatenate([self.representation_.kinds_of(bag) for bag in bags])
         return self.head_.weights.take(kinds, axis=0)
 
 

@@ -1,20 +1,37 @@
 """LDA on one vector a bag: its mean instance, or the extremes of each feature."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from milviz.arrays import AnyArray, Floats
-from milviz.bags import Bags
 from milviz.bags.repeats import project
 from milviz.bags.scores import log_odds
+from milviz.bags.targets import Classes
 from milviz.classifiers.base import BagClassifier
+from milviz.classifiers.composed import Chosen, Composed, Head
 from milviz.classifiers.solvers.discriminant import fit_discriminant
-from milviz.classifiers.summary.summaries import summarise
+from milviz.classifiers.summary.summaries import Summaries
 from milviz.runtime.checks import check_choice
 
 _SUMMARIES = {"mean": ("mean",), "extremes": ("min", "max")}
 
 
-class SummaryLDA(BagClassifier):
+@dataclass
+class _Discriminant(Head):
+    shrinkage: float
+
+    def fit(self, table: Floats, target: Classes, groups: AnyArray | None) -> Chosen:
+        self.coef_, self.intercept_ = fit_discriminant(table, target.masks, self.shrinkage)
+        self.shape = target.score_shape
+        return {}
+
+    def __call__(self, table: Floats) -> Floats:
+        scores = project(table, self.coef_) + self.intercept_
+        return np.asarray(log_odds(scores.T).T if self.shape else scores)
+
+
+class SummaryLDA(Composed, BagClassifier):
     """Linear discriminant analysis on one vector for each bag. A score is a class's log-odds.
 
     Parameters
@@ -31,17 +48,13 @@ class SummaryLDA(BagClassifier):
     [1]
     """
 
-    multiclass = keeps_float32 = True
-
     def __init__(self, summary: str = "mean", *, shrinkage: float = 0.1) -> None:
         self.summary = summary
         self.shrinkage = shrinkage
 
-    def _fit_targets(self, bags: Bags, y: AnyArray) -> None:
+    def _representation(self) -> Summaries:
         check_choice("summary", self.summary, _SUMMARIES)
-        table = summarise(bags, _SUMMARIES[self.summary])
-        self.coef_, self.intercept_ = fit_discriminant(table, y, self.shrinkage)
+        return Summaries(_SUMMARIES[self.summary])
 
-    def _score(self, bags: Bags) -> Floats:
-        scores = project(summarise(bags, _SUMMARIES[self.summary]), self.coef_) + self.intercept_
-        return np.asarray(scores if scores.ndim == 1 else log_odds(scores.T).T)
+    def _head(self) -> _Discriminant:
+        return _Discriminant(self.shrinkage)

@@ -1,51 +1,58 @@
 """Ridge on one vector for each bag, for numbers and for classes."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from milviz.arrays import AnyArray, Floats
-from milviz.bags import Bags
 from milviz.bags.repeats import project
 from milviz.bags.scaling import Scaling
 from milviz.bags.splits import left_out_together
-from milviz.classifiers.base import BagClassifier, BagEstimator, BagRegressor
+from milviz.bags.targets import Target
+from milviz.classifiers.base import BagClassifier, BagRegressor
+from milviz.classifiers.composed import Chosen, Composed, Head
 from milviz.classifiers.solvers.ridge import Ridge, fit_ridge
-from milviz.classifiers.summary.summaries import summarise
+from milviz.classifiers.summary.summaries import Summaries
 
 
-class LinearRidge(BagEstimator):
-    """Ridge on the standardised columns of ``_table``. Leave-one-out chooses the penalty."""
+@dataclass
+class LinearRidge(Head):
+    """Ridge on a table's standardised columns. Leave-one-out chooses the penalty."""
 
-    multiclass = keeps_float32 = True
+    fewer: int | None = None
+    """Leave-one-out may also choose to use only so many of the first columns."""
 
-    def _table(self, bags: Bags) -> Floats:
-        return summarise(bags)
-
-    def _widths(self, table: Floats) -> list[int]:
-        """How many of the first columns to use: each choice is tried."""
-        return [self.n_features_in_, table.shape[1]]
-
-    def _fit_targets(self, bags: Bags, y: AnyArray) -> None:
-        table, units = self._table(bags), left_out_together(len(bags), bags.groups)
+    def fit(self, table: Floats, target: Target, groups: AnyArray | None) -> Chosen:
+        units = left_out_together(len(table), groups)
         self.scaling_ = Scaling.fit([table])
         table = self.scaling_.to_standard(table)
         self.range_ = table.min(axis=0), table.max(axis=0)
 
         def solved(width: int) -> tuple[int, Ridge]:
             vectors, lengths, _ = np.linalg.svd(table[:, :width], full_matrices=False)
-            return width, fit_ridge(vectors, lengths**2, y, units)
+            return width, fit_ridge(vectors, lengths**2, target, units)
 
-        width, self.ridge_ = min(map(solved, self._widths(table)), key=lambda each: each[1].error)
+        widths = filter(None, (self.fewer, table.shape[1]))
+        width, self.ridge_ = min(map(solved, widths), key=lambda each: each[1].error)
         self.coef_: Floats = table[:, :width].T @ self.ridge_.weights
-        self.chosen_ = {"columns": width, "penalty": self.ridge_.penalty}
+        return {"columns": width, "penalty": self.ridge_.penalty} if self.fewer else {}
 
-    def _score(self, bags: Bags) -> Floats:
+    def __call__(self, table: Floats) -> Floats:
         # A column that hardly varies in training can be huge in a new bag once it is standardised.
         low, high = self.range_
-        table = self.scaling_.to_standard(self._table(bags)).clip(2 * low, 2 * high)
+        table = self.scaling_.to_standard(table).clip(2 * low, 2 * high)
         return project(table[:, : len(self.coef_)], self.coef_) + self.ridge_.intercept
 
 
-class SummaryRidgeRegressor(LinearRidge, BagRegressor):
+class _SummaryRidge(Composed):
+    def _representation(self) -> Summaries:
+        return Summaries()
+
+    def _head(self) -> LinearRidge:
+        return LinearRidge(fewer=self.n_features_in_)
+
+
+class SummaryRidgeRegressor(_SummaryRidge, BagRegressor):
     """Ridge regression on each feature's mean in a bag, or its mean, minimum, maximum and SD.
 
     Leave-one-out on the training bags chooses between the two, and the penalty.
@@ -59,7 +66,7 @@ class SummaryRidgeRegressor(LinearRidge, BagRegressor):
     """
 
 
-class SummaryRidgeClassifier(LinearRidge, BagClassifier):
+class SummaryRidgeClassifier(_SummaryRidge, BagClassifier):
     """``SummaryRidgeRegressor`` on each class's 0 or 1, less the class's share of the bags.
 
     Examples

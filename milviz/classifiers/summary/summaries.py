@@ -1,6 +1,7 @@
 """One vector for each bag, from a few statistics of each feature."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -11,12 +12,19 @@ from milviz.arrays import AnyArray, Floats
 from milviz.bags import Bags, BagsLike, as_bags
 from milviz.bags.rows import STATISTICS
 from milviz.classifiers.base import BagEstimator
+from milviz.classifiers.composed import Representation
+from milviz.classifiers.matrices import Matrices
 from milviz.runtime.checks import check_choice
 
 
-def summarise(bags: Bags, statistics: Sequence[str] = tuple(STATISTICS)) -> Floats:
+@dataclass
+class Summaries(Representation):
     """(bags, statistics × features), one statistic after another."""
-    return np.hstack([bags.statistic(name) for name in statistics])
+
+    statistics: Sequence[str] = tuple(STATISTICS)
+
+    def __call__(self, bags: Bags, matrices: Matrices | None = None) -> Floats:
+        return np.hstack([bags.statistic(name) for name in self.statistics])
 
 
 class BagSummaries(TransformerMixin, BagEstimator):
@@ -54,7 +62,8 @@ class BagSummaries(TransformerMixin, BagEstimator):
         return self
 
     def transform(self, bags: BagsLike) -> Floats:
-        return summarise(self._checked(bags), self.statistics_)
+        checked = self._checked(bags)
+        return Summaries(self.statistics_)(checked)
 
     def get_feature_names_out(self, input_features: object = None) -> AnyArray:
         names = [f"{each} {name}" for each in self.statistics_ for name in self.feature_names_in_]

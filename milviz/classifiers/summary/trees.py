@@ -1,6 +1,6 @@
 """Extremely randomised trees (Geurts, Ernst and Wehenkel 2006) on bag summaries."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,62 +9,77 @@ from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 from milviz.arrays import AnyArray, Floats
 from milviz.bags import Bags
 from milviz.bags.scaling import Scaling
+from milviz.bags.splits import Split
+from milviz.bags.targets import Classes, Target
 from milviz.classifiers.base import BagClassifier, BagRegressor
-from milviz.classifiers.staged import Staged
-from milviz.classifiers.summary.summaries import summarise
+from milviz.classifiers.composed import Chosen, Composed, Head, seed_of
+from milviz.classifiers.matrices import Matrices
+from milviz.classifiers.summary.summaries import Summaries
 from milviz.runtime.checks import check_count
 
 # Together, the forests of five inner folds cost about what the final one does.
 _INNER_SHARE = 4
 
 
-@dataclass(frozen=True)
-class _Votes:
-    trees: Any
-    shares: Floats
-    """Of each class among the training bags."""
+class _ScaledSummaries(Summaries):
+    """The trees work in single precision, and take values within 1e-7 for equal."""
+
+    def fit(self, bags: Bags, matrices: Matrices) -> None:
+        self.scaling_ = Scaling.fit([super().__call__(bags)])
+
+    def __call__(self, bags: Bags, matrices: Matrices | None = None) -> Floats:
+        return self.scaling_.to_standard(super().__call__(bags)).clip(-1e30, 1e30)
+
+
+@dataclass
+class _Forest(Head):
+    n_trees: int
+    random_state: int | None
+
+    def _settings(self) -> dict[str, Any]:
+        check_count("n_trees", self.n_trees)
+        seed = seed_of(self.random_state)
+        return {"n_estimators": self.n_trees, "max_features": "sqrt", "random_state": seed}
+
+    def held_out(
+        self, table: Floats, target: Target, groups: AnyArray | None, splits: list[Split]
+    ) -> Floats:
+        smaller = replace(self, n_trees=-(-self.n_trees // _INNER_SHARE))
+        return Head.held_out(smaller, table, target, groups, splits)
+
+
+class _Votes(_Forest):
+    def fit(self, table: Floats, target: Classes, groups: AnyArray | None) -> Chosen:
+        self.trees = ExtraTreesClassifier(**self._settings()).fit(table, target.y)
+        self.shares, self.shape = target.answers.mean(axis=0), target.score_shape
+        return {}
 
     def __call__(self, table: Floats) -> Floats:
         # The excess over a class's share, so that zero is a fair threshold for a rare one.
         votes = self.trees.predict_proba(table)
-        return np.asarray((votes if self.shares.ndim else votes[:, 1]) - self.shares)
+        return np.asarray((votes if self.shape else votes[:, 1]) - self.shares)
 
 
-@dataclass(frozen=True)
-class _Mean:
-    trees: Any
-    centre: float
-    unit: float
+class _Mean(_Forest):
+    def fit(self, table: Floats, target: Target, groups: AnyArray | None) -> Chosen:
+        # The trees would take a target in tiny units for a constant.
+        y = target.answers
+        self.centre, self.unit = y.mean(), y.std() or 1.0
+        scaled = ((y - self.centre) / self.unit).round(6)
+        self.trees = ExtraTreesRegressor(**self._settings()).fit(table, scaled)
+        return {}
 
     def __call__(self, table: Floats) -> Floats:
         return np.asarray(self.trees.predict(table) * self.unit + self.centre)
 
 
-class _OnSummaries(Staged):
+class _OnSummaries(Composed):
     def __init__(self, n_trees: int = 300, *, random_state: int | None = 0) -> None:
         self.n_trees = n_trees
         self.random_state = random_state
 
-    def _fit_description(self, bags: Bags, seed: int) -> AnyArray:
-        # The trees work in single precision, and take values within 1e-7 for equal.
-        self.scaling_ = Scaling.fit([summarise(bags)])
-        return self._describe(bags)
-
-    def _describe(self, bags: Bags) -> AnyArray:
-        return self.scaling_.to_standard(summarise(bags)).clip(-1e30, 1e30)
-
-    def _fit_head(
-        self, items: AnyArray, y: AnyArray, groups: AnyArray | None, seed: int, inner: bool
-    ) -> _Votes | _Mean:
-        check_count("n_trees", self.n_trees)
-        count = -(-self.n_trees // _INNER_SHARE) if inner else self.n_trees
-        if y.dtype != bool:
-            trees = ExtraTreesRegressor(count, max_features="sqrt", random_state=seed)
-            # They would also take a target in tiny units for a constant.
-            centre, unit = y.mean(), y.std() or 1.0
-            return _Mean(trees.fit(items, ((y - centre) / unit).round(6)), centre, unit)
-        trees = ExtraTreesClassifier(count, random_state=seed)
-        return _Votes(trees.fit(items, y if y.ndim == 1 else y.argmax(axis=1)), y.mean(axis=0))
+    def _representation(self) -> Summaries:
+        return _ScaledSummaries()
 
 
 class TreesClassifier(_OnSummaries, BagClassifier):
@@ -84,6 +99,9 @@ class TreesClassifier(_OnSummaries, BagClassifier):
     [1]
     """
 
+    def _head(self) -> _Votes:
+        return _Votes(self.n_trees, self.random_state)
+
 
 class TreesRegressor(_OnSummaries, BagRegressor):
     """``TreesClassifier`` for a numeric target: the trees' mean prediction.
@@ -95,3 +113,6 @@ class TreesRegressor(_OnSummaries, BagRegressor):
     >>> model.predict([[[0.5]]]).round(2).tolist()
     [0.5]
     """
+
+    def _head(self) -> _Mean:
+        return _Mean(self.n_trees, self.random_state)

@@ -106,7 +106,16 @@ def measure(
 
     repeats, folds, seed = protocol or Protocol()
     for result in evaluate_each(
-        bags, methods, 1, repeats, folds, seed, n_jobs=n_jobs, client=client, progress=progress
+        bags,
+        methods,
+        1,
+        repeats,
+        folds,
+        seed,
+        standardize="unbounded",
+        n_jobs=n_jobs,
+        client=client,
+        progress=progress,
     ):
         yield Measurement(
             dataset=dataset,

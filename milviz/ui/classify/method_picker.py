@@ -1,6 +1,6 @@
 """The choice of methods to compare, and of one of them to look into."""
 
-from milviz.classifiers.methods import METHODS, ON_DISSIMILARITIES, find_method
+from milviz.classifiers.methods import METHODS, ON_DISSIMILARITIES, find_method, split_name
 from milviz.evaluation.plan import on_measure
 from milviz.ui import address, controls
 from milviz.ui.classify.setup import Setup
@@ -32,8 +32,8 @@ def choose_one(
 ) -> str:
     """One of ``methods``. It stays the same on another measure, and in the next view."""
     chosen = address.recall(Classify)
-    head = (chosen.method or "").rpartition("+")[2]
-    alike = [name for name in methods if name.rpartition("+")[2] == head]
+    head = split_name(chosen.method or "")[1]
+    alike = [name for name in methods if split_name(name)[1] == head]
     if alike and chosen.method not in alike:
         address.request_now(method=alike[0])
     elif chosen.method is None and stays:

@@ -8,10 +8,8 @@ import streamlit as st
 
 from milviz.arrays import Ints
 from milviz.bags import Bags
-from milviz.dissimilarity import estimate_pairwise, measure_title
-from milviz.dissimilarity.measures import APPROXIMATE
+from milviz.dissimilarity import estimate_pairwise
 from milviz.evaluation import mistakes
-from milviz.evaluation.plan import quick_measure
 from milviz.evaluation.result import Evaluation
 from milviz.plots.classification.instance_scores import instance_scores_figure
 from milviz.plots.classification.observed import observed_figure
@@ -137,15 +135,15 @@ def _evidence(bags: Bags, result: Evaluation, position: int) -> str:
 
 def _neighbours(setup: Setup, result: Evaluation, position: int) -> str:
     """Show the bag's nearest training bags, and return the code that finds them."""
-    bags, metric = setup.bags, setup.options["metric"]
-    measure = quick_measure(bags, result.method.rpartition("+")[0] or setup.measure, metric, 1)
-    share_of_matrix = 1 if measure.startswith(APPROXIMATE) else 2 / len(bags)
+    bags, distance = setup.bags, setup.distance_for(result.method).sized_for(setup.bags, 1)
+    measure, metric = distance.name, distance.metric
+    share_of_matrix = 1 if distance.approximate else 2 / len(bags)
     nearest, distances = compute(
         partial(mistakes.nearest_bags, bags, result, position, measure, metric=metric),
         label="Finding the nearest bags",
-        estimate=lambda: estimate_pairwise(bags, measure, metric=metric).times(share_of_matrix),
+        estimate=lambda: estimate_pairwise(bags, distance).times(share_of_matrix),
     )
-    st.caption(f"Its nearest training bags, by {escape(measure_title(measure))}")
+    st.caption(f"Its nearest training bags, by {escape(distance.title)}")
     if not len(result.classes):
         labels = [f"{label:.4g}" for label in result.labels[nearest]]
     else:
@@ -154,7 +152,7 @@ def _neighbours(setup: Setup, result: Evaluation, position: int) -> str:
     table = {
         "Bag": abridged(bags.ids[nearest], 18),
         "Label": labels,
-        "Dissimilarity": [f"{distance:.4g}" for distance in distances],
+        "Dissimilarity": [f"{each:.4g}" for each in distances],
     }
     st.dataframe(pd.DataFrame(table), hide_index=True, key="nearest")
     arguments = f"bags, result, {position}, {measure!r}, metric={metric!r}"

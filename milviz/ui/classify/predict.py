@@ -8,12 +8,12 @@ import streamlit as st
 
 from milviz.bags import Bags
 from milviz.classifiers.methods import find_method
-from milviz.dissimilarity import measure_title
-from milviz.evaluation.fitting import fit
-from milviz.evaluation.prediction import Prediction, estimate_prediction, measure_for, predict
 from milviz.evaluation.result import Evaluation
 from milviz.plots.classification.views import VIEWS
 from milviz.plots.theme import abridged
+from milviz.prediction.fitting import fit
+from milviz.prediction.predicting import estimate_prediction, predict, sized_for_prediction
+from milviz.prediction.result import Prediction
 from milviz.runtime.parallel import part_of
 from milviz.runtime.wording import counted
 from milviz.ui import controls
@@ -55,12 +55,12 @@ def predict_view(setup: Setup, methods: list[str]) -> None:
         new = offered[controls.choice("New bags", "new", titles)]
     options = {name: setup.options[name] for name in _OF_FITTING}
     options["standardize"] = bool(setup.options["standardize"])
-    measure = measure_for(method, setup.bags, new.bags, options["metric"], setup.measure)
+    distance = sized_for_prediction(setup.distance_for(method), setup.bags, new.bags)
     prediction = compute(
-        partial(_predicted, setup.bags, new.bags, method, options, measure),
+        partial(_predicted, setup.bags, new.bags, method, options, distance.name),
         label="Training and predicting",
         estimate=lambda: estimate_prediction(
-            setup.bags, new.bags, method, measure, task=setup.task, metric=options["metric"]
+            setup.bags, new.bags, method, distance, task=setup.task
         ),
     )
     st.markdown(f"**{escape(prediction.summary())}**")
@@ -68,11 +68,11 @@ def predict_view(setup: Setup, methods: list[str]) -> None:
         st.warning(escape(sentence), icon=":material/warning:")
     drawing = [] if (test := prediction.test) is None else _external_test(test)
     _table(prediction)
-    _how_it_was_made(setup, prediction, method, measure)
+    _how_it_was_made(setup, prediction, method)
     download_table("Predictions (CSV)", "predictions", prediction.columns)
     notes_panel(new.bags)
     lines = [*new.code, *call_lines("model = milviz.fit", ["bags", repr(method)], options)]
-    arguments = f"model, bags, new, {measure!r}, metric={options['metric']!r}"
+    arguments = f"model, bags, new, {distance.name!r}, metric={distance.metric!r}"
     lines.append(f"prediction = milviz.predict({arguments})")
     show_script(setup, [*lines, "print(prediction.to_frame())", *drawing])
 
@@ -101,7 +101,7 @@ def _table(prediction: Prediction) -> None:
     table = {
         name.capitalize(): values
         for name, values in prediction.columns().items()
-        if not name.startswith("probability ")
+        if not (name.startswith("probability ") or name.endswith("to nearest"))
     }
     # Long names would push the other columns out of sight. The download has them whole.
     for name in ("Bag", "Predicted", "Label"):
@@ -114,23 +114,23 @@ def _table(prediction: Prediction) -> None:
     formats = {
         "Probability": st.column_config.ProgressColumn(format="%.0f%%", min_value=0, max_value=100),
         "Far from known bags": st.column_config.CheckboxColumn("Far"),
-        "Dissimilarity to nearest": None,
     }
     st.dataframe(table, hide_index=True, column_config=formats, key="predictions")
 
 
-def _how_it_was_made(setup: Setup, prediction: Prediction, method: str, measure: str) -> None:
+def _how_it_was_made(setup: Setup, prediction: Prediction, method: str) -> None:
     sentences = [
         f"{find_method(method).title}, trained on all {counted(len(setup.bags), 'known bag')}."
     ]
     if prediction.probabilities is not None:
         sentences.append(
             "Probabilities are calibrated on inner folds. They count how common a class is, so a "
-            "rare class can be predicted without being the most probable."
+            "rare class is predicted less often here than in the other views."
         )
-    sentences.append(f"The nearest bags are by {measure_title(measure)}.")
+    sentences.append(f"The nearest bags are by {prediction.distance.title}.")
+    sentences += prediction.notes
     if prediction.instance_scores is None:
         sentences.append("This method scores whole bags, so it names no instances.")
-    elif setup.options["positive"] is not None:
-        sentences.append("The telling instances are those that speak most for the positive class.")
+    elif len(sides := prediction.target.sides) == 2:
+        sentences.append(f"The telling instances are those that speak most for class {sides[0]}.")
     st.caption(escape(" ".join(sentences)))

@@ -11,6 +11,8 @@ from milviz.bags.grouping import grouping
 from milviz.bags.hold_out import folds_from_column
 from milviz.bags.labels import labels_of, positive_class, positive_is_arbitrary
 from milviz.bags.targets import TARGETS, Binary, Target, target_of
+from milviz.classifiers.methods import find_method
+from milviz.dissimilarity import Distance
 from milviz.errors import DataError
 from milviz.evaluation.plan import Plan, quick_plan, testable_target
 from milviz.inspection.columns import metadata_columns
@@ -46,6 +48,11 @@ class Setup:
     @property
     def views(self) -> Views:
         return VIEWS[self.task]
+
+    def distance_for(self, method: str) -> Distance:
+        """What to find a bag's neighbours by: the method's own measure, or else the sidebar's."""
+        own = find_method(method).build().distance
+        return Distance.of(self.measure if own is None else own.measure, self.options["metric"])
 
 
 def choose_setup(bags: Bags) -> Setup:
@@ -111,9 +118,11 @@ def _task(bags: Bags, labels: AnyArray) -> str:
 
 def _positive(bags: Bags, labels: AnyArray) -> Any:
     positive = controls.positive_picker(bags)
-    if positive_is_arbitrary(labels) and positive == positive_class(labels):
-        st.caption("Only alphabetical order chose it. Concept methods look for its instances.")
-    return positive
+    if not (positive_is_arbitrary(labels) and positive == positive_class(labels)):
+        return positive
+    concept = "try both classes" if len(bags.classes) == 2 else "look for its instances"
+    st.caption(f"Only alphabetical order chose it. Concept methods {concept}.")
+    return None
 
 
 def _hold_out(bags: Bags) -> str | None:

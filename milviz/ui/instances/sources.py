@@ -9,7 +9,7 @@ import streamlit as st
 from milviz.arrays import Floats
 from milviz.bags import Bags
 from milviz.bags.grouping import grouping
-from milviz.bags.targets import target_of
+from milviz.bags.targets import Binary, target_of
 from milviz.classifiers.methods import COLUMN, METHODS
 from milviz.errors import DataError
 from milviz.evaluation.classification import evaluate
@@ -97,9 +97,11 @@ class Sources:
 
     def _learned(self, method: str) -> Scores:
         bags, positive = self.bags, None
-        if len(target_of(bags).classes):
+        if len((usual := target_of(bags)).classes):
             with st.sidebar:
                 positive = controls.positive_picker(bags)
+            if isinstance(usual, Binary) and usual.is_open and positive == usual.positive:
+                positive = None
         target = target_of(bags, None, positive)
         folds = max(2, min(_FOLDS, target.most_folds(grouping(bags).groups)))
         call = partial(evaluate, bags, method, positive, repeats=1, folds=folds)
@@ -122,7 +124,7 @@ def _reading(result: Evaluation) -> str:
         return (
             f"{text}. :orange[With {quality} on bags it does no better than luck, so trust none.]"
         )
-    return f"{text}, and has {quality} on bags."
+    return " ".join([f"{text}, and has {quality} on bags.", *map(escape, result.notes)])
 
 
 def _influences(bags: Bags) -> list[Influence]:

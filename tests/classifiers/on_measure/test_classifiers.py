@@ -19,7 +19,7 @@ from milviz.classifiers import (
     SpaceParzen,
     SpaceSVM,
 )
-from milviz.classifiers.on_measure.measured import squared_distances
+from milviz.classifiers.on_measure.representations import squared_distances
 
 ALL = [NearestBags, SpaceNeighbours, SpaceParzen, SpaceSVM, KernelSVM]
 ASYMMETRIC = Reduction("min", "max", "mean", "max", "mean")

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from milviz import DataError
+from milviz.bags.targets import Binary, Multiclass, Numeric
 from milviz.classifiers.on_measure.votes import (
     choose_k,
     leave_one_out_hits,
@@ -39,8 +40,10 @@ def test_leave_one_out_hides_the_whole_group(seed, group_size):
     hidden = np.where(units[:, None] == units, np.inf, distances)
     votes = positive[hidden.argsort(axis=1)].cumsum(axis=1)[:, : 69 - group_size]
     expected = ((2 * votes > np.arange(1, 70 - group_size)) == positive[:, None]).sum(axis=0)
-    assert leave_one_out_hits(distances, positive, units, 0.0).tolist() == expected.tolist()
-    assert choose_k(None, distances, positive, units, 0.0) == expected.argmax() + 1
+    assert (
+        leave_one_out_hits(distances, Binary.of(positive), units, 0.0).tolist() == expected.tolist()
+    )
+    assert choose_k(None, distances, Binary.of(positive), units, 0.0) == expected.argmax() + 1
 
 
 def test_one_huge_distance_does_not_make_the_small_ones_tie():
@@ -51,7 +54,7 @@ def test_one_huge_distance_does_not_make_the_small_ones_tie():
 @pytest.mark.parametrize("k", [0, 5, 1.5])
 def test_an_impossible_k_is_named(k):
     with pytest.raises(DataError, match=f"k is {k}, but must be from 1 to the 4"):
-        choose_k(k, np.ones((4, 4)), np.arange(4) < 2, np.arange(4), 0.0)
+        choose_k(k, np.ones((4, 4)), Binary.of(np.arange(4) < 2), np.arange(4), 0.0)
 
 
 @given(st.integers(0, 10_000))
@@ -65,6 +68,5 @@ def test_leave_one_out_with_several_classes_and_with_numbers(seed):
         votes = np.bincount(classes[nearest[bag, : k + 1]], minlength=3)
         right[k] += (votes[classes[bag]] == votes.max()) / (votes == votes.max()).sum()
         errors[k] += (numbers[nearest[bag, : k + 1]].mean() - numbers[bag]) ** 2
-    members = classes[:, None] == np.arange(3)
-    assert leave_one_out_hits(distances, members, units, 0.0) == pytest.approx(right)
-    assert leave_one_out_hits(distances, numbers, units, 0.0) == pytest.approx(-errors)
+    assert leave_one_out_hits(distances, Multiclass(classes), units, 0.0) == pytest.approx(right)
+    assert leave_one_out_hits(distances, Numeric(numbers), units, 0.0) == pytest.approx(-errors)

@@ -32,7 +32,9 @@ def test_the_gradient_is_the_losss(pooling, y):
         return (weights * each).sum()
 
     run = network.forward(points, OFFSETS)
-    gradient = network.gradient(points, OFFSETS, run, loss_slopes(run.outputs, y, weights))
+    gradient = network.gradient(
+        points, OFFSETS, run, loss_slopes(run.outputs, y, weights, y.dtype == bool)
+    )
     assert gradient == pytest.approx(numeric_gradient(loss, network.parameters), abs=1e-6)
 
 

@@ -7,9 +7,10 @@ from sklearn.utils import check_random_state
 
 from milviz.bags import BagsLike, as_bags
 from milviz.bags.labels import labelled
-from milviz.bags.targets import target_of
+from milviz.bags.targets import Binary, Classes, target_of
 from milviz.classifiers.methods import MethodLike, build_method
 from milviz.classifiers.model import ClassificationModel, RegressionModel
+from milviz.classifiers.preprocessing import Scale
 from milviz.dissimilarity.block import MetricLike
 from milviz.dissimilarity.instances import check_metric, keeps_units
 from milviz.evaluation.fold import seeded
@@ -25,13 +26,16 @@ def fit(
     *,
     task: str | None = None,
     labels: ArrayLike | None = None,
-    standardize: bool = True,
+    standardize: Scale = True,
     metric: MetricLike = "sqeuclidean",
     n_representatives: int | None = None,
     n_jobs: int | None = None,
     progress: Progress | None = None,
 ) -> ClassificationModel | RegressionModel:
     """Train a method on all the bags, just as each fold of ``evaluate`` trains it on some.
+
+    A patient's bags, and copies, stay together in every inner fold. ``model.notes_`` says where
+    milviz has found any by itself.
 
     Parameters
     ----------
@@ -63,10 +67,16 @@ def fit(
     options = {"metric": metric, "n_representatives": n_representatives, "n_jobs": n_jobs}
     seed = int(check_random_state(random_state).randint(2**31 - 1))
     estimator = seeded(build_method(method, target, **options), seed)
-    standardize = bool(standardize) and not keeps_units(metric)
-    if target.task == "regression":
-        return RegressionModel(estimator, standardize=standardize).fit(bags)
+    standardize = not keeps_units(metric) and standardize
+    if not isinstance(target, Classes):
+        return RegressionModel(estimator, standardize=standardize).train(bags, target)
+    # With these settings, a clone that is fitted on other bags has the same positive class.
     model = ClassificationModel(
-        estimator, standardize=standardize, task=target.task, positive=positive, random_state=seed
+        estimator,
+        standardize=standardize,
+        task=target.task,
+        positive=target.positive if isinstance(target, Binary) and not target.is_open else None,
+        classes=tuple(bags.classes.tolist()),
+        random_state=seed,
     )
-    return model.fit(bags, progress=progress)
+    return model.train(bags, target, progress)

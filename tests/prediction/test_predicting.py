@@ -86,3 +86,30 @@ def test_instances_that_tie_are_counted_and_not_named_as_the_most_telling():
     new = milviz.Bags([np.repeat(known[0][:1], 9, axis=0)])
     prediction = milviz.predict(milviz.fit(known, "simple_mil"), known, new)
     assert prediction.columns()["most telling instances"].tolist() == ["(9 with the same score)"]
+
+
+def test_the_nearest_bags_are_by_the_models_own_measure_and_metric():
+    model = milviz.fit(KNOWN, "hausdorff+knn", metric="manhattan", standardize=False)
+    prediction = milviz.predict(model, KNOWN, NEW)
+    matrix = milviz.pairwise(NEW, KNOWN, "hausdorff", metric="manhattan")
+    assert prediction.dissimilarities[:, 0] == pytest.approx(matrix.min(axis=1))
+    result = milviz.evaluate(KNOWN, "hausdorff+knn", metric="manhattan", repeats=1, folds=2)
+    assert result.distance == model.distance_ == prediction.distance
+
+
+def test_a_patient_in_both_files_is_found_by_structure(model):
+    known = KNOWN.replace(metadata={"MRN": np.arange(30) + 5000})
+    new = NEW.replace(metadata={"MRN": np.r_[5000:5003, 6000:6027]})
+    assert np.flatnonzero(milviz.predict(model, known, new).seen).tolist() == [0, 1, 2]
+
+
+def test_only_a_whole_copy_counts_as_seen_whatever_the_measure(model):
+    new = Bags([KNOWN[0][::-1], np.vstack([KNOWN[1][:1], NEW[1]])])
+    for measure in ("mean_mean", "min_min"):
+        assert milviz.predict(model, KNOWN, new, measure).seen.tolist() == [True, False]
+
+
+def test_a_bag_whose_values_are_all_strays_is_still_far():
+    known = Bags(np.linspace(0, 1, 12).reshape(12, 1, 1), np.arange(12) > 5)
+    prediction = milviz.predict(milviz.fit(known, "lda_mean"), known, [[[0.5]], [[1e3]]])
+    assert prediction.far.tolist() == [False, True]
