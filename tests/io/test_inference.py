@@ -44,6 +44,7 @@ def test_a_clock_is_no_feature_but_a_duration_is(tmp_path):
 def test_what_is_constant_within_bags_is_no_feature_even_if_none_is_left():
     table = CELLS.assign(x=PIXELS[0], y=PIXELS[1], weight=BAG * 1.5, f9=BAG % 7 / 3)
     assert list(load(table).metadata) == ["weight", "f9"]
+    table["X"] = np.cumsum(1 + WITHIN)  # R's row names, after some rows were dropped
     with pytest.raises(DataError, match=r"no numeric features.*weight.*one value for each bag"):
         load(table.drop(columns=["CD3", "CD8", "f9"]), x="x", y="y")
 

@@ -93,7 +93,8 @@ def counts_rows(column: Column, bag: Column) -> bool:
 
 def rises(column: Column) -> bool:
     """Whether its whole numbers rise from each row to the next, as row numbers with gaps do."""
-    return column.is_whole and bool((np.diff(np.nan_to_num(column.numbers)) > 0).all())
+    parts = (column.numbers_in(rows) for rows in (slice(_PROBE), slice(None)))
+    return column.is_whole and all((np.diff(np.nan_to_num(part)) > 0).all() for part in parts)
 
 
 def explains_labels(column: Column, bag: Column, label: Column) -> bool:

@@ -17,6 +17,8 @@ from milviz.io.tables.table import Table
 
 # In fewer rows than this, a measurement may well repeat, or run 1, 2, 3, by chance.
 _ROWS_TO_BE_SURE = 12
+# Sorted by a count, so many rows would have two alike. Row numbers with gaps have none.
+_ROWS_WITHOUT_A_TIE = 100
 # In a wider table, the columns this far from both ends are looked at together, not one by one.
 _MARGIN = 250
 _MOST_TEXT_COLUMNS = 2000
@@ -73,7 +75,7 @@ def is_spoilt_feature(column: Column) -> bool:
 
 def numbers_the_rows(table: Table, column: Column, bag: Column) -> bool:
     is_first, is_long = column is table.columns[0], len(column) >= _ROWS_TO_BE_SURE
-    if is_first and is_long and patterns.rises(column):
+    if ((is_first and is_long) or len(column) >= _ROWS_WITHOUT_A_TIE) and patterns.rises(column):
         return True
     return (is_first or is_long) and patterns.counts_rows(column, bag)
 
