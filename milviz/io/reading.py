@@ -34,6 +34,16 @@ def to_bags(opened: Table | Bags, options: Options, like: Bags | None = None) ->
     return _with_features_of(like, _guessed_beside(like, table, options), options)
 
 
+def unmatched(first: Bags, second: Bags) -> tuple[list[str], list[str]]:
+    """The columns that described the first file's bags and the second lacks, and its extra ones."""
+    if first.schema is None or second.schema is None:
+        return [], []
+    one, other = Schema.of(first.schema), Schema.of(second.schema)
+    wanted = dict.fromkeys([*one.roles.values(), *one.metadata])
+    lacking = [name for name in wanted if name in one.columns and name not in other.columns]
+    return lacking, [name for name, why in other.dropped.items() if why == "extra"]
+
+
 def new_parts(opened: Table | Bags, options: Options, like: Bags) -> dict[bool | None, Bags]:
     """A second file's labelled bags and then its unlabelled ones, by their ``labelled`` option."""
     if isinstance(opened, Bags):
@@ -90,7 +100,7 @@ def options_like(like: Bags, options: Options) -> Options:
 
 
 def _matched(table: Table, schema: Schema, options: Options) -> tuple[Table, Schema]:
-    table = matching.renamed(table, schema, options)
+    table, schema = matching.renamed(table, schema, options)
     if text := schema.options.get("text"):
         bag = None if schema.origins["bag"] == "format" else schema.bag
         table = with_sentences(table, replace(options, text=text, bag=bag))

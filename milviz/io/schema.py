@@ -10,7 +10,7 @@ from milviz.errors import DataError
 Kept = Literal[
     "describes", "text", "id", "split", "label", "some labels", "per bag", "position", "clock"
 ]
-Dropped = Literal["ignored", "empty", "counter", "label copy"]
+Dropped = Literal["ignored", "empty", "counter", "label copy", "extra"]
 # Who gave a column its role.
 Origin = Literal["user", "format", "name", "values"]
 

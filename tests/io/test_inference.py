@@ -144,8 +144,9 @@ def test_a_patient_whose_bags_differ_in_label_is_still_the_group(name):
     assert len(set(load(CELLS.assign(label=BAG % 2, **{name: BAG // 2})).groups)) == 20
 
 
-def test_a_site_is_no_group():
-    assert load(CELLS.assign(site_id=BAG % 3, ward=[f"w{n % 9}" for n in BAG])).groups is None
+def test_a_site_or_a_studys_arm_is_no_group():
+    others = {"site_id": BAG % 9, "ward": [f"w{n % 9}" for n in BAG], "group": BAG % 2}
+    assert load(CELLS.assign(**others)).groups is None
 
 
 @pytest.mark.parametrize("label", [BAG % 2, BAG // 2 % 2])

@@ -96,6 +96,22 @@ def test_a_files_unlabelled_bags_and_a_second_file_are_predicted(tmp_path, monke
     assert "is a pickle" in app.error[0].value and "12 new bags: " in text_of(app)
 
 
+def test_a_second_files_columns_can_be_matched(tmp_path, monkeypatch):
+    known, new = cohort_table(cohort(0, 30)), cohort_table(cohort(1, 12), "new")
+    monkeypatch.chdir(tmp_path)
+    known.rename(columns={"subtype": "label"}).to_csv("known.csv", index=False)
+    new.rename(columns={"f1": "size"}).to_csv("new.csv", index=False)
+    app = drop(open_page("data"), {"known.csv": (tmp_path / "known.csv").read_text()})
+    go_to(app, "classify", view="predict", methods="lda_mean")
+    drop(app, {"new.csv": (tmp_path / "new.csv").read_text()})
+    assert "lacks 1 column that the first file has" in app.warning[0].value
+    app.selectbox("match_f1").select("size").run()
+    expected = milviz.fit(cohort(0, 30), "lda_mean").predict(cohort(1, 12)).tolist()
+    assert app.dataframe[0].value["Predicted"].tolist() == expected
+    assert "External test" in text_of(app.selectbox("match_label").select("subtype").run())
+    assert run_shown_python(app)["prediction"].predictions.tolist() == expected
+
+
 def test_a_regression_can_show_the_same_best_method_twice_while_it_runs(monkeypatch):
     cross_validate = comparison.cross_validate
 

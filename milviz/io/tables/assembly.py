@@ -242,11 +242,10 @@ class _Assembly:
         shown = [*(column.name for column in columns), *schema.matrix]
         if not shown:
             remedy = "Words can give features: choose a text column, or categories to keep."
-            raise DataError(
-                " ".join(
-                    [f"{table.name} has no numeric features.", *notes_on_columns(schema), remedy]
-                )
-            )
+            axes = [schema.roles[axis] for axis in "xy" if axis in schema.roles]
+            beside = f" beside the coordinates {listed(axes)}" if axes else ""
+            lacks = f"{table.name} has no numeric features{beside}."
+            raise DataError(" ".join([lacks, *notes_on_columns(schema), remedy]))
         stored = [each.dtype for each in (*columns, matrix) if each is not None]
         dtype = feature_type(self.options.dtype, stored, (table.n_rows, len(shown)), table.name)
         values = gather(columns, matrix, self.order, dtype, table.name)

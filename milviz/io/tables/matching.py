@@ -6,7 +6,7 @@ from dataclasses import replace
 from milviz.bags.types import level_text
 from milviz.errors import DataError
 from milviz.io.options import ROLES, Options
-from milviz.io.schema import Schema
+from milviz.io.schema import Dropped, Schema
 from milviz.io.tables.column import Column
 from milviz.io.tables.keys import bag_keys, source_of
 from milviz.io.tables.metadata import missing_words
@@ -89,27 +89,18 @@ def can_match(table: Table, schema: Schema) -> bool:
     return lacks_label or len(table.columns) == len(schema.columns)
 
 
-def renamed(table: Table, schema: Schema, options: Options) -> Table:
-    """The table with the schema's name for each column that it has, and without the others."""
-    if table.has_header:
-        pairs = paired(schema.columns, table.names, _matches(table, schema, options))
-    else:
-        is_whole = len(table.columns) == len(schema.columns)
-        titles = [name for name in schema.columns if is_whole or name != schema.roles["label"]]
-        pairs = {name: at for at, name in enumerate(titles)}
+def renamed(table: Table, schema: Schema, options: Options) -> tuple[Table, Schema]:
+    """The table with the schema's name for each column, and a schema that drops its others."""
+    pairs = _pairs(table, schema, options)
     columns = {name: table.columns[at] for name, at in pairs.items()}
-    taken = set(pairs.values())
-    spare = [c for at, c in enumerate(table.columns) if at not in taken and c.use != "spare"]
-    text = schema.options.get("text")
-    # Documents that have no ids are numbered, and the features of text are yet to be computed.
-    needed = [] if text and schema.origins["bag"] == "format" else list(schema.bag)
-    needed = [name if name in schema.columns else source_of(name) for name in needed]
-    needed += [*filter(None, [text]), *(schema.features if table.matrix is None else ())]
-    if lacking := [name for name in needed if name not in columns]:
+    taken = set(columns.values())
+    spare = [column for column in table.columns if column not in taken and column.use != "spare"]
+    if lacking := [name for name in _needed(table, schema) if name not in columns]:
         raise LackingColumns(table.name, lacking, [column.name for column in spare])
     absent = [name for name in schema.features if name not in columns]
     matrix = None
-    if rest := [*absent, *(() if text else schema.matrix)]:
+    # The features of text are yet to be computed.
+    if rest := [*absent, *(() if "text" in schema.options else schema.matrix)]:
         # What the first file had as columns may be a matrix here, or the reverse.
         pool = table.matrix_columns or spare
         is_all = len(absent) == len(schema.features) and "ignored" not in schema.dropped.values()
@@ -119,23 +110,37 @@ def renamed(table: Table, schema: Schema, options: Options) -> Table:
             matrix = table.matrix if order == list(range(len(pool))) else table.matrix[:, order]
         else:
             columns |= {name: pool[at] for name, at in zip(rest, order, strict=True)}
-        used = {pool[at] for at in order}
-        spare = [column for column in spare if column not in used]
-    for role in ("label", "group"):
-        if getattr(options, role) == "" and schema.roles.get(role) not in schema.bag:
-            columns.pop(schema.roles.get(role, ""), None)
-    extra = listed((column.name for column in spare), 20)
+        taken |= {pool[at] for at in order}
+    dropped: dict[str, Dropped] = {n: why for n, why in schema.dropped.items() if n in columns}
+    dropped |= {c.name: "extra" for c in spare if c not in taken and c.name not in columns}
     return replace(
         table,
         columns=[c if c.name == name else replace(c, name=name) for name, c in columns.items()],
         matrix=matrix,
         matrix_names=None if matrix is None else schema.matrix,
         declared={},
-        notes=[
-            *table.notes,
-            *([f"Left out {extra}, which the first file lacks."] if spare else []),
-        ],
-    )
+    ), replace(schema, dropped=dropped)
+
+
+def _pairs(table: Table, schema: Schema, options: Options) -> dict[str, int]:
+    """The position in the table of each of the schema's columns that it has."""
+    if table.has_header:
+        pairs = paired(schema.columns, table.names, _matches(table, schema, options))
+    else:
+        is_whole = len(table.columns) == len(schema.columns)
+        titles = [name for name in schema.columns if is_whole or name != schema.roles["label"]]
+        pairs = {name: at for at, name in enumerate(titles)}
+    unwanted = {name for role, name in schema.roles.items() if getattr(options, role) == ""}
+    return {name: at for name, at in pairs.items() if name not in unwanted or name in schema.bag}
+
+
+def _needed(table: Table, schema: Schema) -> list[str]:
+    """The columns without which there are no bags. A matrix may stand for the features."""
+    text = [schema.options["text"]] if "text" in schema.options else []
+    # Documents that have no ids are numbered.
+    bag = [] if text and schema.origins["bag"] == "format" else schema.bag
+    bag = [name if name in schema.columns else source_of(name) for name in bag]
+    return [*bag, *text, *(schema.features if table.matrix is None else ())]
 
 
 def narrowed(table: Table, schema: Schema) -> tuple[Table, Schema]:
@@ -163,7 +168,6 @@ def narrowed(table: Table, schema: Schema) -> tuple[Table, Schema]:
         features=[*schema.features, *(schema.matrix if in_columns else ())],
         matrix=() if in_columns else schema.matrix,
         metadata={name: why for name, why in schema.metadata.items() if name in columns},
-        dropped={name: why for name, why in schema.dropped.items() if name in columns},
         types={n: _allowing(t, columns[n]) for n, t in schema.types.items() if n in columns},
     )
 

@@ -47,7 +47,8 @@ _RANKS = {
 }
 _CREATURES = _PEOPLE | _set("animal mouse rat individual volunteer mrn")
 _POSITIONS = _set("coord coords coordinate tile patch position pos centroid center centre location")
-_POSITIONS |= _set("box bbox spatial")
+_POSITIONS |= _set("spatial px box bbox")
+_AXES_OF_PICTURES = {"0": "y", "row": "y", "1": "x", "col": "x", "column": "x"}
 _CLOCKS = _set("time timestamp clock t seconds ms frame zeit temps tiempo")
 _DURATIONS = _set("time times survival days weeks months years duration futime tte followup")
 _DURATIONS |= _set("os pfs dfs rfs dss pfi")
@@ -78,7 +79,7 @@ def words_of(name: str) -> tuple[str, ...]:
 def rank_as(role: str, name: str) -> int | None:
     """How well ``name`` fits ``role``: 0 is the best, and None is not at all."""
     if role in ("x", "y"):
-        return 0 if axis_of(name) == role else None
+        return int("box" in name.lower()) if axis_of(name) == role else None
     return _RANKS[role].get("".join(words_of(_SOURCE.sub("", name))))
 
 
@@ -88,9 +89,8 @@ def axis_of(name: str) -> str | None:
     if len(words) == 1:
         word = words[0]
         words = (word[1:], word[:1]) if word[1:] in _POSITIONS else (word[:-1], word[-1:])
-    if words[-2:-1] == ("centroid",):
-        # scikit-image numbers the axes, from the rows.
-        words = (*words[:-1], {"0": "y", "1": "x"}.get(words[-1], words[-1]))
+    if len(words) == 2 and "centroid" in words:
+        words = tuple(_AXES_OF_PICTURES.get(word, word) for word in words)
     axes = [word for word in words if word in ("x", "y", "z")]
     return axes[0] if len(axes) == 1 and not _POSITIONS.isdisjoint(words) else None
 
@@ -98,7 +98,7 @@ def axis_of(name: str) -> str | None:
 def names_people(name: str) -> bool:
     """Whether it names patients or the like, as "mouse_id" does and "patient_age" does not."""
     words = words_of(name)
-    is_id = bool(words) and words[-1] in _CREATURES | _ID_WORDS | {"barcode"}
+    is_id = len(words) == 1 or not {*_ID_WORDS, "barcode", "mrn"}.isdisjoint(words[-1:])
     return rank_as("group", name) == 1 or (is_id and not _CREATURES.isdisjoint(words))
 
 
@@ -139,6 +139,7 @@ def names_an_id(name: str) -> bool:
         return True
     # "refractive index" and "atomic number" are measurements, so those endings need a known stem.
     known = words[0] in ("row", "line", "record", "object") and words[-1] in _ID_WORDS
+    known |= "objectnumber" in "".join(words)
     return known or words[-1] in ("id", "ids", "idx", "uid", "uuid") or words[0] == "id"
 
 

@@ -18,6 +18,7 @@ _REASONS: dict[Kept | Dropped, str] = {
     "position": f"a position. {_KEEP}",
     "clock": f"a clock, which only rises within each bag. {_KEEP}",
     "ignored": "as you asked",
+    "extra": "not in the first file",
     "empty": "empty",
     "counter": "row numbers",
     "label copy": "a copy of the label",

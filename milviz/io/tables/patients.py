@@ -20,33 +20,42 @@ _FEWEST_PATIENTS, _MOST_BAGS_A_PATIENT = 7, 10
 
 def find_group(roles: Roles, described: dict[Column, AnyArray]) -> tuple[Column, Origin] | None:
     """``described`` has each bag's value of the columns that describe bags."""
-    table, bag, label = roles.table, roles.columns["bag"], roles.columns.get("label")
+    bag, label = roles.columns["bag"], roles.columns.get("label")
     parts = [column for column in roles.bag_parts if column is not bag]
+
+    def could_group(column: Column) -> bool:
+        # A column called "group" or "animal" may as well be a study's arms, or its classes.
+        return len(column.distinct) > 2 and not (label and patterns.are_equivalent(column, label))
+
     for column in named_for("group", [*parts, *roles.free], every_rank=True):
-        # A patient that changes within a bag is a fault to report; a mere "group" is not.
-        if names.rank_as("group", column.name) == 1 or (label and patterns.determines(bag, column)):
+        # A patient that changes within a bag is a fault to report.
+        if names.names_people(column.name) or (could_group(column) and column in described):
             return column, "name"
-    nesting = [column for column in described if 1 < len(column.distinct) < len(bag.distinct)]
-    whole = bag if parts or bag in table.columns else column_for(table, source_of(bag.name))
-    starts = [part_of(whole, which) for which in ([] if parts else beginnings(bag))]
-    starts = [column for column in starts if _divides_finely(column, bag)]
-    by_structure = {column: described[column] for column in nesting}
-    by_structure |= {
-        each: values for each in starts if (values := bag_values(each, bag)) is not None
-    }
+    nesting = [c for c in described if could_group(c) and len(c.distinct) < len(bag.distinct)]
+    # The last part of a bag's name is its number within the patient, unless it is text.
+    outer = [c for c in parts if c in nesting and (c is not parts[-1] or c.kind == "text")]
+    ids = [*outer, *(column for column in nesting if names.names_an_id(column.name))]
+    ids = [column for column in ids if not names.names_a_covariate(column.name)]
+    values = {column: described[column] for column in nesting} | _starts_of_ids(roles)
     found = (
         [column for column in nesting if names.names_people(column.name)]
-        or _fixing_the_label(by_structure, bag, label)
-        or [each for each in parts[:-1] if label and _is_finer_than_classes(each, label)]
+        or _fixing_the_label(values, bag, label)
+        or [c for c in outer if c in ids and label and patterns.determines(c, label)]
         # A patient's tumour and normal tissue differ in label, and still belong together.
-        or [
-            column
-            for column in nesting
-            if _divides_finely(column, bag)
-            and (column in parts[:-1] or names.names_an_id(column.name) or _is_text(column, parts))
-        ]
+        or [column for column in ids if _divides_finely(column, bag)]
     )
     return (min(found, key=lambda column: len(column.distinct)), "values") if found else None
+
+
+def _starts_of_ids(roles: Roles) -> dict[Column, AnyArray]:
+    """Such as P7 of the bag P7_left, with each bag's value."""
+    bag = roles.columns["bag"]
+    if len(roles.bag_parts) > 1:
+        return {}
+    whole = bag if bag in roles.table.columns else column_for(roles.table, source_of(bag.name))
+    starts = (part_of(whole, which) for which in beginnings(bag))
+    found = {start: bag_values(start, bag) for start in starts if _divides_finely(start, bag)}
+    return {start: values for start, values in found.items() if values is not None}
 
 
 def _fixing_the_label(
@@ -71,12 +80,3 @@ def _fixing_the_label(
 def _divides_finely(column: Column, bag: Column) -> bool:
     least = max(_FEWEST_PATIENTS, len(bag.distinct) / _MOST_BAGS_A_PATIENT)
     return least <= len(column.distinct) < len(bag.distinct)
-
-
-def _is_finer_than_classes(column: Column, label: Column) -> bool:
-    return len(column.distinct) > len(label.distinct) and patterns.determines(column, label)
-
-
-def _is_text(column: Column, parts: list[Column]) -> bool:
-    """The last part of a bag's name is its number within the patient, unless it is text."""
-    return column in parts and column.kind == "text"

@@ -70,7 +70,10 @@ def is_spoilt_feature(column: Column) -> bool:
     if column.declared:
         return False
     numbers = column.numbers[np.isfinite(column.numbers)]
-    return bool(len(numbers) and (names.names_a_feature(column.name) or (numbers % 1).any()))
+    return bool(
+        len(numbers)
+        and (names.names_a_feature(column.name) or 20 * np.count_nonzero(numbers % 1) > len(column))
+    )
 
 
 def numbers_the_rows(table: Table, column: Column, bag: Column) -> bool:

@@ -13,7 +13,7 @@ from milviz.bags.relabelling import has_value, relabel
 from milviz.datasets.loading import open_files
 from milviz.errors import DataError
 from milviz.io.options import Options, Question
-from milviz.io.reading import new_parts, options_like
+from milviz.io.reading import new_parts, options_like, unmatched
 from milviz.io.tables.matching import LackingColumns
 from milviz.io.tables.missing import MissingCells
 from milviz.runtime.parallel import Progress
@@ -77,7 +77,7 @@ def _second_file(known: Bags) -> list[NewBags]:
     if (opening := held.get("file")) is None:
         return []
     if held.get("known") != known.fingerprint:
-        held.update(known=known.fingerprint, options=Options(), lacking=None, read=None)
+        held.update(known=known.fingerprint, options=Options(), read=None)
     if held["read"] != (options := held["options"]):
         work = partial(_read, opening, known, options)
         try:
@@ -86,37 +86,49 @@ def _second_file(known: Bags) -> list[NewBags]:
             st.button("Carry on without it", on_click=held.clear)
             raise
         held["read"] = options
-    outcome = held["outcome"]
-    if isinstance(outcome, LackingColumns):
-        held["lacking"] = held["lacking"] or outcome
-        advice = " Choose what this file calls each." if outcome.spare else ""
-        st.warning(f"{escape(outcome.summary)}{advice}")
-    elif isinstance(outcome, MissingCells):
-        st.warning(escape(f"{outcome.summary}, the first at {outcome.cells[0]}."))
-        row = st.container(horizontal=True)
-        for remedy in filter(_REMEDIES.__contains__, outcome.remedies):
-            row.button(_REMEDIES[remedy], on_click=partial(_choose, missing=remedy))
-    elif isinstance(outcome, Question):
-        st.warning(escape(f"{opening.name}: {outcome.question}"))
-        row = st.container(horizontal=True)
-        for title, changes in list(outcome.answers.items())[:_MOST_PICKERS]:
-            row.button(escape(title), on_click=partial(_choose, **changes))
-    elif isinstance(outcome, DataError):
-        st.error(escape(outcome))
-    if held["lacking"] is not None and held["lacking"].spare:
-        _matching(held["lacking"], options.match)
-    return [] if isinstance(outcome, DataError) else list(outcome)
+    if isinstance(outcome := held["outcome"], DataError):
+        _show_error(outcome, opening.name)
+        lacks = (
+            (outcome.lacking, outcome.spare) if isinstance(outcome, LackingColumns) else ([], [])
+        )
+        _matching(*lacks, options.match)
+        return []
+    lacking, spare = unmatched(known, outcome[0].bags)
+    if options.match or (lacking and spare):
+        with st.expander(f"Match the columns of {escape(opening.name)}"):
+            _matching(lacking, spare, options.match)
+    return list(outcome)
 
 
-def _matching(error: LackingColumns, match: Mapping[str, str]) -> None:
-    """A picker for each column that the file lacks. Those that are answered stay, to be changed."""
-    unanswered = [name for name in error.lacking if name not in match][:_MOST_PICKERS]
+def _show_error(error: DataError, name: str) -> None:
+    """With a button for each remedy."""
+    answers: Mapping[str, dict[str, Any]] = {}
+    if isinstance(error, LackingColumns):
+        advice = " Choose what this file calls each." if error.spare else ""
+        st.warning(f"{escape(error.summary)}{advice}")
+    elif isinstance(error, MissingCells):
+        st.warning(escape(f"{error.summary}, the first at {error.cells[0]}."))
+        answers = {
+            text: {"missing": key} for key, text in _REMEDIES.items() if key in error.remedies
+        }
+    elif isinstance(error, Question):
+        st.warning(escape(f"{name}: {error.question}"))
+        answers = error.answers
+    else:
+        st.error(escape(error))
     row = st.container(horizontal=True)
-    for name in (name for name in error.lacking if name in match or name in unanswered):
-        key = f"match_{name}"
-        st.session_state[key] = match.get(name)
+    for title, changes in list(answers.items())[:_MOST_PICKERS]:
+        row.button(escape(title), on_click=partial(_choose, **changes))
+
+
+def _matching(lacking: Sequence[str], spare: Sequence[str], match: Mapping[str, str]) -> None:
+    """A picker for each column that the file lacks. Those that are answered stay, to be changed."""
+    row = st.container(horizontal=True)
+    for name in dict.fromkeys([*match, *(lacking[:_MOST_PICKERS] if spare else ())]):
+        st.session_state[key := f"match_{name}"] = match.get(name)
+        choices = [*filter(None, [match.get(name)]), *spare]
         label, answer = f"{escape(name)} is called", partial(_match, name, key)
-        row.selectbox(label, error.spare, None, key=key, on_change=answer, width=200)
+        row.selectbox(label, choices, None, key=key, on_change=answer, width=200)
 
 
 def _match(name: str, key: str) -> None:
