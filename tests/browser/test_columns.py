@@ -39,12 +39,10 @@ def test_each_column_keeps_its_type_on_every_page(page):
     drop(page, "cohort.csv", table(0, 150))
     expect(page.get_by_text("Loaded cohort.csv: 150 bags")).to_be_visible()
     settle(page)
-    page.screenshot(path="/tmp/columns_0.png")
     page.get_by_role("tab", name="Columns").click()
     assert_types(page, label="Category", hospital="Category", age="Number", stage="Ordered")
     expect(page.locator(".st-key-Order-of-stage")).to_contain_text("".join(STAGES))
     settle(page)
-    page.screenshot(path="/tmp/columns_1.png")
 
     select(page, "Type-of-hospital", "Number")
     page.reload()
@@ -61,7 +59,6 @@ def test_each_column_keeps_its_type_on_every_page(page):
     settle(page)
     select(page, "colour_by", "stage")
     expect(chart(page, "bag_map").locator(".legendtext")).to_have_text(STAGES)
-    page.screenshot(path="/tmp/columns_2.png")
     select(page, "colour_by", "age")
     expect(chart(page, "bag_map").locator(".colorbar")).to_be_visible()
 
@@ -69,7 +66,6 @@ def test_each_column_keeps_its_type_on_every_page(page):
     page.get_by_role("link", name="Classify", exact=True).click()
     expect(page.get_by_text("R²").first).to_be_visible()
     settle(page)
-    page.screenshot(path="/tmp/columns_3.png")
     page.get_by_role("tab", name="Predict new bags").click()
     expect(page.get_by_text("A file or a folder of new bags")).to_be_visible()
     # Alone, six ages would be six classes.
@@ -78,6 +74,5 @@ def test_each_column_keeps_its_type_on_every_page(page):
     with page.expect_download() as download:
         page.get_by_role("button", name="Predictions").click()
     settle(page)
-    page.screenshot(path="/tmp/columns_4.png")
     predicted = pd.read_csv(download.value.path())["predicted"]
     assert np.abs(predicted - new["age"][::4].to_numpy()).mean() < 4
