@@ -131,7 +131,9 @@ def exact_array(cells: list[Any]) -> AnyArray:
     """An array of the cells, which holds objects where floats would round an id."""
     array = np.array(cells)
     is_large = array.dtype.kind == "f" and (np.abs(array) >= 2**53).any()
-    if is_large and any(isinstance(cell, int | np.integer) and abs(cell) > 2**53 for cell in cells):
+    if is_large and any(
+        isinstance(cell, int | np.integer) and abs(int(cell)) > 2**53 for cell in cells
+    ):
         return np.array(cells, dtype=object)
     return array
 

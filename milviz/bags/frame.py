@@ -61,7 +61,7 @@ def _as_pandas(values: AnyArray, its_type: ColumnType) -> Any:
     if its_type == "date":
         return values.astype("datetime64[us]")
     if its_type in ("number", "text"):
-        return np.where(known(values), values, None) if is_text(values) else values
+        return np.where(known(values), values, np.array(None)) if is_text(values) else values
     if its_type.order and is_text(values):
         ranks = np.nan_to_num(its_type.numbers(values), nan=-1).astype(int)
         return pd.Categorical.from_codes(ranks, pd.Index(its_type.order), ordered=True)

@@ -37,7 +37,9 @@ def scale_order(levels: Sequence[str]) -> list[str] | None:
     """The levels from lowest to highest, if they are all steps of one scale."""
     words = [" ".join(level.lower().replace("_", " ").split()) for level in levels]
     bare = [_FILLER.sub("", word).strip() for word in words]
-    scales = ([(ranks[word], "") if word in ranks else None for word in bare] for ranks in _RANKS)
+    scales: list[list[Rank | None]] = [
+        [(ranks[word], "") if word in ranks else None for word in bare] for ranks in _RANKS
+    ]
     for found in (*scales, _roman(bare), _numbered(words), _ranges(words)):
         ranks = [rank for rank in found if rank is not None]
         if len(ranks) == len(levels) and len(set(ranks)) > 1:

@@ -74,7 +74,7 @@ class ColumnType(str):
             return values.astype(np.float64)
         given = known(values)
         levels, codes = np.unique(values[given], return_inverse=True)
-        numbers, places = np.full(len(values), np.nan), np.arange(len(levels))
+        numbers, places = np.full(len(values), np.nan), np.arange(len(levels), dtype=np.float64)
         if self == "date":
             places = levels.astype("datetime64[s]").astype(np.int64) / 86400
         elif self.order:

@@ -19,7 +19,7 @@ from milviz.dissimilarity.instances import check_metric, keeps_units
 from milviz.errors import DataError
 from milviz.evaluation.fold import Experiment
 from milviz.evaluation.protocol import held_out_folds, random_folds
-from milviz.evaluation.result import Evaluation, Standardize
+from milviz.evaluation.result import Comparison, Evaluation, Standardize
 from milviz.evaluation.schedule import Outcomes, run_methods
 from milviz.runtime.checks import check_count, check_seed
 from milviz.runtime.parallel import Progress
@@ -109,7 +109,7 @@ def evaluate(
     return result
 
 
-def compare(bags: BagsLike, methods: Methods, *args: Any, **options: Any) -> dict[str, Evaluation]:
+def compare(bags: BagsLike, methods: Methods, *args: Any, **options: Any) -> Comparison:
     """``evaluate`` several methods on the same folds, with each fold's matrices computed once.
 
     Parameters
@@ -120,6 +120,7 @@ def compare(bags: BagsLike, methods: Methods, *args: Any, **options: Any) -> dic
     Returns
     -------
     dict of Evaluation
+        Its ``to_frame()`` has a row for each method, with the score and its 95% interval.
 
     Examples
     --------
@@ -129,7 +130,7 @@ def compare(bags: BagsLike, methods: Methods, *args: Any, **options: Any) -> dic
     True
     """
     results = {result.method: result for result in evaluate_each(bags, methods, *args, **options)}
-    return {name: results[name] for name in _by_name(methods)}
+    return Comparison((name, results[name]) for name in _by_name(methods))
 
 
 def evaluate_each(

@@ -15,10 +15,10 @@ from milviz.bags.checks import read_only
 from milviz.bags.splits import left_out_together
 from milviz.bags.targets import Binary, Target
 from milviz.bags.targets.base import mean_scores
+from milviz.runtime.tabular import Tabular
+from milviz.runtime.wording import counted
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from milviz.dissimilarity import Distance
 
 Standardize = bool | Literal["once", "unbounded"]
@@ -26,7 +26,7 @@ Standardize = bool | Literal["once", "unbounded"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evaluation:
+class Evaluation(Tabular):
     """Every bag's out-of-fold score in every repeat, and the figures that follow from them.
 
     It also has the ``figures`` of its target: for classes ``auc``, ``class_aucs``, ``fold_aucs``,
@@ -88,16 +88,16 @@ class Evaluation:
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.target.figures]
 
-    def __repr__(self) -> str:
+    def _headline(self) -> str:
         once = ", scaled once on all bags" if self.standardize == "once" else ""
         positive = "" if self.positive is None else f", positive class {self.positive}"
         folds = (
             f"{self.hold_out} held out" if self.hold_out else f"{self.repeats}×{self.n_folds} folds"
         )
-        notes = "".join(f"\n {note}" for note in self.notes)
+        notes = "".join(f"\n{note}" for note in self.notes)
         return (
-            f"<Evaluation of {self.method}: {self.target.score_name} {self.score:.3f} "
-            f"({self.interval[0]:.3f} to {self.interval[1]:.3f}){positive}, {folds}{once}{notes}>"
+            f"Evaluation of {self.method}: {self.target.score_name} {self.score:.3f} "
+            f"({self.interval[0]:.3f} to {self.interval[1]:.3f}){positive}, {folds}{once}{notes}"
         )
 
     @property
@@ -229,11 +229,28 @@ class Evaluation:
         """The result with one score a bag: of all classes, that of the class this bag was given."""
         return self.against_rest(self.predictions[position]) if self.target.score_shape else self
 
-    def to_frame(self) -> pd.DataFrame:
+    def _table(self) -> dict[str, AnyArray]:
         """A row for each bag in each repeat: its id, label, fold, score and any group."""
-        import pandas as pd
+        return score_columns([self])
 
-        return pd.DataFrame(score_columns([self]))
+
+class Comparison(Tabular, dict[str, Evaluation]):
+    """Each method's result, by its name. ``to_frame()`` has a row for each method."""
+
+    def _headline(self) -> str:
+        notes = dict.fromkeys(note for result in self.values() for note in result.notes)
+        return "\n".join([f"{counted(len(self), 'method')} on the same folds", *notes])
+
+    def _table(self) -> dict[str, list[Any]]:
+        results = list(self.values())
+        return {
+            "method": list(self),
+            results[0].target.score_name if results else "score": [each.score for each in results],
+            "low": [each.interval[0] for each in results],
+            "high": [each.interval[1] for each in results],
+            "family": [each.family for each in results],
+            "seconds": [each.seconds for each in results],
+        }
 
 
 def score_columns(results: Iterable[Evaluation]) -> dict[str, AnyArray]:

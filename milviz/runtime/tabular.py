@@ -26,7 +26,7 @@ class Tabular:
         cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
 
     def _headline(self) -> str:
-        """What the result is, and its main figure, in a line."""
+        """What the result is, and its main figure, in a line. Further lines may hold notes."""
         raise NotImplementedError
 
     def _table(self) -> Mapping[str, Any]:
@@ -49,8 +49,9 @@ class Tabular:
         widths = [max(map(len, column)) for column in columns]
         shown = int((np.cumsum(np.add(widths, 2)) <= _LINE + 2).sum())
         padded = [[cell.ljust(widths[at]) for cell in columns[at]] for at in range(shown)]
+        headline = map(printable, self._headline().split("\n"))
         lines = ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
-        return "\n".join(filter(None, [printable(self._headline()), *lines, _rest(table, shown)]))
+        return "\n".join(filter(None, [*headline, *lines, _rest(table, shown)]))
 
     def _repr_html_(self) -> str:
         table = self._glance()
@@ -59,9 +60,11 @@ class Tabular:
             "<tr>" + "".join(f"<t{tag}>{escape(cell)}</t{tag}>" for cell in row) + "</tr>"
             for tag, row in zip("h" + "d" * _ROWS, zip(*columns, strict=True), strict=False)
         )
+        first, *notes = map(escape, self._headline().split("\n"))
+        headline = "<br>".join([f"<b>{first}</b>", *notes])
         # The classes keep a notebook from setting "$5 to $9" as a formula.
         return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(self._headline())}</b></p>'
+            f'<div class="tex2jax_ignore mathjax_ignore"><p>{headline}</p>'
             f"<table>{rows}</table><p>{_rest(table, len(columns))}</p></div>"
         )
 

@@ -87,3 +87,10 @@ def test_other_bags_have_no_say_in_a_bags_centres():
     one, other = (shrink(read(x), "kmeans", 2)[:30] for x in (frame, with_other_test_bags(frame)))
     assert np.argwhere(one.imputed).tolist() == [[0, 0], [1, 0]]
     np.testing.assert_allclose(one.instances[~one.imputed], other.instances[~one.imputed])
+
+
+def test_a_new_bag_that_lacks_a_feature_altogether_gets_the_training_median():
+    known, new = read(table()), table(1).query("bag == 0").assign(u=np.nan)
+    model, by_hand = milviz.fit(known, "lda_mean"), new.assign(u=table()["u"].median())
+    scores = [model.scores(milviz.load(each, like=known)) for each in (new, by_hand)]
+    np.testing.assert_allclose(*scores)

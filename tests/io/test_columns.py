@@ -153,7 +153,7 @@ def test_a_counter_is_no_feature_even_with_the_name_of_one(table):
 def test_text_and_unwanted_columns(table):
     bags = load(table.assign(remark="fine"), ignore=["f2"])
     assert bags.feature_names.tolist() == ["f1", "f3"]
-    assert bags.notes == ("Left out f2: as you asked.", "Kept remark as metadata: text.")
+    assert bags.notes == ("Left out f2: as you asked.", "Kept remark as metadata: not numbers.")
 
 
 def test_ambiguous_bags_list_the_candidates(table):

@@ -82,7 +82,7 @@ def test_lists_beside_arrays_and_columns_of_bag_files(tmp_path):
 def test_one_long_remark_does_not_stop_a_table_from_loading(monkeypatch):
     monkeypatch.setenv("MILVIZ_MAX_DECODED_MB", "1")
     bags = load(frame(BAGS).assign(remark=["word " * 10_000, *"ab" * 7, "a"]))
-    assert bags.notes == ("Kept remark as metadata: text.",)
+    assert bags.notes == ("Kept remark as metadata: not numbers.",)
 
 
 def test_genes_that_repeat_by_chance_in_a_few_cells_stay():

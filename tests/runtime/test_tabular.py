@@ -1,7 +1,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pytest
 
+import milviz
 from milviz.runtime.tabular import Tabular
 
 
@@ -37,3 +39,27 @@ def test_text_stays_text_in_a_notebook():
     page = Result({"<i>": ["<script>"]})._repr_html_()
     assert "<th>&lt;i&gt;</th></tr><tr><td>&lt;script&gt;</td>" in page
     assert "A &lt;b&gt;result" in page
+
+
+BAGS = milviz.make_three_class(20, random_state=0)
+BAGS = BAGS.replace(ids=[f"<i>{'long ' * 12}{at}" for at in range(len(BAGS))])
+
+
+@pytest.mark.parametrize(
+    ("make", "rows"),
+    [
+        (lambda: BAGS, BAGS.n_instances),
+        (lambda: milviz.evaluate(BAGS, "lda_mean", repeats=2, folds=2), 120),
+        (lambda: milviz.compare(BAGS, ["lda_mean", "bag_size"], repeats=1, folds=2), 2),
+        (lambda: milviz.predict(milviz.fit(BAGS, "lda_mean"), BAGS, BAGS), 60),
+        (lambda: milviz.associations(milviz.pairwise(BAGS), BAGS), 1),
+        (lambda: milviz.instance_kinds(BAGS, 4), 4),
+        (lambda: milviz.datasets.check_health(BAGS), None),
+    ],
+)
+def test_every_result_is_a_table_that_prints_in_a_screenful(make, rows):
+    result = make()
+    frame = result.to_frame()
+    assert len(frame) == rows if rows else len(frame) > 0
+    assert len(repr(result)) < 24 * 80 and repr(result).count("\n") < 20
+    assert "<table>" in result._repr_html_() and "<i>" not in result._repr_html_()

@@ -88,11 +88,13 @@ def mend(
         return values, rows, columns, [f"Dropped {dropped} with {what}: {which}."], None
     values = values.copy()
     for column in affected:
-        if bad[:, column].all():
-            raise DataError(f"{names[column]} has no number to impute from. Drop the column.")
-        values[bad[:, column], column] = np.median(values[~bad[:, column], column])
+        # A few new bags may lack a feature altogether, and a model has a median for it.
+        seen = values[~bad[:, column], column]
+        values[bad[:, column], column] = np.median(seen) if len(seen) else 0
     note = (
         f"Imputed {what} with the median of the column, in {which}. Whatever is trained takes "
         "the median of its own training bags."
     )
+    if empty := [names[column] for column in np.flatnonzero(bad.all(axis=0))]:
+        note += f" There is no number at all in {listed(empty)}, so it is 0 until then."
     return values, rows, columns, [note], bad

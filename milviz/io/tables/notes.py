@@ -9,7 +9,7 @@ from milviz.runtime.wording import listed
 _KEEP = "To use such a column as a feature, choose to keep it"
 _REASONS: dict[Kept | Dropped, str] = {
     "describes": "",
-    "text": "text",
+    "text": "not numbers",
     "id": "an id",
     "split": "a split of the data",
     "label": "another label",

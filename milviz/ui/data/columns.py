@@ -49,8 +49,8 @@ def columns_panel(dataset: Dataset) -> str:
     bags, is_table = (dataset.as_read or dataset).bags, table_in_use() is not None
     rows = _rows_of_table(bags) if is_table else _rows_of_bags(bags)
     st.caption(
-        "A label that is a number is predicted as one, and any other has classes. Colours, Health "
-        "and what shapes the data follow the types too. A change here holds on every page."
+        "A label that is a number is predicted as one, and any other has classes. A change here "
+        "holds on every page."
     )
     if len(rows) > _MOST_ROWS:
         names = [row.name for row in rows]
@@ -186,7 +186,7 @@ def _picker(
 ) -> None:
     st.session_state[label] = value
     if widget == st.selectbox:
-        extra["format_func"] = lambda each: _ROLES.get(each, each).capitalize()
+        extra["format_func"] = lambda each: str(_ROLES.get(each, each)).capitalize()
     widget(
         escape(label),
         options,
@@ -224,7 +224,7 @@ def _recast_file(row: _Row, before: str, role: str) -> None:
     if opening is None or role == row.role:
         return
     options, is_pending = opening.options, False
-    changes = {
+    changes: dict[str, Any] = {
         key: [n for n in getattr(options, key) if n != row.name]
         for key in _ROLES
         if key not in ROLES
