@@ -94,7 +94,9 @@ def associations(
     np.fill_diagonal(products, 0)
     rows, columns, patients = [], bag_columns(bags), grouping(bags).groups
     for column in columns.values():
-        rows.append(permanova(products, column, chosen, patients, permutations, random_state))
+        rows.append(
+            permanova(products, column, chosen, patients, permutations, random_state, bags.sizes)
+        )
         if progress:
             progress(len(rows) / len(columns))
     return Associations(sorted(rows, key=lambda row: (bool(row.untested), -row.excess)))

@@ -4,9 +4,10 @@ This is PERMANOVA (Anderson 2001, Austral Ecology 26) in the form of McArdle and
 Ecology 82), which takes quantities too. With G the bags' centred inner products and H the hat
 matrix of the column, the share is trace(HG) / trace(G).
 
-Small bags scatter more than large ones, so a class of them has a large share by luck alone. The
-shuffles therefore compare the share over what the scatter of each level's own bags would give, as
-Brown and Forsythe's F does.
+Small bags scatter more than large ones, so a class of them has a large share by luck alone, and
+shuffles do not show it. So p is the larger of two. Shuffling the column is exact where all bags
+scatter alike. Mirroring patients through the centre at random (a wild bootstrap) keeps each one's
+own scatter.
 """
 
 from dataclasses import dataclass
@@ -33,7 +34,7 @@ class Association:
     share : float
         The share of the differences that the column explains, from 0 to 1.
     p : float
-        How often a shuffled column stands out as far from the scatter of the bags.
+        How often luck makes the column stand out as far from the scatter of the bags.
     chance : float
         What luck explains on average. It grows with the number of levels, and where a small level's
         bags scatter widely.
@@ -63,8 +64,12 @@ def permanova(
     groups: AnyArray | None,
     permutations: int = 999,
     random_state: int | None = 0,
+    sizes: Ints | None = None,
 ) -> Association:
-    """Test ``column`` on the ``chosen`` bags, whose inner ``products`` these are."""
+    """Test ``column`` on the ``chosen`` bags, whose inner ``products`` these are.
+
+    Give the bags' ``sizes`` if the products may depend on them.
+    """
     # For the column that names the groups, the question is whether groups matter at all.
     groups, column = None if column.names(groups) else groups, column.as_tested
     known = column.known[chosen]
@@ -75,61 +80,66 @@ def permanova(
         reason = "" if products.trace() > 0 else ALL_ALIKE
     if reason:
         return Association(column.name, 0.0, 1.0, 0.0, len(chosen), reason)
-    products = units.means(units.means(products / products.trace()).T)
-    values = column.numbers[chosen][units.first_bags] if column.numeric else units.codes
-    fit = _fit_quantities if column.numeric else _fit_levels
-    fits: list[Floats] = []
-
-    def statistics(rows: AnyArray) -> Floats:
-        fits.append(fit(products, units.bag_counts, rows))
-        shares, noises = fits[-1]
-        return np.asarray(shares / (np.abs(shares) + noises + ROUNDING))
-
-    shuffles = units.shuffles(permutations, np.random.default_rng(random_state))
-    [p] = p_values(statistics(values[None]), (statistics(values[each]) for each in shuffles))
-    (share, noise), (chance, usual_noise) = fits[0][:, 0], np.hstack(fits[1:]).mean(axis=1)
-    chance *= max(1, noise / (usual_noise + ROUNDING))
+    products /= products.trace()
+    hat = _hat(column.design(chosen))
+    # What pairs of independent bags add to the share is zero on average, unless the column matters.
+    owners = np.unique(chosen if groups is None else groups[chosen], return_inverse=True)[1]
+    chance = np.vdot(hat, products * (owners[:, None] == owners)) * (1 + 1 / max(owners.max(), 1))
     # Dissimilarities that no points in space have can give a share outside 0 to 1.
-    share, chance = np.clip([share, chance], 0, 1).tolist()
+    share, chance = np.clip([np.vdot(hat, products), chance], 0, 1).tolist()
+    pairs = _between_pairs(units.means(units.means(products).T))
+    design, random = column.design(chosen[units.first_bags]), np.random.default_rng(random_state)
+    hat = _hat(design)
+    by_size = np.zeros(len(units))
+    if sizes is not None:
+        by_size = _along_size(pairs, hat, units.means(np.log(sizes[chosen])))
+    values, explained = (design[:, 0], _by_line) if column.numeric else (units.codes, _by_levels)
+    shuffled = (explained(pairs, values[each]) for each in units.shuffles(permutations, random))
+    terms, signs = hat * pairs, units.signs(permutations, random)
+    mirrored = ((each @ terms * each).sum(axis=1) + each @ by_size for each in signs)
+    p = max(p_values(terms.sum()[None], each)[0] for each in (shuffled, mirrored))
     return Association(column.name, share, float(p), chance, len(chosen))
 
 
-def _fit_quantities(products: Floats, weights: Ints, rows: AnyArray) -> Floats:
-    rows = rows - np.average(rows, axis=1, weights=weights, keepdims=True)
-    rows /= np.abs(rows).max()
-    rows /= np.sqrt(np.square(rows) @ weights)[:, None]
-    along = rows * (rows * weights @ products)
-    fitted = np.square(rows) * (along @ weights)[:, None]
-    return _share_and_noise(products, weights, along, fitted, weights * np.square(rows))
+def _hat(design: Floats) -> Floats:
+    return design @ np.linalg.pinv(design, rcond=ROUNDING)
 
 
-def _fit_levels(products: Floats, weights: Ints, rows: Ints) -> Floats:
-    levels = rows.max() + 1
-    cells = rows + levels * np.arange(len(rows))[:, None]
-
-    def level_sums(values: AnyArray) -> Floats:
-        return np.bincount(cells.ravel(), np.broadcast_to(values, rows.shape).ravel())[cells]
-
-    parts = weights / level_sums(weights)
-    if levels > _MOST_LEVELS_BY_PRODUCT:
-        pairs = zip(rows, parts, strict=True)
-        along = np.array([(products * (row[:, None] == row)) @ part for row, part in pairs])
-    else:
-        masks = (rows == level for level in range(levels))
-        along = np.asarray(sum(mask * (mask * parts @ products) for mask in masks))
-    leverages = parts - weights / weights.sum()
-    return _share_and_noise(products, weights, along, level_sums(parts * along), leverages)
+def _between_pairs(products: Floats) -> Floats:
+    """Without the diagonal, and without all that a row adds to each of its cells (U-centring)."""
+    count = len(products)
+    pairs = products - np.diag(products.diagonal())
+    rows = (pairs.sum(axis=0) - pairs.sum() / (2 * (count - 1))) / (count - 2)
+    pairs -= rows + rows[:, None]
+    np.fill_diagonal(pairs, 0)
+    return pairs
 
 
-def _share_and_noise(
-    products: Floats, weights: Ints, along: Floats, fitted: Floats, leverages: Floats
-) -> Floats:
-    """For each row, the share that is explained, and the share that the residuals would give.
+def _along_size(pairs: Floats, hat: Floats, sizes: Floats) -> Floats:
+    """What each unit adds to the sum through the sizes of the others, which no mirror turns.
 
-    ``along`` is each unit's product with its fitted point, and ``fitted`` that point's own.
+    An outlying bag is further from a small bag than from a large one. So where a column goes with
+    size, a few such bags move its sum much more than they otherwise would.
     """
-    squares, freedom = products.diagonal(), 1 - leverages - weights / weights.sum()
-    residuals = (squares - 2 * along + fitted) / np.maximum(freedom, ROUNDING)
-    # A level of one unit has no residual, so all of its distance from the centre may be noise.
-    variances = np.where(freedom > ROUNDING, residuals, squares).clip(min=0)
-    return np.array([along @ weights, leverages * variances @ weights])
+    if np.ptp(sizes) < ROUNDING:
+        return 0 * sizes
+    direction = (sizes - sizes.mean()) / np.linalg.norm(sizes - sizes.mean())
+    along = pairs @ direction
+    return np.asarray((hat @ direction) * (2 * along - (along @ direction) * direction))
+
+
+def _by_line(pairs: Floats, rows: AnyArray) -> Floats:
+    rows = rows - rows.mean(axis=1, keepdims=True)
+    rows /= np.abs(rows).max()
+    return np.asarray((rows @ pairs * rows).sum(axis=1) / np.square(rows).sum(axis=1))
+
+
+def _by_levels(pairs: Floats, rows: AnyArray) -> Floats:
+    levels = rows.max() + 1
+    if levels > _MOST_LEVELS_BY_PRODUCT:
+        return np.array(
+            [np.einsum("ij,ij->i", pairs, r[:, None] == r) @ (1 / np.bincount(r)[r]) for r in rows]
+        )
+    masks = ((rows == level).astype(np.float64) for level in range(levels))
+    parts = [(mask @ pairs * mask).sum(axis=1) / mask.sum(axis=1) for mask in masks]
+    return np.asarray(np.sum(parts, axis=0))

@@ -61,6 +61,12 @@ class Units:
         for done in range(0, count, _BATCH):
             yield np.array([self._shuffle(random) for _ in range(min(_BATCH, count - done))])
 
+    def signs(self, count: int, random: np.random.Generator) -> Iterator[Floats]:
+        """Batches of rows with 1 or −1 for each unit, and the same for the units of a group."""
+        for done in range(0, count, _BATCH):
+            shape = min(_BATCH, count - done), self._group.max() + 1
+            yield random.choice([-1.0, 1.0], shape)[:, self._group]
+
     def _shuffle(self, random: np.random.Generator) -> Ints:
         group, sizes = self._group, np.bincount(self._group)
         donor = np.empty_like(sizes)

@@ -133,6 +133,16 @@ def test_a_small_class_that_scatters_widely_is_not_taken_for_different():
     assert abs(np.mean([row.share - row.chance for row in rows])) < 0.02
 
 
+def test_a_class_of_small_bags_is_not_taken_for_different():
+    sizes, random = np.repeat([50, 4], [45, 15]), np.random.default_rng(0)
+    draws = (random.normal(size=(sizes.sum(), 6)) for _ in range(100))
+    cohorts = (Bags.from_instances(each, sizes, labels=sizes < 10) for each in draws)
+    rows = [
+        milviz.associations(milviz.pairwise(bags), bags, permutations=99)[0] for bags in cohorts
+    ]
+    assert sum(row.p <= 0.05 for row in rows) <= 8
+
+
 def test_patients_are_found_by_structure():
     patients = np.arange(120) // 6
     points = POINTS[patients] + 0.1 * POINTS

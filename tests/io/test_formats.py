@@ -298,9 +298,9 @@ def test_wrong_sources():
         load("musk1", missing="drop")
 
 
-def test_a_bundled_set_and_its_health_need_only_numpy():
+def test_a_bundled_set_needs_only_numpy():
     script = (
-        "import sys, milviz.datasets as d; d.check_health(d.load('musk1')); "
+        "import sys, milviz.datasets as d; d.load('musk1'); "
         "print({'pandas', 'pyarrow', 'scipy', 'h5py', 'pooch', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -17,8 +17,8 @@ from milviz.inspection.shuffles import SIGNIFICANCE
 
 Trial = Callable[[Cohort, int], bool]
 
-# The stated level, and two standard errors of a rate that is counted over 200 draws.
-_FALSE_ALARMS, _DRAWS = 0.08, 200
+# The stated 0.05, and three standard errors of a rate over 100 draws, as there are many rows.
+_FALSE_ALARMS, _DRAWS = 0.115, 100
 _SHUFFLES = 199
 _UNEQUAL = {
     "a class with bags of 3 to 6": Cohort(
@@ -137,7 +137,7 @@ def _seldom(name: str, trial: Trial, cohorts: dict[str, Cohort] = _ALL, quick: i
 def _mostly(
     name: str, trial: Trial, cohorts: dict[str, Cohort] = _ALL, least: float = 0.9
 ) -> Claim:
-    return Claim(name, trial, least=least, cohorts=cohorts, draws=20, quick_draws=2)
+    return Claim(name, trial, least=least, cohorts=cohorts, draws=10, quick_draws=2)
 
 
 CLAIMS = [

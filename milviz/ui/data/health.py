@@ -7,6 +7,7 @@ import streamlit as st
 from milviz.bags import Bags
 from milviz.inspection.health import check_health
 from milviz.runtime.wording import counted
+from milviz.ui import warmup
 from milviz.ui.jobs import compute
 from milviz.ui.text import escape
 
@@ -18,6 +19,7 @@ def notes_panel(bags: Bags) -> None:
 
 
 def health_panel(bags: Bags) -> str:
+    warmup.wait(needed=True)
     findings = compute(partial(check_health, bags), label="Checking")
     warnings = [finding for finding in findings if finding.is_warning]
     left, right = st.columns([3, 2], gap="medium")
