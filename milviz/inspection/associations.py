@@ -20,6 +20,7 @@ from milviz.runtime.wording import listed, shortened
 
 _MOST_NAMED = 3
 _NOTABLE_CHANCE = 0.1
+_SMALLEST_P = 0.001
 
 
 class Associations(Tabular, list[Association]):
@@ -102,18 +103,28 @@ def associations(
     return Associations(sorted(rows, key=lambda row: (bool(row.untested), -row.excess)))
 
 
+def beyond_luck(rows: Sequence[Association]) -> list[Association]:
+    """The rows to believe. Of many columns one has a small p by luck, so they share the 5%."""
+    columns = sum(not row.untested and row.name != LABEL for row in rows)
+    level = max(SIGNIFICANCE / max(columns, 1), _SMALLEST_P)
+    return [row for row in rows if row.p <= (SIGNIFICANCE if row.name == LABEL else level)]
+
+
 def association_sentence(rows: Sequence[Association]) -> str:
     """Such as "Site explains 41% of the differences between bags, and the label 6%." """
     tested = [row for row in rows if not row.untested]
     if not tested:
         return "No label or column divides these bags, so nothing can explain their differences."
-    named = [row for row in tested if row.p <= SIGNIFICANCE][:_MOST_NAMED]
+    sure = beyond_luck(rows)
+    named = sure[:_MOST_NAMED]
     # The label is what the user came for, however little it explains.
     named += [row for row in tested if row.name == LABEL and row not in named]
     first, *others = named or tested[:1]
-    sentence = f"{_subject(first)} explains {_amount(first, ' of the differences between bags')}"
+    sentence = (
+        f"{_subject(first)} explains {_amount(first, sure, ' of the differences between bags')}"
+    )
     for row in others:
-        sentence += f", {'and ' * (row is others[-1])}{_subject(row)} {_amount(row)}"
+        sentence += f", {'and ' * (row is others[-1])}{_subject(row)} {_amount(row, sure)}"
     # A name such as eGFR keeps its case.
     opening = sentence[0].upper() if _subject(first).islower() else sentence[0]
     return f"{opening}{sentence[1:]}."
@@ -137,9 +148,9 @@ def _subject(row: Association) -> str:
     return "the label" if row.name == LABEL else shortened(row.name)
 
 
-def _amount(row: Association, of_what: str = "") -> str:
+def _amount(row: Association, sure: list[Association], of_what: str = "") -> str:
     amount = percent(row.share) + of_what
-    if row.p > SIGNIFICANCE:
+    if row not in sure:
         return f"{amount} (which may be chance)"
     is_inflated = row.chance >= _NOTABLE_CHANCE
     return f"{amount} (chance alone gives {percent(row.chance)})" if is_inflated else amount

@@ -198,7 +198,8 @@ def _feature_scales(survey: Survey) -> Found:
     share = 1 / ((deviations / widest) ** 2).sum()
     return fact, (
         "Unscaled, the narrowest features count for nothing in a squared distance, and the widest "
-        f"alone makes {share:.0%} of it. Standardise, unless those weights are meant."
+        f"alone makes {share:.0%} of it. The app and the classifiers standardise unless that is "
+        "turned off."
     )
 
 

@@ -183,6 +183,10 @@ def test_what_is_no_matrix_of_these_bags_is_refused(matrix, words):
             "Site explains 41% of the differences between bags, and the label 6%.",
         ),
         (
+            [("day", 0.04, 0.03, 0.01), *[(name, 0.01, 0.5, 0.01) for name in "abcd"]],
+            "Day explains 4% of the differences between bags (which may be chance).",
+        ),
+        (
             [("eGFR", 0.6, 0.001, 0.3), ("label", 0.012, 0.3, 0.01)],
             "eGFR explains 60% of the differences between bags (chance alone gives 30%), and the "
             "label 1.2% (which may be chance).",

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-from milviz.inspection.associations import percent
+from milviz.inspection.associations import beyond_luck, percent
 from milviz.inspection.permanova import Association
-from milviz.inspection.shuffles import SIGNIFICANCE
 from milviz.plots.theme import GREY, LEGEND_ABOVE, SLATE, new_figure, short_names, translucent
 
 MOST_BARS = 10
@@ -34,6 +33,7 @@ def associations_figure(rows: Sequence[Association], *, height: int | None = Non
     >>> figure.layout.yaxis.ticktext
     ('label',)
     """
+    sure = beyond_luck(rows)
     rows = [row for row in rows if not row.untested][:MOST_BARS]
     places = list(range(len(rows)))
     ends = [max(row.share, row.chance) for row in rows]
@@ -41,7 +41,7 @@ def associations_figure(rows: Sequence[Association], *, height: int | None = Non
         x=[row.share for row in rows],
         y=places,
         orientation="h",
-        marker_color=[translucent(SLATE, 1 if row.p <= SIGNIFICANCE else 0.3) for row in rows],
+        marker_color=[translucent(SLATE, 1 if row in sure else 0.3) for row in rows],
         customdata=[[row.chance, row.bags] for row in rows],
         hovertemplate="%{x:.1%} among %{customdata[1]:,} bags. Chance gives %{customdata[0]:.1%}."
         "<extra></extra>",
