@@ -79,6 +79,7 @@ class Bags(Tabular):
     metadata, instance_metadata : mapping or DataFrame, optional
         Named columns that are no features, with a value for each bag or for each instance. Each
         becomes a read-only array of numbers, with NaN for a missing value, or of text, with "".
+        Dates become text such as "2021-03-25", and durations become days.
     types : mapping, optional
         For "label" and metadata columns: "category", "ordered", "number", "date" or "text", or a
         list of levels from lowest to highest. The others are decided once, from their dtype, name

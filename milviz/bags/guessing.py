@@ -18,7 +18,7 @@ _WORDS = {
     "category": "id code mrn site hospital hosp clinic centre center institution lab ward cohort "
     "batch plate well run lane scanner machine device operator reader patient subject donor animal "
     "mouse slide sample group class cluster leiden louvain type subtype category fold split "
-    "region country zip zipcode postcode",
+    "band bin region country zip zipcode postcode",
     "ordered": "stage grade",
     "number": "age year years month months weeks days hours minutes seconds time duration count "
     "counts total size area length width height depth volume weight mass bmi dose score "
@@ -49,6 +49,9 @@ def guessed_type(name: str, values: AnyArray, is_label: bool = False) -> ColumnT
         return ColumnType("ordered", levels.tolist())
     if meaning == "category" or levels.tolist() in ([0, 1], [-1, 1]):
         return ColumnType("category")
+    if is_label and meaning == "number" and len(levels) <= _FEW and np.median(counts) > 2:
+        # Such as a Gleason score, whose few steps are predicted as classes.
+        return ColumnType("ordered", levels.tolist())
     is_number = meaning == "number" or not _are_codes(levels.astype(np.float64), counts)
     return ColumnType("number" if is_number else "category")
 
@@ -58,8 +61,11 @@ def _meaning(name: str) -> str | None:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W\d_]+", " ", name).lower().strip()
     if re.match(r"(n|num|number of|no of) (?!stage)", words):
         return "number"
-    subject = re.split(r" (?:at|to|in|of|on|per|since|from) ", words)[0].split()
-    return next((_MEANING[word] for word in reversed(subject) if word in _MEANING), None)
+    subject = re.split(r" (?:at|to|in|of|on|per|since|from) ", words)[0]
+    *others, last = re.sub(r" (number|num|no|nr|name|index)$", "", subject).split() or [""]
+    # A "hospital stay" is no hospital, but a "weight kg" is a weight.
+    telling = [*(word for word in others if _MEANING.get(word) != "category"), last]
+    return next((_MEANING[word] for word in reversed(telling) if word in _MEANING), None)
 
 
 def _are_codes(levels: AnyArray, counts: Ints) -> bool:

@@ -66,6 +66,8 @@ def _samples(column: AnyArray) -> list[Any]:
 def _numbers_or_text(column: AnyArray) -> AnyArray:
     if column.dtype.kind in "biuf":
         return column
+    if column.dtype.kind == "m":
+        return np.asarray(column / np.timedelta64(1, "D"))
     if column.dtype.kind == "U" or all(isinstance(cell, str) for cell in _samples(column)):
         return compact_text(column)
     cells = [None if is_missing(cell) else cell for cell in column]

@@ -29,6 +29,7 @@ def with_column(name, values, **details):
         ("site", ["I", "II", "III"] * 4, "category"),
         ("v", ["1-2", "1-3", "2-2"] * 4, "category"),
         ("v", ["T1", "N1", "N2"] * 4, "category"),
+        ("hospital_number", RANDOM.integers(11, 29, 200), "category"),
         ("age_group", [1, 2, 3] * 4, "category"),
         ("patientId", RANDOM.permutation(900)[:40], "category"),
         ("v", 40 + np.arange(400) % 30, "number"),
@@ -38,6 +39,8 @@ def with_column(name, values, **details):
         ("v", np.arange(40), "number"),
         ("patient_age", [61, 45, None, 61], "number"),
         ("days_in_hospital", np.arange(400) % 20, "number"),
+        ("hospital_stay", RANDOM.integers(3, 60, 200), "number"),
+        ("lab_value", RANDOM.integers(70, 190, 200), "number"),
         ("n_lesions", [0, 1, 2, 3] * 9, "number"),
         ("year_of_birth", RANDOM.integers(1950, 1970, 300), "number"),
         ("grade", [1, 2, None, 3], "ordered"),
@@ -93,6 +96,15 @@ def test_what_pandas_declares_is_obeyed():
     }
     assert bags.metadata["seen"][0] == "2021-03-04"
     assert np.diff(bags.types["seen"].numbers(bags.metadata["seen"])).tolist() == [1] * 39
+
+
+def test_a_label_of_a_few_steps_has_classes_whatever_it_is_called():
+    steps = pd.Series([6, 7, 8, 9] * 5, name="gleason_score")
+    assert Bags(np.zeros((20, 1, 1)), steps).label_type.order == ("6", "7", "8", "9")
+
+
+def test_a_duration_is_a_number_of_days():
+    assert with_column("v", pd.to_timedelta([36, 12], "h")).metadata["v"].tolist() == [1.5, 0.5]
 
 
 def test_a_given_type_converts_the_values():
