@@ -86,12 +86,11 @@ class BoundedScaling(Scaling):
         return cls(plain.mean, plain.scale, low=low, high=high)
 
     def _rescaled(self, bags: Bags) -> Bags:
-        if self.strays(bags).any():
-            values = bags.instances.copy()
-            rows, columns = np.nonzero(self._is_stray(values))
-            values[rows, columns] = values[rows, columns].clip(
-                self.low[columns], self.high[columns]
-            )
+        if (strays := self.strays(bags)).any():
+            values = bags.take(np.arange(bags.n_instances))
+            for position in np.flatnonzero(strays.any(axis=1)):
+                bag = values[bags.rows(position)]
+                bag[:] = np.where(self._is_stray(bag), bag.clip(self.low, self.high), bag)
             bags = bags.replace(instances=values)
         return super()._rescaled(bags)
 

@@ -157,7 +157,7 @@ class BagClassifier(ClassifierMixin, BagEstimator):
 
     def predict(self, bags: BagsLike) -> AnyArray:
         scores = self.scores(bags)
-        return self.target_.predict(scores)
+        return np.asarray(self.target_.predict(scores))
 
 
 class InstanceClassifier(BagClassifier):

@@ -74,8 +74,10 @@ class Composed(BagEstimator):
         self.representation_.fit(bags, matrices)
         self.chosen_ = self.head_.fit(self.representation_(bags, matrices), target, bags.groups)
         learned = vars(self.representation_) | vars(self.head_)
-        vars(self).update({name: each for name, each in learned.items() if name.endswith("_")})
-        vars(self).update({f"{name}_": each for name, each in self.chosen_.items()})
+        learned |= {f"{name}_": value for name, value in self.chosen_.items()}
+        for name, value in learned.items():
+            if name.endswith("_"):
+                setattr(self, name, value)
 
     def _scores(self, bags: Bags, matrices: Matrices) -> Floats:
         scores = np.asarray(self.head_(self.representation_(bags, matrices)), dtype=np.float64)

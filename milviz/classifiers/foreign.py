@@ -1,5 +1,6 @@
 """Any scikit-learn estimator, made to answer as milviz's own do, and never overruled."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -50,11 +51,9 @@ class Foreign(BagEstimator):
         return ()
 
     def _learn(self, bags: Bags, target: Target, matrices: Matrices) -> None:
-        # One-against-one scores have a column for each pair. The predictions are the same.
-        shapes = dict.fromkeys(_settings(self.estimator, "decision_function_shape"), "ovr")
         self.is_named_ = _names_classes(self.estimator, target)
         y = target.strata if self.is_named_ else target.y
-        self.estimator_ = fit_with_groups(clone(self.estimator).set_params(**shapes), bags, y)
+        self.estimator_ = fit_with_groups(clone(self.estimator), bags, y)
 
     def _scores(self, bags: Bags, matrices: Matrices) -> Floats:
         last, seen = _last_step(self.estimator_, bags)
@@ -77,8 +76,9 @@ class Foreign(BagEstimator):
         if not is_whole:
             return None
         scores = np.asarray(last.instance_scores(seen))
-        is_turned = self.is_named_ and getattr(last, "positive_", None) == self._classes[-1]
-        return -scores if is_turned else scores
+        # One that is given the labels may take another class as its positive one.
+        own = getattr(getattr(last, "target_", None), "positive", None)
+        return -scores if self.is_named_ and own == self._classes[-1] else scores
 
     def probabilities(self, bags: Bags) -> Floats | None:
         """With a column for each of the target's ``classes``, if the estimator has any."""
@@ -95,21 +95,15 @@ class Foreign(BagEstimator):
         return np.asarray((target.strata if self.is_named_ else target.y)[firsts])
 
 
-def _settings(estimator: BaseEstimator, name: str) -> dict[str, Any]:
-    """Every parameter of this name, at any depth."""
-    return {k: v for k, v in estimator.get_params().items() if k.rpartition("__")[2] == name}
-
-
 def _names_classes(estimator: BaseEstimator, target: Target) -> bool:
     """Whether its settings speak of the classes by their labels, so that codes would not do."""
-    named = {
-        *_settings(estimator, "pos_label").values(),
-        *_settings(estimator, "positive").values(),
-    }
-    for weights in _settings(estimator, "class_weight").values():
-        named |= set(weights) if isinstance(weights, dict) else set()
-    # A linear model's "positive" is a switch.
-    named = {each for each in named if each is not None and not isinstance(each, bool)}
+    named = set()
+    for path, value in estimator.get_params().items():
+        name = path.rpartition("__")[2]
+        if name in ("class_weight", "classes") and isinstance(value, dict | tuple):
+            named |= set(value)
+        elif name == "pos_label" and value is not None:
+            named.add(value)
     return bool(named) and named <= set(target.classes.tolist())
 
 
@@ -127,6 +121,9 @@ def _responses(estimator: Any, bags: Any, classes: AnyArray, called: AnyArray) -
     """A column for each class, or of two a score that is above zero for the second."""
     if isinstance(estimator, FixedThresholdClassifier | TunedThresholdClassifierCV):
         return _beyond_threshold(estimator, bags, classes)
+    if getattr(estimator, "decision_function_shape", None) == "ovo":
+        # That has a column for each pair of classes. The predictions are the same.
+        estimator = copy(estimator).set_params(decision_function_shape="ovr")
     if hasattr(estimator, "decision_function"):
         return estimator.decision_function(bags)
     has_shares = hasattr(estimator, "predict_proba")

@@ -1,11 +1,13 @@
 """Keeps groups whole in the inner folds of scikit-learn's searches, calibrators and stacks."""
 
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from sklearn import config_context
 from sklearn.base import BaseEstimator
+from sklearn.ensemble import StackingClassifier, StackingRegressor
 from sklearn.model_selection import BaseCrossValidator, PredefinedSplit, StratifiedShuffleSplit
 from sklearn.utils.metadata_routing import get_routing_for_object
 
@@ -15,6 +17,10 @@ from milviz.bags.splits import Split, inner_splits
 from milviz.errors import DataError
 
 _USUAL_FOLDS = 5
+_UNTOLD = (
+    "scikit-learn does not pass the groups to the innermost folds of this estimator, so its tuning "
+    "may suffer. The test bags are still of other groups."
+)
 
 
 def fit_with_groups(estimator: BaseEstimator, bags: Bags, y: AnyArray) -> Any:
@@ -28,9 +34,11 @@ def fit_with_groups(estimator: BaseEstimator, bags: Bags, y: AnyArray) -> Any:
     }
     estimator.set_params(**splitters)
     # Folds within folds are of some of the bags, whose groups scikit-learn has to pass down.
+    # A stack cannot do that.
     owners = [name.removesuffix("cv") for name in splitters]
     is_nested = any(a != b and a.startswith(b) for a in owners for b in owners)
-    if not is_nested:
+    parts = [estimator, *estimator.get_params().values()]
+    if not is_nested or any(isinstance(e, StackingClassifier | StackingRegressor) for e in parts):
         return estimator.fit(_Sliceable(bags), y)
     with config_context(enable_metadata_routing=True):
         is_routed = get_routing_for_object(estimator).consumes("fit", ["groups"])
@@ -64,9 +72,11 @@ class GroupedSplits(BaseCrossValidator):
         return len(list(self.split(X, y, groups)))
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
-        y, groups, cv = np.asarray(y), self.groups if groups is None else groups, self.cv
+        y, cv = np.asarray(y), self.cv
+        groups = next(e for e in (groups, getattr(X, "groups", None), self.groups) if e is not None)
         if len(groups) != len(y):
-            raise DataError("Its inner folds cannot be told the groups, so they would split them.")
+            warnings.warn(_UNTOLD, stacklevel=1)
+            groups = np.arange(len(y))
         if isinstance(cv, float):
             cv = StratifiedShuffleSplit(1, test_size=cv, random_state=0)
         if not hasattr(cv, "split"):
@@ -75,8 +85,7 @@ class GroupedSplits(BaseCrossValidator):
             yield from splits
             return
         _, firsts, group_of_bag = np.unique(groups, return_index=True, return_inverse=True)
-        wants_groups = get_routing_for_object(cv).consumes("split", ["groups"])
-        if wants_groups:
+        if get_routing_for_object(cv).consumes("split", ["groups"]):
             yield from cv.split(X, y, groups)
             return
         for train, test in cv.split(firsts[:, None], y[firsts]):

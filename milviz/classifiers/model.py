@@ -162,7 +162,8 @@ class ClassificationModel(ClassifierMixin, BagModel):
     def _target(self, labels: AnyArray) -> Target:
         check_choice("task", self.task, [n for n, k in TARGETS.items() if issubclass(k, Classes)])
         kind, given = TARGETS[self.task], set(labels.tolist())
-        if given <= set(self.classes) or given != set(range(len(self.classes))):
+        are_codes = labels.dtype.kind != "b" and given == set(range(len(self.classes)))
+        if not are_codes or given <= set(self.classes):
             return kind.of(labels, self.positive)
         named = kind.of(np.array(self.classes)[labels.astype(np.int64)], self.positive)
         if not isinstance(named, Binary):

@@ -7,7 +7,7 @@ from sklearn.utils import check_random_state
 
 from milviz.bags import BagsLike, as_bags
 from milviz.bags.labels import labelled
-from milviz.bags.targets import Binary, Classes, target_of
+from milviz.bags.targets import Classes, target_of
 from milviz.classifiers.methods import MethodLike, build_method
 from milviz.classifiers.model import ClassificationModel, RegressionModel
 from milviz.classifiers.preprocessing import Scale
@@ -75,7 +75,7 @@ def fit(
         estimator,
         standardize=standardize,
         task=target.task,
-        positive=target.positive if isinstance(target, Binary) and not target.is_open else None,
+        positive=positive,
         classes=tuple(bags.classes.tolist()),
         random_state=seed,
     )

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn import model_selection as selection
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import StackingClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -41,6 +42,10 @@ def fixed(**settings):
         (TWO, on_means(SVC(class_weight={"normal": 5, "tumour": 1}))),
         (TWO, Wary()),
         (THREE, on_means(SVC(decision_function_shape="ovo"))),
+        (
+            THREE,
+            on_means(selection.GridSearchCV(SVC(), {"decision_function_shape": ["ovo"]}, cv=2)),
+        ),
     ],
 )
 def test_its_own_predictions_stand(bags, estimator):
@@ -53,7 +58,7 @@ def test_its_own_predictions_stand(bags, estimator):
     assert result.confusion.sum(axis=0).tolist() == [
         (result.predictions == each).sum() for each in result.classes
     ]
-    assert result.auc > 0.6
+    assert result.auc > (0.6 if bags is TWO else 0.9)
 
 
 def test_a_threshold_moves_the_scores_and_not_their_order():
@@ -107,6 +112,12 @@ def search(estimator, cv, **grid):
 def test_inner_folds_keep_patients_whole(estimator):
     milviz.evaluate(TRIPLETS, estimator, repeats=1, folds=2, standardize=False)
     assert "MRN" in milviz.fit(TRIPLETS, estimator, standardize=False).notes_[0]
+
+
+def test_innermost_folds_that_cannot_be_told_the_groups_are_named():
+    stack = StackingClassifier([("tuned", search(SVC(), 2, C=[1]))], cv=2)
+    with pytest.warns(UserWarning, match="innermost folds"):
+        milviz.fit(TRIPLETS, on_means(stack))
 
 
 def test_milvizs_own_methods_are_told_the_groups_inside_a_search():

@@ -153,3 +153,13 @@ def test_a_new_kind_of_target_needs_only_its_own_class(monkeypatch):
     prediction = milviz.predict(milviz.fit(known, "summary_ridge", task="order"), known, new)
     assert prediction.test.score > 0.5 and np.abs(prediction.predictions).max() < 1
     assert "Spearman" in prediction.summary()
+
+
+def test_a_model_keeps_its_positive_class_as_a_method_and_on_booleans():
+    bags = Cohort(20).draw(0, signal=1)
+    bags = bags.replace(labels=np.where(bags.labels == "tumour", "case", "control"))
+    model = milviz.fit(bags, "simple_mil")
+    wrapped, plain = (milviz.evaluate(bags, m, repeats=1, folds=2) for m in (model, "simple_mil"))
+    assert wrapped.auc == plain.auc
+    assert wrapped.instance_scores == pytest.approx(plain.instance_scores)
+    assert clone(model).fit(bags, bags.labels == "case").target_.positive is True
