@@ -1,4 +1,4 @@
-"""What a browser keeps across reloads: its uploads, its marks and its last choice of data.
+"""What a browser keeps across reloads: its marks and settings, and each tab's uploads.
 
 A reload starts a new Streamlit session, so a browser is known by a random cookie. The cookie is
 never in the address, so a shared link gives nothing away. All of it is in memory, none on disk.
@@ -6,7 +6,10 @@ never in the address, so a shared link gives nothing away. All of it is in memor
 
 import secrets
 import threading
+import time
 from collections.abc import Callable, Hashable
+from copy import copy
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
@@ -16,52 +19,71 @@ from cachetools import TTLCache
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from milviz.runtime.limits import limit_in_bytes
-from milviz.ui.cache import size_of
+from milviz.ui.cache import KEPT_HOURS, size_of
 
 Value = TypeVar("Value")
 
 KEPT_VARIABLE = "MILVIZ_KEPT_MB"
 DEFAULT_KEPT_MB = 2000
-KEPT_HOURS = 2
 COOKIE = "milviz_browser"
 _HISTORY = Path(__file__).parent / "static" / "history.js"
 
 
 class Belongings(dict[Hashable, Any]):
-    """One browser's objects by name. A plain dict could not be referred to weakly."""
+    """The objects of one browser, or of one of its tabs, by name."""
+
+    def __init__(self, token: str | None, tab: str | None = None) -> None:
+        self.token, self.tab, self.used = token, tab, 0.0
 
 
 class Store:
-    """Holds each browser's belongings for ``seconds`` after its last use, within ``limit`` bytes.
+    """Holds belongings for ``seconds`` after their last use, within ``limit`` bytes.
 
-    A tab that is open holds them too, so neither limit takes anything from under a user's hands.
+    A tab that is open holds its own too, so neither limit takes anything from under a user's hands.
     """
 
     def __init__(self, limit: int, seconds: float) -> None:
-        self._recent: TTLCache[str, Belongings] = TTLCache(limit, seconds, getsizeof=size_of)
-        self._alive: WeakValueDictionary[str, Belongings] = WeakValueDictionary()
+        self._recent: TTLCache[int, Belongings] = TTLCache(limit, seconds, getsizeof=size_of)
+        self._alive: WeakValueDictionary[Hashable, Belongings] = WeakValueDictionary()
         self._lock = threading.Lock()
 
-    def open(self, token: str) -> Belongings:
+    def open(self, token: str, tab: str | None = None) -> Belongings:
+        """A browser's belongings, or new ones for a ``tab`` of it."""
+        new = Belongings(token, tab)
         with self._lock:
             self._recent.expire()
-            return self._alive.setdefault(token, Belongings())
+            return self._alive.setdefault(id(new) if tab else token, new)
 
-    def renew(self, token: str, belongings: Belongings) -> bool:
-        """Weigh them again and restart their time. False if they alone are over the limit."""
+    def tabs(self, token: str | None) -> list[Belongings]:
         with self._lock:
-            self._recent.pop(token, None)
+            return [each for each in self._alive.values() if each.token == token and each.tab]
+
+    def renew(self, belongings: Belongings) -> bool:
+        """Weigh them again and restart their time. False if they will not outlast their tab."""
+        with self._lock:
+            belongings.used = time.monotonic()
+            self._recent.pop(id(belongings), None)
+            if not (belongings and belongings.token):
+                return False
             try:
-                self._recent[token] = belongings
-            except ValueError:
+                self._recent[id(belongings)] = belongings
+            except ValueError:  # They alone are over the limit.
                 return False
             return True
 
-    def expire(self) -> None:
+    def expire(self) -> bool:
+        """Let go of those whose time is up, and say if there were any."""
         with self._lock:
-            self._recent.expire()
+            return bool(self._recent.expire())
+
+
+@cache
+def store() -> Store:
+    return Store(limit_in_bytes(KEPT_VARIABLE, DEFAULT_KEPT_MB), KEPT_HOURS * 3600)
 
 
 def kept(name: Hashable, make: Callable[[], Value]) -> Value:
@@ -70,20 +92,52 @@ def kept(name: Hashable, make: Callable[[], Value]) -> Value:
     Change it in place. All tabs of the browser share it, and it survives a reload for
     ``KEPT_HOURS`` after its last use, while there is room. With no cookie it lasts one session.
     """
-    belongings = _belongings()
+    belongings = _belongings("_kept")
     if name not in belongings:
         belongings[name] = make()
     value: Value = belongings[name]
     return value
 
 
-def renewal() -> Callable[[], bool]:
-    """A function that keeps what this browser has then, and says if that would survive a reload.
+def own_tab() -> Belongings:
+    """What this tab alone has. It is kept as the browser's are, for a reload to ``take_over``."""
+    return _belongings("_kept_by_tab", session_id())
+
+
+def other_tabs() -> list[Belongings]:
+    """What this browser's other tabs have, or had when they were closed or reloaded."""
+    own = own_tab()
+    return [each for each in store().tabs(own.token) if each is not own]
+
+
+def take_over(other: Belongings) -> None:
+    """Start from another tab's belongings. A tab that is gone gives them up."""
+    own_tab().update({name: copy(value) for name, value in other.items()})
+    if not is_connected(other.tab):
+        forget(other)
+
+
+def forget(belongings: Belongings) -> None:
+    belongings.clear()
+    store().renew(belongings)
+
+
+def session_id() -> str:
+    context = get_script_run_ctx()
+    return context.session_id if context else ""
+
+
+def is_connected(tab: str | None) -> bool:
+    return not runtime.exists() or bool(runtime.get_instance().is_active_session(tab or ""))
+
+
+def renewal() -> Callable[[], object]:
+    """A function that restarts the time of what this tab and its browser have then.
 
     It does not call Streamlit, so it works in a run that is being stopped.
     """
-    token, belongings, store = _token(), _belongings(), _store()
-    return lambda: token is not None and store.renew(token, belongings)
+    both = own_tab(), _belongings("_kept")
+    return lambda: [store().renew(each) for each in both]
 
 
 def with_page_additions(app: ASGIApp) -> ASGIApp:
@@ -132,22 +186,9 @@ def _token() -> str | None:
     return token if isinstance(token, str) and token else None
 
 
-def _belongings() -> Belongings:
-    if "_kept" not in st.session_state:
+def _belongings(key: str, tab: str | None = None) -> Belongings:
+    if key not in st.session_state:
         token = _token()
-        st.session_state["_kept"] = _store().open(token) if token else Belongings()
-    belongings: Belongings = st.session_state["_kept"]
+        st.session_state[key] = store().open(token, tab) if token else Belongings(None, tab)
+    belongings: Belongings = st.session_state[key]
     return belongings
-
-
-@st.cache_resource(show_spinner=False)
-def _store() -> Store:
-    store = Store(limit_in_bytes(KEPT_VARIABLE, DEFAULT_KEPT_MB), KEPT_HOURS * 3600)
-
-    def sweep() -> None:
-        # A TTLCache lets go only when it is used, and a server may stand idle all night.
-        while not threading.Event().wait(60):
-            store.expire()
-
-    threading.Thread(target=sweep, name="milviz expiry", daemon=True).start()
-    return store

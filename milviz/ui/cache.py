@@ -8,16 +8,18 @@ result. A visitor can reach only results of data that they have.
 import hashlib
 import sys
 import threading
+import time
 import weakref
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import cached_property, partial
+from operator import itemgetter
 from types import MethodType
 from typing import Any, TypeVar
 
 import numpy as np
-from cachetools import LRUCache
+from cachetools import TTLCache
 
 from milviz.bags import Bags
 from milviz.runtime.limits import limit_in_bytes
@@ -26,23 +28,27 @@ Value = TypeVar("Value")
 
 CACHE_VARIABLE = "MILVIZ_CACHE_MB"
 DEFAULT_CACHE_MB = 1000
+KEPT_HOURS = 2
+"""How long a visitor's data, and any result made from it, outlasts its last use."""
 MISSING: Any = object()
 _ORIGINS: dict[int, Hashable] = {}
 """The key of each result that is alive, by its id."""
 
 
 class ByteLimitedCache:
-    """Drops what was used least recently. The newest entry stays, even if it alone is too large."""
+    """Drops what was used least recently, and what has not been used for ``seconds``.
 
-    def __init__(self, limit: Callable[[], int]) -> None:
-        self.limit = limit
+    The newest entry stays, even if it alone is too large.
+    """
+
+    def __init__(self, limit: Callable[[], int], seconds: float = KEPT_HOURS * 3600) -> None:
+        self.limit, self._seconds = limit, seconds
         self._lock = threading.Lock()
 
     @cached_property
-    def _entries(self) -> LRUCache[Hashable, Any]:
+    def _entries(self) -> TTLCache[Hashable, tuple[Any, int]]:
         # Made on first use, which is after the launcher has set the limit.
-        limit = self.limit()
-        return LRUCache(limit, getsizeof=lambda value: min(size_of(value), limit))
+        return TTLCache(self.limit(), self._seconds, time.monotonic, getsizeof=itemgetter(1))
 
     @property
     def size(self) -> float:
@@ -50,14 +56,22 @@ class ByteLimitedCache:
 
     def get(self, key: Hashable) -> Any:
         with self._lock:
-            return self._entries.get(key, MISSING)
+            if (entry := self._entries.get(key)) is None:
+                return MISSING
+            self._entries[key] = entry  # Only writing restarts its time.
+            return entry[0]
 
     def put(self, key: Hashable, value: Any) -> None:
         with self._lock:
-            self._entries[key] = value
+            self._entries[key] = value, min(size_of(value), int(self._entries.maxsize))
         with suppress(TypeError):
             weakref.finalize(value, _ORIGINS.pop, id(value), None)
             _ORIGINS.setdefault(id(value), key)
+
+    def expire(self) -> bool:
+        """Drop the entries whose time is up, and say if there were any."""
+        with self._lock:
+            return bool(self._entries.expire())
 
     def drop_mentions(self, part: Hashable) -> None:
         """Drop the entries whose key has this part, such as a data set's fingerprint."""

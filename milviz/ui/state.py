@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import streamlit as st
 
 from milviz.bags import Bags
-from milviz.ui.browser import kept as kept
 
 OWN_DESCRIPTION = "Your own data. Check how it was read under Your file, and then its Health."
 
@@ -52,6 +51,14 @@ def current_caveat() -> str:
 
 def set_current(dataset: Dataset | None) -> None:
     st.session_state["_dataset"] = dataset
+    if dataset is not None:
+        versions_seen(dataset.source).add(dataset.bags.fingerprint)
+
+
+def versions_seen(source: str) -> set[str]:
+    """The fingerprints that this tab has had of a data set, as read, relabelled and shrunk."""
+    seen: set[str] = st.session_state.setdefault("_versions", {}).setdefault(source, set())
+    return seen
 
 
 def uploaded() -> Dataset | None:

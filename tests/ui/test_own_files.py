@@ -179,7 +179,7 @@ def test_the_store_lets_go_after_its_time_and_beyond_its_limit_unless_a_tab_is_o
     def leave(store, token):
         belongings = store.open(token)
         belongings["file"] = np.zeros(50_000)
-        assert store.renew(token, belongings)
+        assert store.renew(belongings)
         return belongings
 
     store = browser.Store(limit=10**6, seconds=60)
@@ -188,7 +188,7 @@ def test_the_store_lets_go_after_its_time_and_beyond_its_limit_unless_a_tab_is_o
         leave(store, token)
     assert [bool(store.open(token)) for token in "abcd"] == [True, False, True, True]
     open_tab["file"] = np.zeros(200_000)
-    assert not store.renew("a", open_tab)
+    assert not store.renew(open_tab)
     brief = browser.Store(limit=10**6, seconds=0)
     leave(brief, "a")
     assert not brief.open("a")

@@ -18,7 +18,6 @@ from milviz.io.tables.matching import LackingColumns
 from milviz.io.tables.missing import MissingCells
 from milviz.runtime.parallel import Progress
 from milviz.runtime.wording import counted
-from milviz.ui import state
 from milviz.ui.data import own_files, upload
 from milviz.ui.data.opening import Opening
 from milviz.ui.jobs import Stopped
@@ -69,7 +68,7 @@ def on_offer(dataset: Dataset) -> list[NewBags]:
 
 
 def _held() -> dict[str, Any]:
-    return state.kept(own_files.NEW_BAGS, dict)
+    return own_files.new_bags()
 
 
 def _second_file(known: Bags) -> list[NewBags]:

@@ -1,6 +1,6 @@
 """A visitor's own files: the one in use, one that is being opened, and the one before.
 
-Each tab has its own. The browser keeps the latest, from which a reloaded tab starts.
+Each tab has its own. A reloaded tab is a new session, which finds them again by its address.
 """
 
 import os
@@ -18,7 +18,7 @@ from milviz.io.files import files_at
 from milviz.io.options import Options
 from milviz.runtime.parallel import Progress
 from milviz.runtime.wording import listed
-from milviz.ui import address, state
+from milviz.ui import address, browser, state
 from milviz.ui.cache import RESULTS
 from milviz.ui.data.opening import OPTION_NAMES, Opening, options_as_text, options_from_text
 from milviz.ui.jobs import Stopped, compute
@@ -28,8 +28,7 @@ from milviz.ui.text import escape
 
 Value = TypeVar("Value")
 
-NEW_BAGS = "new bags"
-"""The name under which a browser keeps the second file, whose bags are to be predicted."""
+_FILES, _NEW_BAGS = "files", "new bags"
 
 
 @dataclass(frozen=True)
@@ -44,11 +43,37 @@ class OwnFiles:
 
 def current() -> OwnFiles:
     if "_own_files" not in st.session_state:
-        st.session_state["_own_files"] = own = _latest().get("files", OwnFiles())
+        if others := list(filter(None, browser.other_tabs())):
+            browser.take_over(max(others, key=_likeness))
+        st.session_state["_own_files"] = own = browser.own_tab().get(_FILES, OwnFiles())
         if own.in_use is not None:
             state.set_uploaded(_dataset(own.in_use))
     files: OwnFiles = st.session_state["_own_files"]
     return files
+
+
+def _likeness(tab: browser.Belongings) -> tuple[float, ...]:
+    """How likely it is that this session goes on from that tab."""
+    own, mark = tab.get(_FILES, OwnFiles()), address.asked_for("file") or "none"
+    return (
+        _fingerprint(own.in_use).startswith(mark),
+        own.previous is not None and own.previous_fingerprint.startswith(mark),
+        own != OwnFiles() or bool(tab.get(_NEW_BAGS)),
+        not browser.is_connected(tab.tab),
+        own.pending is None,
+        tab.used,
+    )
+
+
+def _fingerprint(opening: Opening | None) -> str:
+    return opening.bags.fingerprint if opening and opening.bags else ""
+
+
+def new_bags() -> dict[str, Any]:
+    """The place for this tab's second file, whose bags are to be predicted."""
+    current()
+    held: dict[str, Any] = browser.own_tab().setdefault(_NEW_BAGS, {})
+    return held
 
 
 def own_data() -> Dataset | None:
@@ -102,8 +127,9 @@ def go_back() -> None:
 
 
 def forget_all() -> None:
+    for tab in (browser.own_tab(), *browser.other_tabs()):
+        browser.forget(tab)
     _set(OwnFiles())
-    state.kept(NEW_BAGS, dict).clear()
     address.memory().forget("data", UPLOAD)
     address.request(data=None)
 
@@ -192,17 +218,15 @@ def _use(opening: Opening) -> None:
 
 def _set(own: OwnFiles) -> None:
     old, new = current().in_use, own.in_use
-    st.session_state["_own_files"] = _latest()["files"] = own
+    st.session_state["_own_files"] = browser.own_tab()[_FILES] = own
     if old is new:
         return
     state.set_uploaded(_dataset(new) if new else None)
-    if old and old.bags and not (new and new.files is old.files):
+    elsewhere = (tab.get(_FILES, OwnFiles()).in_use for tab in browser.other_tabs())
+    if old and not any(each and each.files is old.files for each in (new, *elsewhere)):
         # Results hold copies of the data, such as the standardised bags.
-        RESULTS.drop_mentions(old.bags.fingerprint)
-
-
-def _latest() -> dict[str, OwnFiles]:
-    return state.kept("own files", dict)
+        for fingerprint in {_fingerprint(old), *state.versions_seen(old.source)} - {""}:
+            RESULTS.drop_mentions(fingerprint)
 
 
 def _dataset(opening: Opening) -> Dataset:

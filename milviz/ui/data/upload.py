@@ -12,6 +12,7 @@ from milviz.io.files import File
 from milviz.runtime.limits import check_upload, decoded_limit, upload_limit
 from milviz.runtime.wording import MEGABYTE, counted, size_in_words
 from milviz.ui import address, browser
+from milviz.ui.cache import KEPT_HOURS
 from milviz.ui.data import own_files
 from milviz.ui.data.opening import Opening
 from milviz.ui.settings import Data
@@ -27,10 +28,10 @@ _FORMATS = """
 - AnnData (.h5ad), Weka ARFF, C4.5, MATLAB, svmlight or .npz.
 """
 _KEPT = (
-    f"An upload stays in the server's memory until {browser.KEPT_HOURS} hours after you last use "
+    f"An upload stays in the server's memory until {KEPT_HOURS} hours after you last use "
     "it, unless room runs out, so a reload keeps it. Only this browser can see it: a link cannot."
 )
-_NOT_KEPT = "A reload will lose this upload: it is too large to keep, or cookies are turned off."
+_NOT_KEPT = "A reload may lose this upload: it is too large to keep, or cookies are turned off."
 
 
 def drop_zone() -> None:
@@ -90,7 +91,7 @@ def _ways_back(own: own_files.OwnFiles) -> None:
         st.button(
             "Remove my files", key="forget_files", on_click=own_files.forget_all, width="stretch"
         )
-        st.caption(_KEPT if browser.renewal()() else _NOT_KEPT)
+        st.caption(_KEPT if browser.store().renew(browser.own_tab()) else _NOT_KEPT)
 
 
 def _receive(key: str, receive: Callable[[Opening], None]) -> None:

@@ -9,9 +9,8 @@ from milviz.bags import Bags
 from milviz.errors import DataError
 from milviz.retrieval import read_pairs
 from milviz.runtime.wording import counted
-from milviz.ui.browser import KEPT_HOURS
+from milviz.ui.browser import KEPT_HOURS, kept
 from milviz.ui.export import download_table
-from milviz.ui.state import kept
 from milviz.ui.text import escape
 
 Verdicts = dict[tuple[int, int], bool]
