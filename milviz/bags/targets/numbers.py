@@ -56,9 +56,8 @@ class Numeric(Target):
         # Squared errors are skewed, so the interval is made for the logarithm of 1 − R².
         left = 1 - self.score(scores, folds)
         margin = t_margin(self.influence(scores, folds) / (left or 1), units, RISK)
-        if sharing(folds) > 1:
-            # Other training bags would move the error too, by about the share that luck explains.
-            margin += self.chance_band(folds, units)[1]
+        # Other training bags would move the error too, by about the share that luck explains.
+        margin += 2 * self.chance_band(folds, units)[1] * (sharing(folds) - 1)
         # An R² below zero says only that nothing was learned, so its interval reaches up to zero.
         return 1 - left * math.exp(margin), max(1 - left / math.exp(margin), self.chance)
 
