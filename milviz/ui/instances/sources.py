@@ -121,9 +121,7 @@ def _reading(result: Evaluation) -> str:
     quality = f"{result.target.score_name} {result.target.text(result.score)}"
     text = f"A high score {meaning}. It comes from {result.title}, which had not seen the bag"
     if result.score <= result.chance_band[1]:
-        return (
-            f"{text}. :orange[With {quality} on bags it does no better than luck, so trust none.]"
-        )
+        return f"{text}. :orange[Its {quality} on bags may be no better than luck, so trust none.]"
     return " ".join([f"{text}, and has {quality} on bags.", *map(escape, result.notes)])
 
 
@@ -135,7 +133,7 @@ def warn_of_columns(bags: Bags, what: str) -> None:
     """Health's warning of a site or the like, beside the result that it may have shaped."""
     found = compute(partial(_influences, bags), label="Checking the other columns")
     if words := caution(found, what):
-        st.warning(f"{escape(words)} See Health, on the Data page.", icon=":material/warning:")
+        st.warning(f"{escape(words)}", icon=":material/warning:")
 
 
 def take_away(sources: Sources, drawing: str) -> None:

@@ -37,8 +37,8 @@ def telling_view(sources: Sources) -> str:
         python = show_map(sources, by, None, lambda row: open_instance(bags, row), "open its bag")
     with right:
         top = most_telling(-scores.values if lowest else scores.values, _count(bags))
-        python += f"\n{_show_instances(bags, top.rows, scores, 'telling')}"
         st.caption(f"{top.reading('lowest' if lowest else 'highest')} Click one to open its bag.")
+        python += f"\n{_show_instances(bags, top.rows, scores, 'telling')}"
     return python
 
 
@@ -63,8 +63,8 @@ def bag_view(sources: Sources) -> str:
         with left:
             python = _where_they_lie(bags, position, scores)
     with listing:
-        python += f"\n{_show_instances(bags, own.start + top.rows, scores, None)}"
         st.caption(f"The bag has {counted(int(bags.sizes[position]), 'instance')}. {top.reading()}")
+        python += f"\n{_show_instances(bags, own.start + top.rows, scores, None)}"
     return python
 
 
