@@ -66,10 +66,11 @@ class Rows:
             bag = self.bag(position)
             mean = bag.mean(axis=0, dtype=np.float64)
             rounded, low, high = mean.astype(bag.dtype), bag.min(axis=0), bag.max(axis=0)
-            centred = bag - rounded
-            if ((low < high) & (high - low < SMALLEST_FLOAT32)).any():
-                centred = centred.astype(np.float64, copy=False)
-            squares = np.einsum("ij,ij->j", centred, centred) / len(bag)
+            dtype = float if ((low < high) & (high - low < SMALLEST_FLOAT32)).any() else bag.dtype
+            squares = np.zeros(len(mean))
+            for piece in np.array_split(bag, 1 + bag.size // _LARGE_VALUES):
+                centred = (piece - rounded).astype(dtype, copy=False)
+                squares += np.einsum("ij,ij->j", centred, centred) / len(bag)
             variance = squares - np.square(mean - rounded)
             table[:, position] = mean, low, high, np.sqrt(variance.clip(min=0))
         return dict(zip(STATISTICS, read_only(table), strict=True))

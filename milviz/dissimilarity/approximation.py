@@ -1,8 +1,11 @@
 """Measures whose cost is linear in the instances: each bag is read once, into a short sketch.
 
 Instances are projected on 64 principal components and sorted into kinds. Every approximation is
-then a term on the kinds, plus the squared distance between two vectors that hold the bags' means
-outside the components, plus a remainder for each bag: what neither of those describes.
+then a term on the kinds, plus the squared distance between two vectors that hold what moves a
+whole bag, plus a remainder for each bag: its spread, which neither of those describes.
+
+A site moves instances too little to change their kinds, so the sketches must keep such shifts.
+And only the remainders are calibrated, since a factor on the whole would bend those contrasts.
 """
 
 import math
@@ -16,40 +19,22 @@ from scipy.spatial.distance import cdist
 
 from milviz.arrays import AnyArray, Floats
 from milviz.bags import Bags
-from milviz.bags.kinds import Components, Kinds
 from milviz.bags.rows import sampled_rows
 from milviz.dissimilarity.block import Block, Measure, Metric, MetricLike
-from milviz.dissimilarity.instances import choose_metric, directions
+from milviz.dissimilarity.instances import choose_metric
 from milviz.dissimilarity.matching import transport
 from milviz.dissimilarity.mmd import MMD
+from milviz.dissimilarity.points import DistancesTo
+from milviz.dissimilarity.sketching import Codebook, Tally
 from milviz.dissimilarity.working import Explanation
 from milviz.errors import DataError
 from milviz.runtime.blas import single_threaded_blas
 from milviz.runtime.parallel import Progress
 
 APPROXIMATE_METRICS = ("sqeuclidean", "cosine")
-_COMPONENTS = 64
-_FITTED_INSTANCES = 4000
 _CALIBRATION_BAGS = 6
-# An instance's partner in the other bag shares some of its offset from their kind's centre.
-_UNMATCHED = 0.75
-
-
-class _Seen(NamedTuple):
-    """One bag, as the kinds see it. Lengths are in the components' unit."""
-
-    distances: AnyArray
-    """Squared, from each instance (a row) to each kind's centre, within the components."""
-    outside: AnyArray
-    """Each instance's squared length outside the components."""
-    mean_outside: Floats
-
-    def by_kind(self) -> tuple[Floats, float]:
-        """The bag's shares of the kinds, and its mean squared distance from their centres."""
-        kinds = self.distances.argmin(axis=1)
-        inside = np.take_along_axis(self.distances, kinds[:, None], axis=1).mean()
-        offset = inside + self.outside.mean() - self.mean_outside @ self.mean_outside
-        return np.bincount(kinds, minlength=self.distances.shape[1]) / len(kinds), float(offset)
+# However the calibration falls, two bags that differ stay apart.
+_LEAST_KEPT = 0.1
 
 
 class _Sketch(NamedTuple):
@@ -58,24 +43,18 @@ class _Sketch(NamedTuple):
     vector: Floats
 
 
-@dataclass(frozen=True, eq=False)
-class _Learned:
-    cosine: bool
-    components: Components
-    kinds: Kinds
-    scale: float = 1.0
-
-
 @dataclass(frozen=True)
 class Approximation(Measure):
-    """Stands in for ``exact``. Its scale is set on a few exact pairs of training bags."""
+    """Stands in for ``exact``. It is calibrated on a few exact pairs of training bags."""
 
     exact: Measure
-    learned: _Learned | None = field(default=None, repr=False)
+    codebook: Codebook | None = field(default=None, repr=False)
+    weight: float = field(default=0.75, repr=False)
+    """Of the remainders. An instance's partner in the other bag shares some of its own."""
 
     n_kinds: ClassVar[int] = 64
-    columns_on_kinds: ClassVar[int]
-    """How many numbers a sketch has for each kind."""
+    weights: ClassVar[tuple[float, float]] = (-1, 1)
+    """The least and the greatest ``weight`` that makes sense."""
     largest_exact_bag: ClassVar[int] = 2000
     """Larger bags are sampled for the exact pairs, whose cost is not linear."""
 
@@ -83,82 +62,79 @@ class Approximation(Measure):
         """Up to so many pairs of instances, the exact matrix is the default."""
         return 2e11 / max(n_features, 50)
 
-    def _sketch(self, bag: _Seen) -> _Sketch:
+    def _note(self, distances: AnyArray) -> Floats:
+        """What ``_sketch`` needs to know of a piece of a bag, beyond the tally."""
+        return np.zeros(0)
+
+    def _sketch(self, bag: Tally, notes: Floats) -> _Sketch:
         raise NotImplementedError
+
+    @property
+    def _columns_on_kinds(self) -> int:
+        return 0
 
     def _on_kinds(self, left: Floats, right: Floats, upper: bool) -> Floats:
         return np.zeros((len(left), len(right)))
 
     @property
-    def _fitted(self) -> _Learned:
-        assert self.learned is not None, "fit comes first"
-        return self.learned
+    def _book(self) -> Codebook:
+        assert self.codebook is not None, "fit comes first"
+        return self.codebook
 
     @single_threaded_blas()
     def fit(self, bags: Bags, metric: MetricLike = "sqeuclidean") -> Self:
         if metric not in APPROXIMATE_METRICS:
             raise DataError("Only squared Euclidean and cosine distances can be approximated.")
-        if self.learned is not None:
+        if self.codebook is not None:
             return self
-        sample = bags.sample(_FITTED_INSTANCES)
-        sample = directions(sample) if metric == "cosine" else sample
-        components = Components.fit(sample, _COMPONENTS)
-        kinds = Kinds.fit(components(sample), self.n_kinds, 0, start="random")
-        learned = _Learned(metric == "cosine", components, kinds)
-        rough = replace(self, exact=self.exact.fit(bags, metric), learned=learned)
-        return replace(rough, learned=replace(learned, scale=rough._scale(bags, metric)))
+        codebook = Codebook.fit(bags, self.n_kinds, metric == "cosine")
+        rough = replace(self, exact=self.exact.fit(bags, metric), codebook=codebook)
+        return replace(rough, weight=rough._calibrated_weight(bags, metric))
 
-    def _scale(self, bags: Bags, metric: MetricLike) -> float:
-        """Exact over approximate, for a chain of a few bags."""
-        chosen = [bags[at] for at in sampled_rows(len(bags), _CALIBRATION_BAGS)]
-        cut = [bag[sampled_rows(len(bag), self.largest_exact_bag)] for bag in chosen]
-        few, distance = Bags(cut, dtype=bags.dtype), choose_metric(metric, bags)
-
-        def total(measure: Measure) -> float:
-            block = measure.prepare(measure.read(few))
-            each = (block.bags(slice(at, at + 1)) for at in range(len(few)))
-            return float(sum(measure.tile(a, b, distance, False)[0, 0] for a, b in pairwise(each)))
-
-        exact, rough = total(self.exact), total(self)
-        return exact / rough if exact and rough else self._plain_scale
-
-    @property
-    def _plain_scale(self) -> float:
-        """From the sketches' unit to the measure's, for when no two training bags differ."""
-        # A cosine distance is half the squared distance between directions.
-        return self._fitted.components.unit**2 / (2 if self._fitted.cosine else 1)
+    def _calibrated_weight(self, bags: Bags, metric: MetricLike) -> float:
+        """The median of the weights that would make each pair in a chain of a few bags exact."""
+        rows = (
+            bags.offsets[at] + sampled_rows(bags.sizes[at], self.largest_exact_bag)
+            for at in sampled_rows(len(bags), _CALIBRATION_BAGS)
+        )
+        few = Bags([bags.take(each) for each in rows], dtype=bags.dtype)
+        whole, sketches = self.exact.prepare(self.exact.read(few)), self.read(few)
+        distance, found = choose_metric(metric, bags), []
+        for one, other in pairwise(slice(at, at + 1) for at in range(len(few))):
+            exact = self.exact.tile(whole.bags(one), whole.bags(other), distance, False)
+            firm, loose = self._parts(sketches.bags(one), sketches.bags(other), False)
+            if loose.item() > 0:
+                found.append(((exact - firm) / loose).item())
+        return float(np.clip(np.median(found), *self.weights)) if found else self.weight
 
     @single_threaded_blas()
     def read(self, bags: Bags, progress: Progress | None = None) -> Block:
         rows = []
-        for done, bag in enumerate(bags, start=1):
-            rows.append(np.hstack(self._sketch(self._seen(bag))))
+        for position in range(len(bags)):
+            rows.append(np.hstack(self._sketch(*self._book.tally(bags, position, self._note))))
             if progress is not None:
-                progress(done / len(bags))
+                progress(len(rows) / len(bags))
         return Block(np.array(rows), np.arange(len(rows) + 1), np.full(len(rows), -1))
 
-    def _seen(self, bag: Floats) -> _Seen:
-        components = self._fitted.components
-        bag = directions(bag) if self._fitted.cosine else bag
-        centred = bag - components.origin.astype(bag.dtype)
-        points = components.of_centred(centred)
-        distances = self._fitted.kinds.distances(points)
-        if bag.shape[1] <= _COMPONENTS:
-            return _Seen(distances, np.zeros(len(bag), np.float32), np.zeros(0))
-        lengths = np.einsum("ij,ij->i", centred, centred) / components.unit**2
-        outside = (lengths - np.einsum("ij,ij->i", points, points)).clip(min=0)
-        mean = (np.ones(len(bag), bag.dtype) @ centred).astype(float) / (len(bag) * components.unit)
-        return _Seen(distances, outside, mean - components.axes @ (mean @ components.axes))
-
     def tile(self, left: Block, right: Block, metric: Metric, upper: bool) -> Floats:
-        cut = 1 + self.columns_on_kinds * len(self._fitted.kinds)
-        values = self._on_kinds(left.rows[:, 1:cut], right.rows[:, 1:cut], upper)
-        values += np.add.outer(left.rows[:, 0], right.rows[:, 0])
-        values += cdist(left.rows[:, cut:], right.rows[:, cut:], "sqeuclidean")
+        firm, loose = self._parts(left, right, upper)
+        return np.maximum(firm + self.weight * loose, _LEAST_KEPT * firm.clip(min=0))
+
+    def _parts(self, left: Block, right: Block, upper: bool) -> tuple[Floats, Floats]:
+        """The part of each value that stands as it is, and the part that is calibrated."""
+        cut = 1 + self._columns_on_kinds
+        firm = self._on_kinds(left.rows[:, 1:cut], right.rows[:, 1:cut], upper)
+        firm += cdist(left.rows[:, cut:], right.rows[:, cut:], "sqeuclidean")
+        loose = np.add.outer(left.rows[:, 0], right.rows[:, 0])
         # The remainders stand for differences between two bags, and a bag has none from itself.
         for i, j in np.argwhere(left.rows[:, :1] == right.rows[:, 0]):
-            values[i, j] *= not np.array_equal(left.rows[i], right.rows[j])
-        return np.asarray(values.clip(min=0) * self._fitted.scale)
+            if np.array_equal(left.rows[i], right.rows[j]):
+                firm[i, j] = loose[i, j] = 0
+        return self._unit * firm, self._unit * loose
+
+    @property
+    def _unit(self) -> float:
+        return self._book.unit
 
     def explain(self, first: Block, second: Block, metric: Metric) -> Explanation:
         return self.exact.explain(first, second, metric)
@@ -181,43 +157,60 @@ class ApproximateMeanMin(Approximation):
     """Each kind's centre stands in for its instances, and finds its nearest in the other bag."""
 
     n_kinds = 512
-    columns_on_kinds = 2
 
-    def _sketch(self, bag: _Seen) -> _Sketch:
-        shares, offset = bag.by_kind()
-        nearest = (bag.distances + bag.outside[:, None]).min(axis=0)
-        # The mean outside the components is counted by the vector.
-        nearest = nearest - bag.mean_outside @ bag.mean_outside
-        return _Sketch(_UNMATCHED * offset / 2, np.r_[shares, nearest], bag.mean_outside)
+    def _note(self, distances: AnyArray) -> Floats:
+        return np.asarray(distances.min(axis=0))
+
+    def _sketch(self, bag: Tally, notes: Floats) -> _Sketch:
+        centres = self._book.kinds.centres
+        variances = bag.variances(centres)
+        inside = bag.sums.sum(axis=0) - bag.shares @ centres
+        variances[:-1] = (variances[:-1] - inside**2).clip(min=0)
+        # The bag's shift from the centres, inside the components and outside, goes in the vector.
+        shift = np.r_[inside, bag.outside]
+        nearest = notes.min(axis=0) - shift @ shift
+        # Partners share less of their remainders where two bags differ in their spreads.
+        spreads = np.sqrt((1 - self.weight) * variances)
+        return _Sketch(variances.sum() / 2, np.r_[bag.shares, nearest], np.r_[shift, spreads])
+
+    @property
+    def _columns_on_kinds(self) -> int:
+        return 2 * len(self._book.kinds)
 
     def _on_kinds(self, left: Floats, right: Floats, upper: bool) -> Floats:
         # Each side's shares times the other's nearest distances.
-        return np.asarray(left @ np.roll(right, len(self._fitted.kinds), axis=1).T / 2)
+        return np.asarray(left @ np.roll(right, len(self._book.kinds), axis=1).T / 2)
 
 
 @dataclass(frozen=True)
 class ApproximateEarthMovers(Approximation):
-    """The bags' shares of the kinds are moved, from centre to centre."""
+    """A bag's instances of one kind are a pile at their own mean, and the piles are moved."""
 
-    columns_on_kinds = 1
     largest_exact_bag = 700
     tile_rows = 32
 
     def most_exact_pairs(self, n_features: int) -> float:
         return min(1e8, super().most_exact_pairs(n_features))
 
-    def _sketch(self, bag: _Seen) -> _Sketch:
-        shares, offset = bag.by_kind()
-        return _Sketch(_UNMATCHED * offset, shares, bag.mean_outside)
+    def _sketch(self, bag: Tally, notes: Floats) -> _Sketch:
+        means = bag.sums / np.where(bag.shares > 0, bag.shares, 1)[:, None]
+        return _Sketch(bag.variances(means).sum(), np.c_[bag.shares, means].ravel(), bag.outside)
+
+    @property
+    def _columns_on_kinds(self) -> int:
+        return int(len(self._book.kinds) + self._book.kinds.centres.size)
 
     def _on_kinds(self, left: Floats, right: Floats, upper: bool) -> Floats:
-        centres = self._fitted.kinds.centres
-        costs, values = cdist(centres, centres, "sqeuclidean"), np.zeros((len(left), len(right)))
-        for i, j in np.ndindex(values.shape):
-            if not (upper and j <= i):
-                part = costs[left[i] > 0][:, right[j] > 0]
-                plan = transport(left[i, left[i] > 0], right[j, right[j] > 0], part)
-                values[i, j] = np.vdot(plan, part)
+        def piles(sketch: Floats) -> tuple[Floats, Floats]:
+            table = sketch.reshape(len(self._book.kinds), -1)
+            return table[table[:, 0] > 0, 0], table[table[:, 0] > 0, 1:]
+
+        sources, values = [piles(each) for each in left], np.zeros((len(left), len(right)))
+        for j, (demand, places) in enumerate(map(piles, right)):
+            to_places = DistancesTo(places)
+            for i, (supply, starts) in enumerate(sources[:j] if upper else sources):
+                costs = to_places(starts).clip(min=0)
+                values[i, j] = np.vdot(transport(supply, demand, costs), costs)
         return values
 
     def pair_seconds(self, n: Floats, m: Floats, n_features: int) -> Floats:
@@ -226,32 +219,46 @@ class ApproximateEarthMovers(Approximation):
 
 @dataclass(frozen=True)
 class ApproximateMMD(Approximation):
-    """Nyström's features on the centres (Williams and Seeger 2001); a linear term outside."""
+    """Nyström's features on the centres (Williams and Seeger 2001); a linear term outside.
+
+    Its remainders are next to nothing, so its weight is on the whole value.
+    """
 
     exact: MMD
-    columns_on_kinds = 0
+    weight: float = field(default=1.0, repr=False)
+
+    weights = (0.1, 10)
 
     @property
-    def _plain_scale(self) -> float:
+    def _unit(self) -> float:
         return 1.0
 
     @property
     def _width(self) -> float:
-        return (self.exact.width or 1.0) / super()._plain_scale
+        return (self.exact.width or 1.0) / self._book.unit
 
     @cached_property
     def _whitening(self) -> Floats:
-        centres = self._fitted.kinds.centres
+        centres = self._book.kinds.centres
         kernel = np.exp(-cdist(centres, centres, "sqeuclidean") / self._width)
         values, vectors = np.linalg.eigh(kernel)
         # Smaller directions would magnify the rounding of single precision.
         kept = values > 1e-6 * values[-1]
         return np.asarray(vectors[:, kept] / np.sqrt(values[kept]))
 
-    def _sketch(self, bag: _Seen) -> _Sketch:
-        features = np.exp((bag.distances + bag.outside[:, None]) / -self._width) @ self._whitening
+    def _note(self, distances: AnyArray) -> Floats:
+        features = np.exp(distances / -self._width) @ self._whitening
+        return np.asarray(np.r_[len(features), np.square(features).sum(), features.sum(axis=0)])
+
+    def _sketch(self, bag: Tally, notes: Floats) -> _Sketch:
+        size = notes[:, 0].sum()
+        means = notes[:, 1:].sum(axis=0) / size
         # At the median distance, the kernel's slope in x·y is 2 / (e · width).
         slope = 2 * math.exp(-1) / self._width
-        described = np.square(features).sum(axis=1).mean() + slope * bag.outside.mean()
-        vector = np.r_[features.mean(axis=0), np.sqrt(slope) * bag.mean_outside]
-        return _Sketch(max(1 - described, 0.0) / len(features), np.zeros(0), vector)
+        described = means[0] + slope * bag.squares[-1]
+        vector = np.r_[means[1:], np.sqrt(slope) * bag.outside]
+        return _Sketch(max(1 - described, 0.0) / size, np.zeros(0), vector)
+
+    def _parts(self, left: Block, right: Block, upper: bool) -> tuple[Floats, Floats]:
+        firm, loose = super()._parts(left, right, upper)
+        return np.zeros_like(firm), firm + loose

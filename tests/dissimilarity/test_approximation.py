@@ -68,6 +68,38 @@ def test_large_bags_are_never_copied_whole():
     assert peak < 0.6 * bags.instances.nbytes
 
 
+@pytest.mark.parametrize(("measure", "n_features"), [("mean_min", 30), ("emd", 30), ("mmd", 80)])
+def test_a_site_that_shifts_every_instance_a_little_keeps_its_share(measure, n_features):
+    random, sites = np.random.default_rng(0), np.arange(12) % 2
+    centres, shift = random.normal(size=(8, n_features)), 0.35 * random.normal(size=n_features)
+    arrays = centres[random.choice(8, (12, 400))] + random.normal(size=(12, 400, n_features))
+    bags = Bags(arrays + sites[:, None, None] * shift, metadata={"site": sites})
+    exact, rough = (
+        milviz.associations(pairwise(bags, measure=measure, approximate=each), bags)[0].share
+        for each in (False, True)
+    )
+    assert rough == pytest.approx(exact, abs=0.015)
+
+
+@every_measure
+def test_a_bag_read_in_pieces_gives_the_same_matrix(measure, monkeypatch):
+    bags = mixtures(4)
+    whole = pairwise(bags, measure=measure, approximate=True)
+    monkeypatch.setattr("milviz.dissimilarity.sketching._PIECE", 40)
+    assert pairwise(bags, measure=measure, approximate=True) == pytest.approx(whole, rel=1e-3)
+
+
+def test_one_huge_bag_takes_less_memory_than_it_holds():
+    rows = np.random.default_rng(0).random((200_000, 64), np.float32)
+    bags = Bags.from_instances(rows, [199_050] + [50] * 19, dtype=np.float32)
+    pairwise(bags[1:3], approximate=True)
+    tracemalloc.start()
+    pairwise(milviz.standardize(bags), approximate=True, n_jobs=1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 0.9 * rows.nbytes
+
+
 def test_progress_covers_the_reading_and_the_tiles():
     shares = []
     pairwise(mixtures(40, 5, 20), measure="emd", approximate=True, progress=shares.append)
