@@ -17,6 +17,7 @@ PARTS = (
     "app",
     "size",
     "large",
+    "marks",
     "estimates",
     "classroom",
     "load_csv",

@@ -12,7 +12,7 @@ views = {
     "methods": ("All methods", methods_view),
     "distances": ("Pair distances", distances_view),
     "sweep": ("Number of prototypes", sweep_view),
-    "pairs": ("My pairs", lambda setup: pairs_panel(setup.bags)),
+    "pairs": ("My pairs", lambda setup: pairs_panel(setup.bags, setup.use_labels)),
 }
 view = controls.view_tabs({name: title for name, (title, _) in views.items()})
 views[view][1](choose_setup(current_data()))

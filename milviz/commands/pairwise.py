@@ -9,9 +9,9 @@ from milviz.bags.scaling import standardize
 from milviz.commands.computing import add_computing_arguments, cluster_client, terminal_progress
 from milviz.commands.loading import add_data_arguments, load_data
 from milviz.commands.output import check_output, write_table
-from milviz.dissimilarity import MEASURES, METRICS, pairwise, resolve_measure
+from milviz.dissimilarity import MEASURES, METRICS, Distance, pairwise
+from milviz.dissimilarity.files import matrix_arrays, matrix_columns
 from milviz.dissimilarity.instances import keeps_units
-from milviz.runtime.spreadsheet import matrix_columns
 from milviz.runtime.storage import atomic_write
 
 
@@ -43,7 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    measure, output = resolve_measure(arguments.measure), arguments.output
+    distance = Distance.of(arguments.measure, arguments.metric, approximate=arguments.approximate)
+    output = arguments.output
     check_output(arguments, ".csv", ".npz")
     bags = load_data(arguments)
     with cluster_client(arguments) as client:
@@ -51,15 +52,13 @@ def run(arguments: argparse.Namespace) -> None:
             standardize(bags)
             if arguments.standardize and not keeps_units(arguments.metric)
             else bags,
-            measure=measure,
+            measure=distance,
             n_jobs=arguments.jobs,
-            metric=arguments.metric,
-            approximate=arguments.approximate,
             client=client,
-            progress=terminal_progress(arguments.measure),
+            progress=terminal_progress(distance.name),
         )
     if output is not None and output.suffix.lower() == ".npz":
         with atomic_write(output) as file:
-            np.savez(file, matrix=matrix, ids=bags.ids)
+            np.savez(file, **matrix_arrays(matrix, bags.ids, distance))
     else:
-        write_table(matrix_columns(matrix, bags.ids), output)
+        write_table(matrix_columns(matrix, bags.ids, distance), output)

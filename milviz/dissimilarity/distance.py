@@ -81,6 +81,11 @@ class Distance:
         return isinstance(self.measure, Approximation)
 
     @property
+    def caveat(self) -> str:
+        """What a figure or a table has to say, if it does not bear the ``title``."""
+        return "From an approximate matrix" if self.approximate else ""
+
+    @property
     def exact(self) -> Self:
         measure = self.measure
         return replace(self, measure=measure.exact) if isinstance(measure, Approximation) else self

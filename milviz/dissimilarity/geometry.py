@@ -1,28 +1,36 @@
 """What a dissimilarity matrix looks like as a space: a map, and how far it is from a true one."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 
 from milviz.arrays import AnyArray, Floats
 from milviz.bags.projection import MOST_BAGS, double_centred, sampled_bags, with_fixed_signs
 from milviz.bags.scores import chance_of_higher
-from milviz.dissimilarity.measures import MeasureLike, resolve_measure
+from milviz.dissimilarity.distance import Distance, DistanceLike
 from milviz.errors import DataError
+from milviz.runtime.tabular import Tabular
 
 _MOST_TRIPLES = 1_000_000
 _ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
-class BagMap:
+class BagMap(Tabular):
     points: Floats
     shares: tuple[float, float]
     """Each axis's share of the positive eigenvalues."""
 
+    def _headline(self) -> str:
+        return "A map of the bags. Its axes hold {:.0%} and {:.0%}.".format(*self.shares)
+
+    def _table(self) -> dict[str, Any]:
+        return {"x": self.points[:, 0], "y": self.points[:, 1]}
+
 
 @dataclass(frozen=True)
-class Geometry:
+class Geometry(Tabular):
     """Four shares from 0 to 1, which are all 0 for distances between points in a plain space."""
 
     asymmetry: float
@@ -34,16 +42,33 @@ class Geometry:
     negative_eigenfraction: float
     """The negative eigenvalues' share of all, in absolute value, in classical scaling."""
 
+    def _headline(self) -> str:
+        return "How far the matrix is from ordinary distances, for which all four are 0"
+
+    def _table(self) -> dict[str, Any]:
+        return {name: [share] for name, share in asdict(self).items()}
+
 
 @dataclass(frozen=True)
-class Separation:
+class Separation(Tabular):
     within: Floats
     between: Floats
     closer: float
     """The chance that a pair from one class is closer than a pair from two. Ties count half."""
 
+    def _headline(self) -> str:
+        return f"A pair in a class is closer than one across two {self.closer:.0%} of the time."
 
-def is_squared(measure: MeasureLike, metric: str) -> bool:
+    def _table(self) -> dict[str, Any]:
+        same = np.repeat([True, False], [len(self.within), len(self.between)])
+        return {"same_class": same, "dissimilarity": np.r_[self.within, self.between]}
+
+    def _glance(self) -> dict[str, Any]:
+        medians = [np.median(self.within), np.median(self.between)]
+        return {"pairs": ["within a class", "between classes"], "median": medians}
+
+
+def is_squared(measure: DistanceLike, metric: str) -> bool:
     """Whether the values grow as squared lengths, so that their roots are the natural distances.
 
     Parameters
@@ -61,7 +86,7 @@ def is_squared(measure: MeasureLike, metric: str) -> bool:
     >>> is_squared("mean_min", "sqeuclidean"), is_squared("mean_min", "manhattan")
     (True, False)
     """
-    return resolve_measure(measure).is_squared(metric)
+    return Distance.of(measure, metric).squared
 
 
 def classical_mds(matrix: Floats, *, squared: bool = False) -> BagMap:
@@ -131,13 +156,17 @@ def geometry(matrix: Floats, *, root: bool = False) -> Geometry:
     )
 
 
-def class_separation(matrix: Floats, labels: AnyArray) -> Separation:
+def class_separation(
+    matrix: Floats, labels: AnyArray, groups: AnyArray | None = None
+) -> Separation:
     """The dissimilarities of pairs within a class, and of pairs between classes.
 
     Parameters
     ----------
     matrix : array of shape (bags, bags)
     labels : array of shape (bags,)
+    groups : array of shape (bags,), optional
+        Pairs within a group are left out, since a patient's bags are alike whatever their class.
 
     Returns
     -------
@@ -149,11 +178,14 @@ def class_separation(matrix: Floats, labels: AnyArray) -> Separation:
     >>> class_separation(matrix, np.array(["a", "a", "b"])).closer
     1.0
     """
-    part, classes = _sampled(matrix), labels[sampled_bags(len(matrix))]
-    same = classes[:, None] == classes
-    within, between = np.sort(part[same & ~np.eye(len(part), dtype=bool)]), np.sort(part[~same])
+    part, chosen = _sampled(matrix), sampled_bags(len(matrix))
+    units = chosen if groups is None else groups[chosen]
+    same, apart = labels[chosen, None] == labels[chosen], units[:, None] != units
+    within, between = np.sort(part[same & apart]), np.sort(part[~same & apart])
     if not (len(within) and len(between)):
-        raise DataError("Comparing classes needs two of them, and one with at least two bags.")
+        raise DataError(
+            "Comparing classes needs two of them, and one with at least two bags or groups."
+        )
     return Separation(within, between, chance_of_higher(between, within))
 
 

@@ -1,19 +1,27 @@
 """The working behind one dissimilarity, as each kind of measure reports it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from milviz.arrays import Floats, Ints
+from milviz.runtime.tabular import Tabular
 
 _MOST_DECIDING = 10
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Explanation(Tabular):
     first: Floats
     second: Floats
     value: float
+
+    def _headline(self) -> str:
+        return f"The working of a dissimilarity of {self.value:.5g}"
+
+    def _table(self) -> dict[str, Any]:
+        return {"value": [self.value]}
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,15 @@ class MatrixExplanation(Explanation):
     distances: Floats
     weights: Floats
 
+    def _table(self) -> dict[str, Any]:
+        """The pairs of instances that count, the largest part first."""
+        parts = self.weights * self.distances
+        cells = np.argwhere(self.weights > 0)
+        rows, columns = cells[np.argsort(-parts[*cells.T], kind="stable")].T
+        named = {"distance": self.distances, "weight": self.weights, "part": parts}
+        values = {name: matrix[rows, columns] for name, matrix in named.items()}
+        return {"first": rows, "second": columns, **values}
+
 
 @dataclass(frozen=True)
 class GaussianExplanation(Explanation):
@@ -33,6 +50,9 @@ class GaussianExplanation(Explanation):
 
     gaps: Floats
     variances: Floats
+
+    def _table(self) -> dict[str, Any]:
+        return {"gap": self.gaps, "variance": self.variances, "part": self.gaps**2 / self.variances}
 
 
 @dataclass(frozen=True)
@@ -43,6 +63,15 @@ class InstanceExplanation(Explanation):
     """Each instance's distance to the nearest one in the other bag."""
     parts: tuple[Floats, Floats]
     """Each instance's part of ``value``. All together add up to it."""
+
+    def _table(self) -> dict[str, Any]:
+        sizes = len(self.first), len(self.second)
+        return {
+            "bag": np.repeat(["first", "second"], sizes),
+            "instance": np.concatenate([np.arange(size) for size in sizes]),
+            "nearest": np.concatenate(self.nearest),
+            "part": np.concatenate(self.parts),
+        }
 
     def deciding(self) -> tuple[Ints, Ints]:
         """Each bag's instances among those with the largest parts: ten, or a quarter of all."""

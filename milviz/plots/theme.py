@@ -290,4 +290,6 @@ def with_caveat(figure: go.Figure, caveat: str) -> go.Figure:
         return figure
     corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 0, "showarrow": False}
     look = {"font": {"size": 11, "color": "#20242B"}, "bgcolor": "rgba(255, 236, 190, 0.85)"}
-    return go.Figure(figure).add_annotation(text=literal(caveat), **corner, **look)
+    above = 20 * sum(each.name == "caveat" for each in figure.layout.annotations)
+    words = {"text": literal(caveat), "name": "caveat", "yshift": above}
+    return go.Figure(figure).add_annotation(**words, **corner, **look)

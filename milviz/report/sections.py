@@ -17,8 +17,8 @@ from milviz.bags.metadata import LABEL
 from milviz.bags.projection import MOST_BAGS
 from milviz.bags.scaling import standardize
 from milviz.bags.targets import Target, target_of
-from milviz.dissimilarity import measure_title, pairwise
-from milviz.dissimilarity.geometry import BagMap, classical_mds, is_squared
+from milviz.dissimilarity import Distance, pairwise
+from milviz.dissimilarity.geometry import BagMap, classical_mds
 from milviz.dissimilarity.ordering import order_bags
 from milviz.errors import DataError
 from milviz.evaluation.classification import compare
@@ -33,6 +33,7 @@ from milviz.inspection.overview import overview
 from milviz.inspection.permanova import Association
 from milviz.inspection.survey import Survey
 from milviz.plots.classification.views import VIEWS
+from milviz.plots.theme import with_caveat
 from milviz.report import ranking
 from milviz.retrieval import PrototypeEncoder
 from milviz.runtime.parallel import Progress, part_of
@@ -121,16 +122,16 @@ def _health(request: Request, progress: Progress | None) -> list[Part]:
 
 
 def _dissimilarity(request: Request, progress: Progress | None) -> list[Part]:
-    bags, measure, title = request.bags, request.measure, measure_title(request.measure)
+    bags, distance = request.bags, Distance.of(request.measure)
+    title, squared = distance.title, distance.squared
     matrix = pairwise(
         standardize(bags),
         None,
-        measure,
+        distance,
         request.n_jobs,
         client=request.client,
         progress=part_of(progress, 0, 0.9),
     )
-    squared = is_squared(measure, "sqeuclidean")
     order = order_bags(matrix, bags, "cluster" if bags.labels is None else "class")
     plane = classical_mds(matrix, squared=squared)
     parts: list[Part] = [
@@ -140,16 +141,16 @@ def _dissimilarity(request: Request, progress: Progress | None) -> list[Part]:
         ),
         (
             plots.heatmap_figure(matrix, bags, order, title=title, height=520),
-            plots.bag_map_figure(plane, bags, height=520),
+            with_caveat(plots.bag_map_figure(plane, bags, height=520), distance.caveat),
         ),
     ]
     rows = associations(
         matrix, bags, squared=squared, random_state=request.seed, progress=part_of(progress, 0.9, 1)
     )
-    return parts + _what_shapes_it(rows, plane, bags)
+    return parts + _what_shapes_it(rows, plane, bags, distance.caveat)
 
 
-def _what_shapes_it(rows: list[Association], plane: BagMap, bags: Bags) -> list[Part]:
+def _what_shapes_it(rows: list[Association], plane: BagMap, bags: Bags, caveat: str) -> list[Part]:
     tested = [row.name for row in rows if not row.untested]
     if not tested:
         return []
@@ -160,7 +161,9 @@ def _what_shapes_it(rows: list[Association], plane: BagMap, bags: Bags) -> list[
     if len(bags) > MOST_BAGS:
         reading += f" They are for a seeded sample of {MOST_BAGS:,} bags."
     words = f"{association_sentence(rows)} {reading} {untested_sentence(rows)}"
-    return ["<h3>What shapes the data</h3>", paragraph(words), tuple(figures)]
+    marked = tuple(with_caveat(figure, caveat) for figure in figures)
+    lead = f"{caveat}: " if caveat else ""
+    return ["<h3>What shapes the data</h3>", paragraph(lead + words), marked]
 
 
 def _classification(request: Request, progress: Progress | None) -> list[Part]:

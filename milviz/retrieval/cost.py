@@ -1,7 +1,7 @@
 """What retrieval work will cost, from the sizes of the data."""
 
 from milviz.bags import Bags
-from milviz.dissimilarity import estimate_pairwise
+from milviz.dissimilarity import Distance, estimate_pairwise
 from milviz.runtime.estimate import Estimate
 
 
@@ -16,12 +16,11 @@ def estimate_fit(
     return Estimate(share * validated, 3 * bags.instances.nbytes + 12 * product)
 
 
-def estimate_direct(bags: Bags, method: str, metric: str, n_queries: float) -> Estimate:
+def estimate_direct(bags: Bags, ranker: str | Distance, n_queries: float) -> Estimate:
     """Comparing so many ordinary bags with all the others, without prototypes, on one thread."""
-    measure = "min_min" if method in ("min_dist", "mean_sim") else method
-    whole = estimate_pairwise(bags, measure, n_jobs=1, metric=metric)
+    whole = estimate_pairwise(bags, "min_min" if isinstance(ranker, str) else ranker, n_jobs=1)
     # The whole matrix takes each pair once. Mean similarity has an exponential for each distance.
-    seconds = 2 * whole.seconds + (method == "mean_sim") * bags.n_instances**2 * 2e-8
+    seconds = 2 * whole.seconds + (ranker == "mean_sim") * bags.n_instances**2 * 2e-8
     return Estimate(seconds * n_queries / len(bags), whole.n_bytes)
 
 

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from milviz.arrays import Floats
 from milviz.bags import Bags, BagsLike, as_bags
+from milviz.bags.grouping import grouped
 from milviz.bags.labels import classes_of
 from milviz.bags.scaling import Scaling, are_named, check_feature_names
 from milviz.errors import DataError
@@ -177,7 +178,10 @@ class PrototypeEncoder(TransformerMixin, BaseEstimator):
         scaled = scaling.apply(bags)
         candidates, seed = self._candidates(bags), int(for_search.integers(2**31))
         settings, steps = candidates[0], []
-        validation = Validation.split(scaled, known, for_search) if settings.relocating else None
+        validation = None
+        if settings.relocating:
+            classes = None if y is None or pairs is not None else classes_of(bags, y)
+            validation = Validation.split(grouped(bags, classes), known, for_search)
         # Single precision halves the time, and its rounding is far below what a step gains.
         nearest = NearestInstances(scaled, np.float32)
         objective = Objective(nearest, known, settings.gamma, self.cost, self.normalize)

@@ -1,12 +1,9 @@
 """Linked search: a bag is as near as the bags that known similar pairs link it to."""
 
-from collections.abc import Mapping
-
 import numpy as np
 from scipy import sparse
-from scipy.special import logsumexp
 
-from milviz.arrays import Floats
+from milviz.arrays import Bools, Floats, Ints
 from milviz.retrieval.pairs import Pairs
 from milviz.retrieval.search import feature_distances
 
@@ -30,23 +27,10 @@ def linked_distances(queries: Floats, database: Floats, pairs: Pairs) -> Floats:
     return np.asarray(np.sqrt(np.maximum(least - np.log(spread) / _SHARPNESS, 0)))
 
 
-def marked_distances(
-    query: Floats, database: Floats, pairs: Pairs, marks: Mapping[int, bool]
-) -> Floats:
-    """``linked_distances`` for one query, of which ``marks`` calls some bags similar or not.
-
-    Bags marked similar search along with the query. With any marked dissimilar, the result runs
-    from 0 to 1, and is above ½ for a bag that is nearer to those.
-    """
-
-    def squares_from(sources: Floats) -> Floats:
-        exponents = -_SHARPNESS * np.square(linked_distances(sources, database, pairs))
-        mean = logsumexp(exponents, axis=0) - np.log(len(sources))
-        return np.asarray(np.maximum(-mean / _SHARPNESS, np.finfo(np.float64).eps))
-
-    wanted, unwanted = ([at for at in marks if marks[at] == side] for side in (True, False))
-    near = squares_from(np.vstack([query, database[wanted]]))
-    return near / (near + squares_from(database[unwanted])) if unwanted else np.sqrt(near)
+def within_two_links(bags: Ints, pairs: Pairs, n_bags: int) -> Bools:
+    """A row for each of ``bags``: which bags at most two similar pairs join to it."""
+    links = _link_matrix(pairs, n_bags)
+    return np.asarray((links[bags] @ links).toarray() > 0)
 
 
 def _link_matrix(pairs: Pairs, n_bags: int) -> sparse.csr_array:

@@ -1,6 +1,6 @@
 """Pairs of bags that are known to be similar or dissimilar: all that training needs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +21,11 @@ class Pairs:
     @classmethod
     def none(cls) -> "Pairs":
         return cls(np.empty((0, 2), np.int64), np.empty(0, np.bool_))
+
+    @classmethod
+    def of(cls, verdicts: Mapping[tuple[int, int], bool]) -> "Pairs":
+        positions = np.array(list(verdicts), np.int64).reshape(-1, 2)
+        return cls(positions, np.array(list(verdicts.values()), np.bool_))
 
     def __len__(self) -> int:
         return len(self.similar)

@@ -14,19 +14,18 @@ from sklearn.base import clone
 
 from milviz.arrays import Floats
 from milviz.bags import Bags, BagsLike, as_bags
+from milviz.bags.grouping import grouping
 from milviz.bags.labels import classes_of
 from milviz.bags.scaling import Scaling
 from milviz.bags.splits import Split, choose_protocol, query_splits
-from milviz.dissimilarity import MEASURES, MeasureLike, measure_title, resolve_measure
-from milviz.dissimilarity.measures import APPROXIMATE
+from milviz.dissimilarity import Distance, DistanceLike
 from milviz.errors import DataError
 from milviz.retrieval.encoder import PrototypeEncoder
 from milviz.retrieval.links import linked_distances
-from milviz.retrieval.methods import TITLES
 from milviz.retrieval.pairs import Pairs
 from milviz.retrieval.parameters import seeded
 from milviz.retrieval.scores import QueryScores, RetrievalResult
-from milviz.retrieval.search import direct_distances, feature_distances
+from milviz.retrieval.search import direct_distances, feature_distances, method_title, ranker_of
 from milviz.runtime.checks import check_count
 from milviz.runtime.parallel import Progress, run_tasks
 
@@ -44,7 +43,7 @@ ENCODER_SETTINGS: dict[str, dict[str, Any]] = {
 
 def evaluate_retrieval(
     bags: BagsLike,
-    method: MeasureLike = "optimized",
+    method: DistanceLike = "optimized",
     n_prototypes: int = 32,
     repeats: int = 10,
     random_state: int | None = 0,
@@ -60,10 +59,12 @@ def evaluate_retrieval(
 ) -> RetrievalResult:
     """Let held-out bags query the others, and count a result of the query's class as a hit.
 
+    A patient's bags, and copies of a bag, stay on one side.
+
     Parameters
     ----------
     bags : Bags or sequence of arrays of shape (instances, features)
-    method : str or Measure, default "optimized"
+    method : str, Measure or Distance, default "optimized"
         "min_dist", "mean_sim", "random", "kmeans", "optimized", or any measure of ``pairwise``.
         "linked" is "optimized" with a search that also follows the similar training pairs.
     n_prototypes : int, default 32
@@ -104,33 +105,35 @@ def evaluate_retrieval(
     """
     check_count("repeats", repeats)
     given = as_bags(bags)
-    bags = given.bare(labels=classes_of(given, labels), groups=given.groups)
+    classes = classes_of(given, labels)
+    found = grouping(given, classes)
+    bags = given.bare(labels=classes, groups=found.groups)
     protocol = choose_protocol(bags, protocol)
-    ranker = _ranker(method, PrototypeEncoder(n_prototypes, **encoder_options))
+    ranker, template = ranker_of(method, metric), PrototypeEncoder(n_prototypes, **encoder_options)
+    settings = ENCODER_SETTINGS.get(str(ranker))
+    encoder = None if settings is None else template.set_params(**settings)
     rounds = [
         _Round(repeat, split, int(random.integers(2**31)))
         for repeat, random in enumerate(seeded(random_state).spawn(repeats))
         for split in query_splits(bags, protocol, random)
     ]
-    experiment = _Experiment(bags, ranker, metric, train_on_queries, linked=method == "linked")
+    experiment = _Experiment(bags, ranker, encoder, protocol, train_on_queries)
     if client is None and progress is not None:
         finished = _run_watched(experiment, rounds, n_jobs, progress)
     else:
         where: dict[str, Any] = {"n_jobs": n_jobs, "client": client, "progress": progress}
         finished = list(run_tasks(_Experiment.run, experiment, rounds, **where))
-    name = method if isinstance(method, str) else measure_title(method)
+    distance = ranker if isinstance(ranker, Distance) else None
     return RetrievalResult(
-        name,
+        method if isinstance(method, str) else Distance.of(method).name,
         method_title(method),
-        n_prototypes if name in ENCODER_SETTINGS else None,
+        None if encoder is None else n_prototypes,
         protocol,
         given.ids,
         *_assemble(finished, repeats, len(bags)),
+        distance,
+        found.notes,
     )
-
-
-def method_title(method: MeasureLike) -> str:
-    return TITLES.get(str(method)) or measure_title(method)
 
 
 @dataclass(frozen=True)
@@ -143,25 +146,26 @@ class _Round:
 @dataclass(frozen=True)
 class _Experiment:
     bags: Bags
-    ranker: PrototypeEncoder | MeasureLike
-    metric: str
+    ranker: str | Distance
+    encoder: PrototypeEncoder | None
+    protocol: str
     train_on_queries: bool
-    linked: bool
 
     def run(self, round_: _Round, progress: Progress | None = None) -> QueryScores:
         database, queries = (np.asarray(self.bags.labels)[side] for side in round_.split)
-        return QueryScores.of(self._distances(round_, progress), queries, database)
+        # Over the folds every bag is a query, and one fold's few labels would be a poor shuffle.
+        pool = self.bags.labels if self.protocol == "folds" else queries
+        return QueryScores.of(self._distances(round_, progress), queries, database, pool)
 
     def _distances(self, round_: _Round, progress: Progress | None) -> Floats:
         database, queries = map(self.bags.view, round_.split)
         training = self.bags if self.train_on_queries else database
-        if not isinstance(self.ranker, PrototypeEncoder):
-            queries, database = map(Scaling.fit(training).apply, (queries, database))
-            return direct_distances(queries, database, self.ranker, self.metric, progress)
-        encoder = clone(self.ranker).set_params(random_state=round_.seed)
+        if self.encoder is None:
+            return direct_distances(queries, database, self.ranker, Scaling.fit(training), progress)
+        encoder = clone(self.encoder).set_params(random_state=round_.seed)
         encoder.fit(training, progress=progress)
         features = encoder.transform(queries), encoder.transform(database)
-        if not self.linked:
+        if self.ranker != "linked":
             return feature_distances(*features)
         pairs = Pairs(encoder.pairs_, encoder.similar_)
         # Even a query that training has seen is no part of the graph.
@@ -205,22 +209,10 @@ def _run_watched(
     return [(rounds[place], scores) for place, scores in work.result()]
 
 
-def _ranker(method: MeasureLike, encoder: PrototypeEncoder) -> PrototypeEncoder | MeasureLike:
-    if not isinstance(method, str) or method.removeprefix(APPROXIMATE) in MEASURES or "," in method:
-        return resolve_measure(method)
-    if method not in TITLES:
-        names = ", ".join([*TITLES, *MEASURES])
-        raise DataError(f"There is no retrieval method {method!r}. Choose from {names}.")
-    if method in ENCODER_SETTINGS:
-        encoder.set_params(**ENCODER_SETTINGS[method])
-        return encoder
-    return method
-
-
 def _assemble(
     finished: list[tuple[_Round, QueryScores]], repeats: int, n_bags: int
-) -> tuple[Floats, Floats, Floats]:
-    """Each query's average precision, and each repeat's two mean curves."""
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Each query's average precision, and each repeat's two mean curves and chance levels."""
     by_query = []
     for field in fields(QueryScores):
         columns = getattr(finished[0][1], field.name).shape[1:]
@@ -228,7 +220,8 @@ def _assemble(
         for round_, scores in finished:
             values[round_.repeat, round_.split[1]] = getattr(scores, field.name)
         by_query.append(values)
-    averages, by_rank, by_recall = by_query
+    averages = by_query[0]
     if np.isnan(averages).all(axis=1).any():
         raise DataError("No query has a bag of its own class to find: the classes are too small.")
-    return averages, np.nanmean(by_rank, axis=1), np.nanmean(by_recall, axis=1)
+    by_rank, by_recall, chance = (np.nanmean(each, axis=1) for each in by_query[1:])
+    return averages, by_rank, by_recall, chance

@@ -6,8 +6,12 @@ from scipy.spatial.distance import cdist
 from milviz.arrays import Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.pooling import bag_sum
-from milviz.dissimilarity import MeasureLike, pairwise
+from milviz.bags.scaling import Scaling
+from milviz.dissimilarity import Distance, DistanceLike, pairwise
+from milviz.dissimilarity.instances import check_metric, keeps_units
 from milviz.dissimilarity.points import DistancesTo
+from milviz.errors import DataError
+from milviz.retrieval.methods import TITLES
 from milviz.runtime.parallel import Progress
 
 _BLOCK_VALUES = 1 << 21
@@ -27,18 +31,35 @@ def feature_distances(queries: Floats, database: Floats) -> Floats:
     return np.asarray(cdist(queries, database))
 
 
+def ranker_of(method: DistanceLike, metric: str = "sqeuclidean") -> str | Distance:
+    """A measure as a value, of which "min_dist" is one. The other methods stay names."""
+    if isinstance(method, str) and method in TITLES:
+        return Distance.of("min_min", metric) if method == "min_dist" else method
+    check_metric(metric)
+    try:
+        return Distance.of(method, metric)
+    except DataError as error:
+        listing = f"beside the measures there are {', '.join(TITLES)}"
+        raise DataError(f"There is no retrieval method {method!r}: {listing}. {error}") from None
+
+
+def method_title(method: DistanceLike) -> str:
+    return TITLES.get(str(method)) or Distance.of(method).title
+
+
 def direct_distances(
     queries: Bags,
     database: Bags,
-    method: MeasureLike,
-    metric: str = "sqeuclidean",
+    ranker: str | Distance,
+    scaling: Scaling,
     progress: Progress | None = None,
 ) -> Floats:
-    """Standardised bags compared without prototypes: "min_dist", "mean_sim" or any measure."""
-    if method == "mean_sim":
+    """Bags compared without prototypes. They are scaled first, unless their zeros count."""
+    if isinstance(ranker, str) or not keeps_units(ranker.metric):
+        queries, database = scaling.apply(queries), scaling.apply(database)
+    if isinstance(ranker, str):
         return mean_similarity_distances(queries, database, 1 / database.n_features, progress)
-    measure = "min_min" if method == "min_dist" else method
-    return pairwise(queries, database, measure, n_jobs=1, metric=metric, progress=progress)
+    return pairwise(queries, database, ranker, n_jobs=1, progress=progress)
 
 
 def mean_similarity_distances(

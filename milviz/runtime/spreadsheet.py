@@ -11,7 +11,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from milviz.arrays import AnyArray, Floats
+from milviz.arrays import AnyArray
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
@@ -42,11 +42,6 @@ def write_csv(file: IO[bytes], columns: Iterable[tuple[str, Any]]) -> None:
         parts = (each[start : start + step] for each in arrays)
         cells = [each.tolist() if _holds_numbers(each) else map(_as_cell, each) for each in parts]
         writer.writerows(zip(*cells, strict=True))
-
-
-def matrix_columns(matrix: Floats, ids: AnyArray) -> list[tuple[str, Any]]:
-    """A square matrix with its bags' ids along both edges."""
-    return [("bag", ids), *zip(ids.tolist(), matrix.T, strict=True)]
 
 
 def _holds_numbers(array: AnyArray) -> bool:

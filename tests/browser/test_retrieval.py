@@ -54,16 +54,15 @@ def test_dragging_a_start_refits_and_goes_into_the_address(page):
     expect(page.get_by_role("button", name="Back to k-means")).to_be_enabled()
 
 
-def test_marks_retrain_and_survive_a_bad_file(page):
+def test_marks_survive_a_reload_and_a_bad_file(page):
     page.goto("/retrieve?data=three_class")
     settle(page)
     expect(page.locator(".st-key-marks")).to_contain_text("After optimisation: 10 of 10 hits")
     page.locator(".st-key-marks").get_by_text("Not", exact=True).first.click()
-    expect(page.locator(".st-key-marks")).to_contain_text("Linked search")
-    page.get_by_role("button", name="Retrain with 1 new mark").click()
-    expect(page.get_by_text("Not held out")).to_be_visible()
+    expect(page.locator(".st-key-marks")).to_contain_text("Marked, and further down")
+    expect(page.locator(".st-key-marks")).to_contain_text("10 of 10 hits")
     page.reload()
-    expect(page.get_by_text("without your marks").first).to_be_visible()
+    expect(page.get_by_text("Before your marks").first).to_be_visible()
     expect(page.locator(".st-key-marks")).to_contain_text("Marked, and further down")
 
     page.get_by_role("tab", name="My pairs").click()

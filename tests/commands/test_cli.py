@@ -22,6 +22,9 @@ def test_pairwise_can_approximate(tmp_path):
     assert main(["pairwise", "musk1", "--approximate", "-o", str(tmp_path / "out.npz")]) == 0
     expected = milviz.pairwise(milviz.standardize(milviz.load("musk1")), approximate=True)
     np.testing.assert_array_equal(np.load(tmp_path / "out.npz")["matrix"], expected)
+    assert np.load(tmp_path / "out.npz")["approximate"]
+    assert main(["pairwise", "musk1", "--approximate", "-o", str(tmp_path / "out.csv")]) == 0
+    assert (tmp_path / "out.csv").read_text().startswith("bag (approximate_mean_min),")
 
 
 def test_a_result_never_replaces_the_data(tmp_path, capsys):

@@ -10,6 +10,8 @@ import pytest
 
 import milviz
 from milviz.cli import main
+from milviz.dissimilarity import Distance
+from milviz.dissimilarity.files import matrix_columns
 from milviz.runtime import spreadsheet
 from milviz.runtime.storage import atomic_write
 
@@ -95,7 +97,7 @@ def test_a_matrix_is_written_without_holding_its_text(tmp_path, monkeypatch):
     matrix, ids = np.random.default_rng(0).random((300, 300)), np.arange(300).astype(str)
     with (tmp_path / "out.csv").open("wb") as file:
         tracemalloc.start()
-        spreadsheet.write_csv(file, spreadsheet.matrix_columns(matrix, ids))
+        spreadsheet.write_csv(file, matrix_columns(matrix, ids, Distance.of()))
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
     assert peak < (tmp_path / "out.csv").stat().st_size / 3

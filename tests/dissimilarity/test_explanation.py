@@ -63,3 +63,10 @@ def test_the_drawing_shows_the_value(measure, sizes):
     texts = figure.data[-1].text or [figure.layout.title.text]
     assert any(short(why.value, 5) in text for text in texts)
     assert [len(t.x) for t in bag_pair_figure(why).data if t.mode == "markers"] == list(sizes)
+
+
+@pytest.mark.parametrize("measure", ["mean_min", "hausdorff", "emd", "mahalanobis", "mmd"])
+def test_the_parts_in_the_table_add_up_to_the_value(measure):
+    why = explain(*np.random.default_rng(0).normal(size=(2, 40, 3)), measure)
+    assert why.to_frame()["part"].sum() == pytest.approx(why.value)
+    assert len(repr(why)) < 1200

@@ -56,3 +56,11 @@ def test_clustering_brings_alike_bags_together():
     places = np.array([[0], [10], [0.1], [10.1], [0.2]])
     order = order_bags(cdist(places, places), Bags(places[:, None]), "cluster")
     assert places[order, 0].tolist() in ([0, 0.1, 0.2, 10, 10.1], [10.1, 10, 0.2, 0.1, 0])
+
+
+def test_a_patients_own_bags_do_not_make_the_classes_look_apart():
+    patients = np.arange(12) // 3
+    matrix = (patients[:, None] != patients).astype(float)
+    assert class_separation(matrix, patients % 2).closer == pytest.approx(0.7)
+    apart = class_separation(matrix, patients % 2, patients)
+    assert apart.closer == 0.5 and apart.to_frame()["same_class"].sum() == 36

@@ -6,6 +6,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import milviz
+from benchmarks.simulation.cohorts import COHORTS
 from milviz import DataError, PrototypeEncoder
 from milviz.evaluation.prototypes import (
     explain_match,
@@ -32,14 +33,35 @@ def test_held_out_bags_shape_nothing(study):
     np.testing.assert_array_equal(changed.encoder.trajectory_, study.encoder.trajectory_)
 
 
-def test_a_users_pair_overrules_the_labels_and_ends_its_querys_holding_out(study):
-    query, drawn = study.queries[0], study.database[:2]
-    pairs = [[query, drawn[0]], drawn]
-    taught = study_prototypes(BAGS, ENCODER, pairs=pairs, similar=[True, False])
+def test_ten_pairs_against_the_classes_are_learned_and_end_their_querys_holding_out(study):
+    query, drawn = study.queries[0], study.database[:10]
+    pairs = [[query, drawn[0]], *([drawn[0], other] for other in drawn[1:])]
+    taught = study_prototypes(BAGS, ENCODER, pairs=pairs, similar=[False] * 10)
     used = taught.trained[taught.encoder.pairs_]
     assert taught.held_out.tolist() == study.queries[1:].tolist()
     assert (used == query).sum() == 1
-    assert taught.encoder.similar_[np.isin(used, drawn).all(axis=1)].tolist() == [False]
+    assert taught.encoder.similar_[np.isin(used, drawn[:2]).all(axis=1)].tolist() == [False]
+
+
+@pytest.mark.parametrize(("use_labels", "wrong", "right"), [(True, 9, 20), (False, 0, 9)])
+def test_pairs_that_teach_too_little_leave_the_prototypes_alone(use_labels, wrong, right):
+    pairs = np.c_[np.zeros(wrong + right, int), 1 + np.arange(wrong + right)]
+    similar = (BAGS.labels[pairs[:, 1]] == BAGS.labels[0]) != (np.arange(len(pairs)) < wrong)
+    plain = study_prototypes(BAGS, ENCODER, use_labels=use_labels)
+    taught = study_prototypes(BAGS, ENCODER, pairs=pairs, similar=similar, use_labels=use_labels)
+    np.testing.assert_array_equal(taught.after, plain.after)
+    assert len(taught.marks) == len(pairs)
+
+
+def test_a_patient_is_held_out_whole_and_only_while_none_of_their_bags_trains():
+    bags = COHORTS["several bags a patient"].draw(0)
+    patients, quick = bags.metadata["MRN"], PrototypeEncoder(3, max_iter=1, random_state=0)
+    study = study_prototypes(bags, quick)
+    assert not np.isin(patients[study.queries], patients[study.database]).any()
+    query = next(at for at in study.queries if (patients == patients[at]).sum() > 1)
+    pairs = [[query, other] for other in study.database[:10]]
+    taught = study_prototypes(bags, quick, pairs=pairs, similar=[0, 1] * 5, use_labels=False)
+    assert set(patients[taught.held_out]) == set(patients[study.queries]) - {patients[query]}
 
 
 def test_unlabelled_bags_wait_for_pairs_and_then_learn_from_them(study):
@@ -130,7 +152,7 @@ def test_only_bags_that_are_held_out_for_a_score_go_unsearched(study):
     similar = BAGS.labels[:-1] == BAGS.labels[1:]
     quick = PrototypeEncoder(3, max_iter=1, random_state=0)
     for whole in (
-        study_prototypes(BAGS, quick, pairs=chain, similar=similar),
+        study_prototypes(BAGS, quick, pairs=chain, similar=similar, use_labels=False),
         study_prototypes(list(BAGS), quick),
         study_prototypes(BAGS.replace(labels=np.linspace(0.1, 9, len(BAGS))), quick),
     ):
@@ -145,21 +167,41 @@ def test_a_search_without_prototypes_can_be_stopped(study, by):
         search(study, 0, by=by, progress=lambda share: share / 0)
 
 
-def test_a_mark_spreads_at_once_in_linked_search_and_can_be_withdrawn(study):
+@pytest.mark.parametrize("by", ["before", "after", "linked", "min_dist", "mean_sim", "emd"])
+def test_one_wrong_mark_moves_its_own_bag_and_at_most_one_other(study, by):
+    query = study.queries[0]
+    plain = search(study, query, len(BAGS), by)
+    miss = plain.positions[~plain.hits][-1]
+    for bag, similar in ((plain.positions[0], False), (miss, True)):
+        found = search(study, query, len(BAGS), by, marked={(query, bag): similar})
+        assert found.positions[0 if similar else -1] == bag
+        assert len(np.setdiff1d(plain.positions[:10], found.positions[:10])) <= 2
+
+
+def test_two_marks_turn_a_linked_search_and_can_be_withdrawn(study):
     query = study.queries[0]
     plain = search(study, query, len(BAGS), "linked")
-    stranger = plain.positions[-1]
-    marked = {(query, plain.positions[0]): False, (stranger, query): True}
-    found = search(study, query, len(BAGS), "linked", marked=marked)
+    marked = {(query, bag): False for bag in plain.positions[:2]}
     assert plain.hits[:16].all()
-    assert found.positions[[0, -1]].tolist() == [stranger, plain.positions[0]]
-    assert (BAGS.labels[found.positions[:16]] == BAGS.labels[stranger]).all()
+    assert not search(study, query, 16, "linked", marked=marked).hits.any()
 
     taught = study_prototypes(BAGS, ENCODER, pairs=list(marked), similar=list(marked.values()))
     assert not search(taught, query, 5, "linked").hits.any()
     assert search(taught, query, 5, "linked", marked=dict.fromkeys(marked)).hits.all()
     with pytest.raises(DataError, match="names bag 60"):
         search(study, query, by="linked", marked={(query, 60): True})
+
+
+def test_every_result_is_a_table_that_fits_a_screen(study):
+    last = study.database[-1]
+    found, match = search(study, 0, 30, marked={(0, last): True}), explain_match(study, 0, 1)
+    assert found.to_frame().loc[0, ["bag", "marked similar"]].tolist() == [str(last), True]
+    assert found.top(3).to_frame()["distance"].tolist() == found.distances[:3].tolist()
+    assert study.to_frame().query("role == 'held out'").index.tolist() == study.queries.tolist()
+    assert match.to_frame()["contribution"].sum() == pytest.approx(study.after[0] @ study.after[1])
+    for result in (study, found, match, trace_study(study), *pair_distances(study)):
+        assert len(repr(result)) < 1200 and "<table>" in result._repr_html_()
+        assert len(result.to_frame())
 
 
 def test_linked_search_reads_no_label_and_none_of_the_querys_drawn_pairs(study):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from milviz.retrieval.links import linked_distances, marked_distances
+from milviz.retrieval.links import linked_distances
 from milviz.retrieval.pairs import Pairs, sample_pairs
 
 
@@ -37,17 +37,4 @@ def test_bags_in_no_similar_pair_keep_their_distances(scale):
 @pytest.mark.filterwarnings("error")
 def test_far_and_equal_rows_give_finite_distances():
     database = np.array([[0.0], [0.0], [1e3]])
-    for marks in ({}, {0: False}, {0: True, 1: False}):
-        assert np.isfinite(marked_distances(database[0], database, Pairs.none(), marks)).all()
-
-
-def test_a_mark_reaches_the_bags_that_are_like_it_or_linked_to_it():
-    # Bags 0 and 1 look alike, 2 is linked to 1, and 3 and 4 are strangers as far away.
-    database, query = np.eye(5)[[0, 0, 1, 2, 3]], np.eye(5)[4]
-    pairs = Pairs(np.array([[1, 2]]), np.array([True]))
-    plain, liked, disliked = (
-        marked_distances(query, database, pairs, marks) for marks in ({}, {0: True}, {0: False})
-    )
-    np.testing.assert_allclose(plain, np.sqrt(2))
-    assert liked[:3].max() < liked[3:].min() / 2
-    assert disliked[:3].min() > 1.5 * disliked[3:].max()
+    assert np.isfinite(linked_distances(database[:1], database, Pairs.none())).all()

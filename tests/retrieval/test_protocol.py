@@ -1,4 +1,5 @@
 import threading
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import average_precision_score, precision_recall_curve
 
 import milviz
+from benchmarks.simulation.cohorts import COHORTS
 from milviz import Bags, DataError, PrototypeEncoder, evaluate_retrieval
 from milviz.bags.scaling import Scaling
 from milviz.bags.splits import choose_protocol, query_splits
@@ -191,3 +193,35 @@ def test_an_approximate_measure_ranks_float32_bags_as_they_are(monkeypatch):
     assert set(seen) == {np.dtype("float32")}
     exact = evaluate_retrieval(BAGS, "mean_min", **QUICK)
     assert rough.mean_average_precision == pytest.approx(exact.mean_average_precision, abs=0.03)
+    assert rough.distance.approximate and "approximate" in repr(rough)
+
+
+@pytest.mark.parametrize("cohort", ["several bags a patient", "copies"])
+def test_no_query_finds_its_own_patient_or_copy(cohort):
+    bags = COHORTS[cohort].draw(0)
+    patients = bags.metadata.get("MRN", bags.statistic("max")[:, 0])
+    result = evaluate_retrieval(bags, "mean_min", repeats=1, protocol="halves")
+    asked = ~np.isnan(result.average_precisions[0])
+    assert not np.isin(patients[asked], patients[~asked]).any()
+    assert "one group" in repr(result)
+
+
+def test_chance_is_the_mean_over_all_shuffles_of_the_queries_labels():
+    random, queries = np.random.default_rng(0), np.array(["a", "a", "b", "c"])
+    distances, database = random.random((4, 30)), random.choice(["a", "b", "c", "d"], 30)
+    shuffled = [
+        QueryScores.of(distances, np.array(each), database) for each in permutations(queries)
+    ]
+    expected = [np.c_[each.precision_by_rank[:, 9], each.average_precision] for each in shuffled]
+    assert shuffled[0].chance == pytest.approx(np.mean(expected, axis=0))
+
+
+def test_fingerprints_are_not_standardised_for_tanimoto():
+    prints = np.random.default_rng(0).random((20, 3, 12)) < np.linspace(0.05, 0.6, 12)
+    labels = np.arange(20) % 2
+    result = evaluate_retrieval(prints, "mean_min", labels=labels, metric="tanimoto", **QUICK)
+    asked = ~np.isnan(result.average_precisions[0])
+    distances = milviz.pairwise(prints[asked], prints[~asked], metric="tanimoto")
+    expected = QueryScores.of(distances, labels[asked], labels[~asked]).average_precision
+    table = result.to_frame().query("repeat == 1")
+    assert table["average_precision"].tolist() == pytest.approx(expected)

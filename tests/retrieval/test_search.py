@@ -12,12 +12,12 @@ def test_mean_similarity_is_the_mean_kernel_however_it_is_cut(monkeypatch, block
     random = np.random.default_rng(0)
     queries, database = (Bags([random.normal(size=(n, 3)) for n in (1, 9, 4)]) for _ in range(2))
     expected = [[np.exp(-cdist(q, b, "sqeuclidean") / 3).mean() for b in database] for q in queries]
-    found = search.direct_distances(queries, database, "mean_sim")
+    found = search.mean_similarity_distances(queries, database, 1 / database.n_features)
     np.testing.assert_allclose(np.exp(-found), expected, rtol=1e-12)
 
 
 def test_a_far_query_still_tells_bags_apart():
-    found = search.direct_distances(Bags([[[100.0]]]), Bags([[[0.0]], [[1.0]]]), "mean_sim")
+    found = search.mean_similarity_distances(Bags([[[100.0]]]), Bags([[[0.0]], [[1.0]]]), 1)
     np.testing.assert_allclose(found, [[100**2, 99**2]])
 
 

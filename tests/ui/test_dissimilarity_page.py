@@ -116,6 +116,8 @@ def test_large_bags_open_on_the_approximation_and_one_button_makes_it_exact(monk
     assert "approximate" not in figures(app)[0] and app.query_params["exact"] == "mean_min"
     app.button(key="approximate").click().run()
     assert "approximate" in figures(app)[0]
+    space = figures(open_page("dissimilarity", upload=bags, view="space"))
+    assert len(space) == 3 and all("approximate" in figure for figure in space)
 
 
 def test_a_number_is_not_called_a_class():
@@ -135,4 +137,5 @@ def test_the_report_of_large_bags_is_on_the_approximation(monkeypatch):
     monkeypatch.setattr(milviz, "load", lambda _: bags)
     app = open_page("data", upload=bags, view="report")
     assert_healthy(app)
-    assert "<p>Mean of minima, approximate, on " in run_shown_python(app)["page"]
+    page = run_shown_python(app)["page"]
+    assert "<p>Mean of minima, approximate, on " in page and "From an approximate matrix" in page

@@ -7,7 +7,7 @@ import milviz
 from milviz import Bags
 from milviz.ui.retrieval import searching
 from milviz.ui.retrieval.feedback import Feedback
-from tests.ui.app import assert_healthy, figures, open_page, run_shown_python
+from tests.ui.app import assert_healthy, choose, figures, open_page, run_shown_python
 
 SMALL = {"data": "three_class", "bags_per_class": 12}
 BAGS = milviz.make_three_class(bags_per_class=6, random_state=0)
@@ -100,23 +100,21 @@ def test_marks_teach_unlabelled_data_and_stay_with_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     AWKWARD["unlabelled"].save("mine.npz")
     app = open_page("retrieve", upload=AWKWARD["unlabelled"])
+    disliked, *others, liked = (group.key for group in marks(app))
+    for key in (liked, *others):
+        app.button_group(key=key).set_value(key == liked).run()
     assert app.button(key="retrain").disabled
-    disliked, liked = (marks(app)[rank].key for rank in (0, 9))
-    app.button_group(key=liked).set_value(True).run()
-    app.selectbox(key="right").set_value("after").run()
+    assert app.button(key="retrain").label == "Mark 1 more to retrain"
     app.button_group(key=disliked).set_value(False).run()
     app.button(key="retrain").click().run()
     assert_healthy(app)
     order = [group.key for group in marks(app)]
     assert order[0] == liked
-    assert order[10:] == [disliked]
+    assert set(order[-9:]) == {disliked, *others}
     before, after = json.loads(figures(app)[0])["layout"]["annotations"]
     assert "Before your marks" in before["text"] and "After optimisation" in after["text"]
     script = run_shown_python(app)
-    assert script["left"].positions[[0, 9]].tolist() == [
-        next(at for at, mark in script["after"].marks.items() if mark is verdict)
-        for verdict in (False, True)
-    ]
+    assert [script["after"].marks[at] for at in script["left"].positions] == [False] * 9 + [True]
     assert json.loads(figures(app)[0]) == json.loads(script["figure"].to_json())
     assert "Not held out" in words(app)
 
@@ -127,20 +125,40 @@ def test_marks_teach_unlabelled_data_and_stay_with_it(tmp_path, monkeypatch):
     assert app.button_group(key=liked).value is True
 
 
-def test_a_mark_moves_other_results_at_once_and_nothing_is_retrained(monkeypatch):
-    app = open_page("retrieve", **SMALL, data_seed=5, k=5)
+@pytest.mark.parametrize("right", ["after", "linked"])
+def test_a_wrong_mark_moves_its_bag_at_once_and_spares_the_other_hits(right, monkeypatch):
+    app = open_page("retrieve", **SMALL, data_seed=5, k=5, right=right)
     before = [group.key for group in marks(app)]
     with monkeypatch.context() as frozen:
         frozen.delattr(milviz.PrototypeEncoder, "fit")
-        marks(app)[0].set_value(False).run()
+        marks(app)[4].set_value(False).run()
     assert_healthy(app)
     *now, below = (group.key for group in marks(app))
-    assert below == before[0]
-    assert not set(now) & set(before)
+    assert (now[:4], below) == (before[:4], before[4])
     shown = json.loads(figures(app)[0])
-    left, right = (title["text"] for title in shown["layout"]["annotations"])
-    assert "without your marks</b>: 5 of 5" in left and "Linked search</b>: 0 of 5" in right
+    assert all("5 of 5" in title["text"] for title in shown["layout"]["annotations"])
     assert shown == json.loads(run_shown_python(app)["figure"].to_json())
+
+
+def test_marks_outlast_a_change_of_label_that_drops_bags():
+    stages = ["", "", *["I", "II"] * 8]
+    app = open_page("retrieve", upload=BAGS.replace(metadata={"stage": stages}), query=5)
+    marks(app)[-1].set_value(False).run()
+    choose(app, view="pairs")
+    app.run()
+    pairs = app.dataframe[0].value.to_dict()
+    app.selectbox(key="label").set_value("stage").run()
+    assert_healthy(app)
+    assert app.dataframe[0].value.to_dict() == pairs
+
+
+def test_verdicts_follow_their_bags_through_any_regrouping():
+    feedback = Feedback()
+    feedback.upload(b"0,3,1\n3,7,0", BAGS)
+    regrouped = BAGS.replace(groups=np.arange(18) // 2, labels=None)[[7, 5, 3]]
+    assert feedback.among(regrouped).verdicts == {(0, 2): False}
+    assert feedback.among(BAGS).verdicts == {(0, 3): True, (3, 7): False}
+    assert feedback.among(milviz.make_three_class(6, random_state=1)).verdicts == {}
 
 
 def test_a_refused_file_leaves_marks_and_earlier_pairs_as_they_were():

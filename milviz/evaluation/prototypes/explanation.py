@@ -1,16 +1,18 @@
 """The real instances behind prototypes, and behind a result's closeness to its query."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from milviz.arrays import Floats, Ints
 from milviz.evaluation.prototypes.study import Study
 from milviz.retrieval.encoding import NearestInstances
+from milviz.runtime.tabular import Tabular
 
 
 @dataclass(frozen=True)
-class Match:
+class Match(Tabular):
     """Why two bags are close. Arrays have an entry a prototype, the largest contribution first.
 
     ``contributions`` are the products of the two bags' features, and add up to their correlation.
@@ -23,6 +25,17 @@ class Match:
     contributions: Floats
     query_rows: Ints
     result_rows: Ints
+
+    def _headline(self) -> str:
+        return f"What each prototype adds to a correlation of {self.contributions.sum():.3f}"
+
+    def _table(self) -> dict[str, Any]:
+        return {
+            "prototype": self.prototypes + 1,
+            "contribution": self.contributions,
+            "query_row": self.query_rows,
+            "result_row": self.result_rows,
+        }
 
 
 def explain_match(study: Study, query: int, result: int) -> Match:

@@ -2,24 +2,32 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
-from milviz.arrays import Bools, Floats, Ints
-from milviz.dissimilarity import MeasureLike
+from milviz.arrays import AnyArray, Bools, Floats, Ints
+from milviz.dissimilarity import Distance, DistanceLike
 from milviz.errors import DataError
 from milviz.evaluation.prototypes.study import Study, has_classes
-from milviz.retrieval.links import marked_distances
+from milviz.retrieval.links import linked_distances
+from milviz.retrieval.marks import marked_order
 from milviz.retrieval.pairs import Pairs, checked_pairs
-from milviz.retrieval.protocol import method_title
-from milviz.retrieval.search import direct_distances, feature_distances, ranking
+from milviz.retrieval.search import (
+    direct_distances,
+    feature_distances,
+    method_title,
+    ranker_of,
+    ranking,
+)
 from milviz.runtime.parallel import Progress
+from milviz.runtime.tabular import Tabular
 
 STAGES = {"before": "Before optimisation", "after": "After optimisation"}
 
 
 @dataclass(frozen=True)
-class Results:
+class Results(Tabular):
     """The nearest bags first. ``hits`` marks those of the query's class; None without classes.
 
     ``marks`` says, by position, which bags the user's pairs have put first (True) or last (False).
@@ -28,6 +36,7 @@ class Results:
     title: str
     query: int
     positions: Ints
+    ids: AnyArray
     distances: Floats
     hits: Bools | None
     marks: Mapping[int, bool] = field(default_factory=dict)
@@ -35,22 +44,41 @@ class Results:
     def top(self, k: int) -> "Results":
         """The first ``k`` alone."""
         hits = None if self.hits is None else self.hits[:k]
-        return replace(self, positions=self.positions[:k], distances=self.distances[:k], hits=hits)
+        first = {name: getattr(self, name)[:k] for name in ("positions", "ids", "distances")}
+        return replace(self, **first, hits=hits)
+
+    def _headline(self) -> str:
+        return f"{self.title}: the bags nearest to the one at position {self.query}"
+
+    def _table(self) -> dict[str, Any]:
+        columns: dict[str, Any] = {"rank": np.arange(len(self.ids)) + 1, "bag": self.ids}
+        columns |= {"position": self.positions, "distance": self.distances}
+        if self.hits is not None:
+            columns["hit"] = self.hits
+        if self.marks:
+            columns["marked similar"] = [self.marks.get(at) for at in self.positions.tolist()]
+        return columns
 
 
 @dataclass(frozen=True)
-class PairDistances:
+class PairDistances(Tabular):
     title: str
     similar: Bools
     before: Floats
     after: Floats
+
+    def _headline(self) -> str:
+        return f"{self.title}: distances before and after optimisation"
+
+    def _table(self) -> dict[str, Any]:
+        return {"similar": self.similar, "before": self.before, "after": self.after}
 
 
 def search(
     study: Study,
     query: int,
     k: int = 10,
-    by: MeasureLike = "after",
+    by: DistanceLike = "after",
     metric: str = "sqeuclidean",
     *,
     marked: Mapping[tuple[int, int], bool | None] | None = None,
@@ -58,9 +86,9 @@ def search(
 ) -> Results:
     """The bags nearest to a query, which never finds itself.
 
-    After optimisation and in linked search, the user's own pairs hold: bags that are similar to
-    the query come first, and dissimilar ones last. Training alone could outvote a pair with the
-    many others. In linked search they also move the bags that are near or linked to those.
+    In every search, bags marked similar to the query come first, and dissimilar ones last. In
+    linked search, bags that are linked to those can follow them. The study's own pairs count as
+    marks after optimisation and in linked search.
 
     Parameters
     ----------
@@ -70,7 +98,7 @@ def search(
         A position in ``study.bags``.
     k : int, default 10
         The number of results.
-    by : str or Measure, default "after"
+    by : str, Measure or Distance, default "after"
         "before" or "after" optimisation, "linked", "min_dist", "mean_sim", or any measure of
         ``pairwise``.
     metric : str, default "sqeuclidean"
@@ -95,7 +123,7 @@ def search(
     [True, True, True]
     >>> query, best = study.queries[0], search(study, study.queries[0], by="linked").positions[0]
     >>> search(study, query, k=3, by="linked", marked={(query, best): False}).hits.tolist()
-    [False, False, False]
+    [True, True, True]
     """
     bags = study.bags
     if not 0 <= query < len(bags):
@@ -103,38 +131,34 @@ def search(
     others = study.searched[study.searched != query]
     if len(others) == 0:
         raise DataError(f"Bag {bags.ids[query]} is the whole database, so it has none to find.")
-    own = _own_pairs(study, marked or {})
-    marks = own.partners(query) if by in ("after", "linked") else {}
+    own, links = _own_pairs(study, marked or {}, by in ("after", "linked")), Pairs.none()
     if by == "linked":
-        title, distances = method_title(by), _linked(study, query, others, own)
+        # The graph is of the others alone, so the pairs that the query drew do not count.
+        links = (own + study.pairs.without((study.marks + own).positions)).among(others)
+        [distances] = linked_distances(study.after[[query]], study.after[others], links)
     elif isinstance(by, str) and by in STAGES:
         features = getattr(study, by)
-        title, [distances] = STAGES[by], feature_distances(features[[query]], features[others])
+        [distances] = feature_distances(features[[query]], features[others])
+    elif isinstance(ranker := ranker_of(by, metric), Distance) or ranker == "mean_sim":
+        sides = bags[[query]], bags.view(others)
+        [distances] = direct_distances(*sides, ranker, study.encoder.scaling_, progress)
     else:
-        one, rest = map(study.encoder.scaling_.apply, (bags[[query]], bags.view(others)))
-        title, [distances] = method_title(by), direct_distances(one, rest, by, metric, progress)
-    tiers = np.array([{True: 0, None: 1, False: 2}[marks.get(at)] for at in others.tolist()])
-    order = ranking(distances)
-    best = order[np.argsort(tiers[order], kind="stable")][:k]
+        raise DataError(f'For a study\'s prototypes, by is "before" or "after", not {by!r}.')
+    marks, title = own.partners(query), STAGES.get(str(by)) or method_title(by)
+    placed = {place: marks[at] for place, at in enumerate(others.tolist()) if at in marks}
+    best = marked_order(ranking(distances), placed, links)[:k]
     hits = None
     if bags.labels is not None and has_classes(bags):
         hits = bags.labels[others[best]] == bags.labels[query]
-    return Results(title, query, others[best], distances[best], hits, marks)
+    return Results(title, query, others[best], bags.ids[others[best]], distances[best], hits, marks)
 
 
-def _own_pairs(study: Study, marked: Mapping[tuple[int, int], bool | None]) -> Pairs:
-    kept = study.marks.without(np.array(list(marked), np.int64).reshape(-1, 2))
+def _own_pairs(study: Study, marked: Mapping[tuple[int, int], bool | None], taught: bool) -> Pairs:
+    """``marked``, and for a search that the study has ``taught``, the study's own pairs."""
+    earlier = study.marks if taught else Pairs.none()
+    kept = earlier.without(np.array(list(marked), np.int64).reshape(-1, 2))
     new = {pair: similar for pair, similar in marked.items() if similar is not None}
     return kept + checked_pairs(study.bags, list(new), list(new.values())) if new else kept
-
-
-def _linked(study: Study, query: int, others: Ints, own: Pairs) -> Floats:
-    """The graph is of the ``others`` alone. Of the query's pairs, only the user's count."""
-    drawn = study.pairs.without((study.marks + own).positions)
-    partners = own.partners(query)
-    marks = {place: partners[at] for place, at in enumerate(others.tolist()) if at in partners}
-    graph = (own + drawn).among(others)
-    return marked_distances(study.after[query], study.after[others], graph, marks)
 
 
 def pair_distances(study: Study) -> list[PairDistances]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,9 +11,9 @@ from sklearn.base import clone
 
 from milviz.arrays import Bools, Floats, Ints
 from milviz.bags import Bags, BagsLike, as_bags
-from milviz.bags.labels import is_numeric
+from milviz.bags.grouping import grouped
 from milviz.bags.projection import Projection
-from milviz.bags.splits import hold_out
+from milviz.bags.splits import hold_out, left_out_together
 from milviz.retrieval.encoder import PrototypeEncoder
 from milviz.retrieval.links import linked_distances
 from milviz.retrieval.pairs import Pairs, checked_pairs, sample_pairs
@@ -20,19 +21,22 @@ from milviz.retrieval.parameters import Seed, seeded
 from milviz.retrieval.scores import QueryScores
 from milviz.retrieval.search import feature_distances
 from milviz.runtime.parallel import Progress
+from milviz.runtime.tabular import Tabular
 
 _ONE_QUERY_IN = 5
 QUERY_SHARE = 1 / _ONE_QUERY_IN
 _PROJECTED_INSTANCES = 20_000
+FEWEST_NEW_PAIRS = 10
+"""A fit on fewer would teach next to nothing, and would move every list by luck."""
 
 
 @dataclass(frozen=True)
-class Study:
+class Study(Tabular):
     """``database``, ``queries`` and ``trained`` are positions in ``bags``.
 
-    ``trained`` is the database, and any queries that the user's own pairs name. ``before`` and
-    ``after`` are all bags' features. ``plane`` maps instances and prototypes to a picture.
-    ``marks`` are the user's own pairs.
+    ``trained`` is the database, and any queries in the user's pairs that it learned from.
+    ``before`` and ``after`` are all bags' features. ``plane`` maps instances and prototypes to a
+    picture. ``marks`` are the user's own pairs.
     """
 
     bags: Bags
@@ -47,8 +51,9 @@ class Study:
 
     @property
     def held_out(self) -> Ints:
-        """The queries that had no part in training."""
-        return np.setdiff1d(self.queries, self.trained)
+        """The queries that had no part in training, and nor had any bag of their group."""
+        units = left_out_together(len(self.bags), self.bags.groups)
+        return self.queries[~np.isin(units[self.queries], units[self.trained])]
 
     @property
     def searched(self) -> Ints:
@@ -62,17 +67,26 @@ class Study:
         outside: Bools = (prototypes < instances.min(0)) | (prototypes > instances.max(0))
         return np.asarray(outside.any(axis=1))
 
-    @cached_property
+    @property
     def held_out_maps(self) -> tuple[float | None, float | None]:
         """``held_out_map`` before and after optimisation."""
-        return self.held_out_map(self.before), self.held_out_map(self.after)
+        before, after = (self.maps_and_chances[stage] for stage in ("before", "after"))
+        return (before[0], after[0]) if before and after else (None, None)
 
-    @cached_property
+    @property
     def linked_map(self) -> float | None:
         """Held-out MAP of linked search."""
-        return self._map(
-            self.after, partial(linked_distances, pairs=self.pairs.among(self.database))
-        )
+        return None if (found := self.maps_and_chances["linked"]) is None else found[0]
+
+    @cached_property
+    def maps_and_chances(self) -> dict[str, tuple[float, float] | None]:
+        """For each of the study's own searches, held-out MAP and what shuffled labels give."""
+        linked = partial(linked_distances, pairs=self.pairs.among(self.database))
+        return {
+            "before": self._map(self.before, feature_distances),
+            "after": self._map(self.after, feature_distances),
+            "linked": self._map(self.after, linked),
+        }
 
     @property
     def pairs(self) -> Pairs:
@@ -86,9 +100,25 @@ class Study:
 
     def held_out_map(self, features: Floats) -> float | None:
         """MAP by all bags' ``features``. None without labels, or with nothing to find or miss."""
-        return self._map(features, feature_distances)
+        return None if (found := self._map(features, feature_distances)) is None else found[0]
 
-    def _map(self, features: Floats, between: Callable[[Floats, Floats], Floats]) -> float | None:
+    def _headline(self) -> str:
+        before, after = self.held_out_maps
+        score = "" if after is None else f" Held-out MAP goes from {before:.2f} to {after:.2f}."
+        return f"Bag features on prototypes, from {len(self.trained):,} training bags.{score}"
+
+    def _table(self) -> dict[str, Any]:
+        bags = self.bags
+        return {
+            "bag": bags.ids,
+            **({} if bags.labels is None else {"label": bags.labels}),
+            "role": np.where(np.isin(range(len(bags)), self.held_out), "held out", "training"),
+            **{f"prototype {u}": column for u, column in enumerate(self.after.T, start=1)},
+        }
+
+    def _map(
+        self, features: Floats, between: Callable[[Floats, Floats], Floats]
+    ) -> tuple[float, float] | None:
         labels, queries = self.bags.labels, self.held_out
         if labels is None or not has_classes(self.bags):
             return None
@@ -96,20 +126,17 @@ class Study:
             return None
         distances = between(features[queries], features[self.database])
         scores = QueryScores.of(distances, labels[queries], labels[self.database])
-        return float(np.nanmean(scores.average_precision))
+        return float(np.nanmean(scores.average_precision)), float(np.nanmean(scores.chance[:, 1]))
 
 
 def has_classes(bags: Bags) -> bool:
     """Whether the labels can tell hits from misses. Measured values, such as activities, cannot."""
-    labels = bags.labels
-    if labels is None or len(bags.classes) < 2:
-        return False
-    return not (is_numeric(labels) and (labels % 1).any())
+    return bags.label_type not in (None, "number") and len(bags.classes) > 1
 
 
 def study_split(bags: Bags, random_state: Seed) -> tuple[Ints, Ints]:
     """The database and the queries of a study whose encoder has this seed."""
-    return hold_out(bags, _ONE_QUERY_IN, seeded(random_state))
+    return hold_out(grouped(bags), _ONE_QUERY_IN, seeded(random_state))
 
 
 def usual_prototype_count(bags: Bags, random_state: int | None) -> int:
@@ -118,6 +145,14 @@ def usual_prototype_count(bags: Bags, random_state: int | None) -> int:
     usual = max(3, classes) if bags.n_features <= 2 else min(32, max(2, len(bags) // 2))
     database, _ = study_split(bags, random_state)
     return min(usual, int(bags.sizes[database].sum()))
+
+
+def new_pairs(bags: Bags, pairs: Pairs, use_labels: bool) -> int:
+    """How many of the user's pairs say something that the classes in use do not."""
+    if not (use_labels and has_classes(bags)):
+        return len(pairs)
+    first, second = np.asarray(bags.labels)[pairs.positions.T]
+    return int(((first == second) != pairs.similar).sum())
 
 
 def study_prototypes(
@@ -137,7 +172,9 @@ def study_prototypes(
     encoder : PrototypeEncoder
         Its seed also chooses the queries.
     pairs, similar : arrays of shape (pairs, 2) and (pairs,), optional
-        Pairs of any bags, as for ``PrototypeEncoder.fit``. They overrule the classes.
+        Pairs of any bags, as for ``PrototypeEncoder.fit``. They overrule the classes. The encoder
+        learns from them once ten say something that the classes do not. Until then they act only
+        as marks in ``search``.
     use_labels : bool, default True
         Whether pairs are also drawn from the classes of the bags that are not held out.
     progress : callable, optional
@@ -156,20 +193,18 @@ def study_prototypes(
     >>> len(study.database), len(study.held_out)
     (24, 6)
     """
-    bags, encoder = as_bags(bags), clone(encoder)
+    bags, encoder = grouped(as_bags(bags)), clone(encoder)
     database, queries = study_split(bags, encoder.random_state)
     use_labels = use_labels and has_classes(bags) and len(bags.view(database).classes) > 1
     trained, marks = database, Pairs.none()
-    if pairs is None and similar is None:
+    if pairs is not None or similar is not None:
+        marks = checked_pairs(bags, *([] if each is None else each for each in (pairs, similar)))
+    if new_pairs(bags, marks, use_labels) < FEWEST_NEW_PAIRS:
         if not use_labels:
             encoder.set_params(max_iter=0)
         encoder.fit(bags.view(trained), progress=progress)
     else:
-        known = marks = checked_pairs(
-            bags, [] if pairs is None else pairs, [] if similar is None else similar
-        )
-        if use_labels:
-            known = _with_sampled(known, bags, database, encoder)
+        known = _with_sampled(marks, bags, database, encoder) if use_labels else marks
         trained = np.union1d(database, known.positions)
         places = known.among(trained).positions
         encoder.fit(bags.view(trained), pairs=places, similar=known.similar, progress=progress)

@@ -1,6 +1,7 @@
 """A study's optimisation, frame by frame: all that the animation shows."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -13,12 +14,13 @@ from milviz.retrieval.objective import Objective
 from milviz.retrieval.pairs import Pairs
 from milviz.runtime.estimate import Estimate
 from milviz.runtime.parallel import Progress
+from milviz.runtime.tabular import Tabular
 
 _MOST_FRAMES, _FRAMES_IF_LARGE, _LARGE_FEATURE_COUNT = 80, 40, 20_000
 
 
 @dataclass(frozen=True)
-class Trace:
+class Trace(Tabular):
     """The arrays have an entry for each frame, and ``steps`` says which step that is."""
 
     study: Study
@@ -30,6 +32,13 @@ class Trace:
     features: Floats
     """The bags in one fixed plane, that of their final features: (frames, bags, 2)."""
     held_out_map: Floats | None
+
+    def _headline(self) -> str:
+        return "The optimisation of the prototypes, with a row for each frame"
+
+    def _table(self) -> dict[str, Any]:
+        scores = {} if self.held_out_map is None else {"held_out_map": self.held_out_map}
+        return {"step": self.steps, "cost": self.study.encoder.costs_[self.steps], **scores}
 
 
 def trace_study(study: Study, *, progress: Progress | None = None) -> Trace:

@@ -13,9 +13,10 @@ from milviz.arrays import Floats
 from milviz.bags import Bags
 from milviz.dissimilarity import Distance, estimate_pairwise, pairwise
 from milviz.dissimilarity.agreement import cells_to_check, exact_agreement
+from milviz.dissimilarity.files import matrix_arrays, matrix_columns
 from milviz.runtime.estimate import Estimate, fits
 from milviz.runtime.parallel import Progress
-from milviz.runtime.spreadsheet import csv_bytes, matrix_columns
+from milviz.runtime.spreadsheet import csv_bytes
 from milviz.runtime.wording import duration
 from milviz.ui import address, warmup
 from milviz.ui.cache import key_of
@@ -122,9 +123,10 @@ def take_away(matrices: list[Matrix], drawing: str) -> None:
 
 
 def _downloads(matrix: Matrix, label: str) -> None:
-    name, ids = matrix.distance.name.replace(",", "_") + matrix.slot, matrix.bags.ids
-    if len(ids) <= _MOST_BAGS_AS_CSV:
+    name = matrix.distance.name.replace(",", "_") + matrix.slot
+    contents = matrix.values, matrix.bags.ids, matrix.distance
+    if len(matrix.bags) <= _MOST_BAGS_AS_CSV:
         download_file(
-            f"{label} as CSV", f"{name}.csv", lambda: csv_bytes(matrix_columns(matrix.values, ids))
+            f"{label} as CSV", f"{name}.csv", lambda: csv_bytes(matrix_columns(*contents))
         )
-    download_arrays(f"{label} as NPZ", name, lambda: {"matrix": matrix.values, "ids": ids})
+    download_arrays(f"{label} as NPZ", name, lambda: matrix_arrays(*contents))

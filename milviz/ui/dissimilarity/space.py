@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from milviz.bags import Bags
+from milviz.bags.grouping import grouping
 from milviz.bags.projection import MOST_BAGS
 from milviz.dissimilarity.geometry import class_separation, classical_mds, geometry
 from milviz.errors import DataError
@@ -15,8 +16,9 @@ from milviz.inspection.permanova import Association
 from milviz.plots.dissimilarity.associations import MOST_BARS, associations_figure
 from milviz.plots.dissimilarity.bag_map import bag_map_figure
 from milviz.plots.dissimilarity.separation import separation_figure
+from milviz.plots.theme import with_caveat
 from milviz.ui import address
-from milviz.ui.cache import key_of
+from milviz.ui.cache import key_of, remember
 from milviz.ui.data import colouring
 from milviz.ui.dissimilarity.matrix import Matrix
 from milviz.ui.dissimilarity.selection import MAP, select_from_map, selected_bags, selection_panel
@@ -48,7 +50,7 @@ def space_view(matrix: Matrix, bags: Bags, column: Variable | None) -> str:
         if selected:
             selection_panel(bags, selected)
         else:
-            _shares(rows, bags)
+            _shares(rows, bags, matrix.distance.caveat)
             _separation(matrix, column)
     with st.expander("How far is this measure from an ordinary distance?"):
         _geometry(matrix, matrix.squared)
@@ -71,6 +73,7 @@ def _map(matrix: Matrix, bags: Bags, column: Variable | None, selected: list[int
     # The zoom lasts for as long as the map does.
     zoom = {"uirevision": str(hash(key_of(matrix)))}
     figure.update_layout(dragmode="lasso", xaxis=zoom, yaxis=zoom)
+    figure = with_caveat(figure, matrix.distance.caveat)
     show_figure(figure, key=MAP, on_click=lambda x, y: select_from_map(bags))
     st.caption(
         f"Each point is a bag{colouring.colour_reading(column)} Close bags are alike. "
@@ -78,7 +81,7 @@ def _map(matrix: Matrix, bags: Bags, column: Variable | None, selected: list[int
     )
 
 
-def _shares(rows: list[Association], bags: Bags) -> None:
+def _shares(rows: list[Association], bags: Bags, caveat: str) -> None:
     tested = [row for row in rows if not row.untested]
 
     def colour_by_bar(x: float, y: float) -> None:
@@ -86,7 +89,7 @@ def _shares(rows: list[Association], bags: Bags) -> None:
 
     has_choice = len(bag_columns(bags)) > 1
     if tested:
-        figure = associations_figure(rows)
+        figure = with_caveat(associations_figure(rows), caveat)
         show_figure(figure, key="associations", on_click=colour_by_bar if has_choice else None)
     reading = "Metadata, such as a site or an age, would get a bar each."
     if has_choice:
@@ -96,8 +99,11 @@ def _shares(rows: list[Association], bags: Bags) -> None:
         fields = ("name", "share", "chance", "p", "bags")
         download_table(
             f"All {len(tested)} columns as CSV",
-            "associations",
-            lambda: {field: [getattr(row, field) for row in tested] for field in fields},
+            "approximate_associations" if caveat else "associations",
+            lambda: (
+                {field: [getattr(row, field) for row in tested] for field in fields}
+                | ({"note": [caveat] * len(tested)} if caveat else {})
+            ),
         )
 
 
@@ -105,7 +111,9 @@ def _separation(matrix: Matrix, column: Variable | None) -> None:
     if column is None or not column.is_label or column.numeric:
         return
     try:
-        apart = compute(partial(class_separation, matrix.values, column.values), label="Separating")
+        groups = remember(grouping, matrix.unscaled).groups
+        work = partial(class_separation, matrix.values, column.values, groups)
+        apart = compute(work, label="Separating")
     except DataError as error:
         st.info(escape(error))
         return
@@ -113,6 +121,7 @@ def _separation(matrix: Matrix, column: Variable | None) -> None:
     show_figure(figure, key="separation")
     st.caption(
         f"A pair from one class is closer than a pair from two **{apart.closer:.0%}** of the time."
+        + " Pairs within one group are left out." * (groups is not None)
     )
 
 
@@ -127,6 +136,7 @@ def _geometry(matrix: Matrix, squared: bool) -> None:
         if rooted:
             column.caption(f"{_percent(rooted[place])} for the square roots")
     reading = "All four are 0 for ordinary distances between points."
+    reading += " These figures are the approximate matrix's." * matrix.distance.approximate
     if squared:
         reading += " These values are squared lengths, so the map follows their square roots."
     st.caption(reading)

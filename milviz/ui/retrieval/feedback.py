@@ -1,5 +1,7 @@
 """The visitor's own pairs, marked among results or uploaded. Each data set has its own."""
 
+from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,20 +9,26 @@ import streamlit as st
 
 from milviz.bags import Bags
 from milviz.errors import DataError
+from milviz.evaluation.prototypes.study import FEWEST_NEW_PAIRS, has_classes, new_pairs
 from milviz.retrieval import read_pairs
+from milviz.retrieval.pairs import Pairs
 from milviz.runtime.wording import counted
 from milviz.ui.browser import KEPT_HOURS, kept
+from milviz.ui.cache import remember
 from milviz.ui.export import download_table
+from milviz.ui.state import current_dataset
 from milviz.ui.text import escape
 
 Verdicts = dict[tuple[int, int], bool]
-"""Whether two bags are similar, by their positions, the lower first."""
+"""Whether two bags are similar, by their positions or numbers, the lower first."""
 
 _BUTTONS = {True: "Similar", False: "Not"}
 
 
 @dataclass
 class Feedback:
+    """Verdicts by the bags' numbers in ``roster``, which outlast a change of label or group."""
+
     marked: Verdicts = field(default_factory=dict)
     uploaded: Verdicts = field(default_factory=dict)
     applied: Verdicts = field(default_factory=dict)
@@ -31,6 +39,20 @@ class Feedback:
     """What the last file added."""
     forgotten: "Feedback | None" = None
     clearings: int = 0
+    roster: dict[Hashable, int] = field(default_factory=dict)
+
+    def numbers(self, bags: Bags) -> list[int]:
+        """Each bag's number. One that is new to the roster gets the next."""
+        roster = self.roster
+        return [roster.setdefault(name, len(roster)) for name in remember(_identities, bags)]
+
+    def among(self, bags: Bags) -> "Feedback":
+        """A copy to read, with the pairs that these bags hold, by their positions."""
+        places = {number: place for place, number in enumerate(self.numbers(bags))}
+        marked, uploaded, applied = (
+            _renumbered(each, places) for each in (self.marked, self.uploaded, self.applied)
+        )
+        return Feedback(marked, uploaded, applied)
 
     @property
     def verdicts(self) -> Verdicts:
@@ -68,12 +90,13 @@ class Feedback:
     def upload(self, contents: bytes, bags: Bags) -> None:
         """Add a file's pairs, over any earlier file's, and train. A bad file changes nothing."""
         try:
-            pairs, similar = read_pairs(contents, bags, marked=self.marked)
+            pairs, similar = read_pairs(contents, bags, marked=self.among(bags).marked)
         except DataError as error:
             self.problem = str(error)
             return
         rows = zip(pairs.tolist(), similar.tolist(), strict=True)
-        new, old = {_pair(*pair): verdict for pair, verdict in rows}, self.verdicts
+        new = {_pair(*pair): verdict for pair, verdict in rows}
+        new, old = _renumbered(new, dict(enumerate(self.numbers(bags)))), self.verdicts
         changed = sum(old.get(pair, verdict) != verdict for pair, verdict in new.items())
         self.news = f"The file added {counted(len(new.keys() - old.keys()), 'pair')}"
         self.news += f", and reversed {changed:,} from an earlier file." if changed else "."
@@ -82,26 +105,62 @@ class Feedback:
 
 
 def feedback_on(bags: Bags) -> Feedback:
-    return kept(("pairs", bags.fingerprint), Feedback)
+    """The visitor's verdicts on these bags, to read."""
+    return _store().among(bags)
 
 
-def retrain_button(bags: Bags) -> None:
+def _store() -> Feedback:
+    return kept(("pairs", current_dataset().source), Feedback)
+
+
+def _identities(bags: Bags) -> list[Hashable]:
+    """What tells a bag from all others, whatever its label, its group and its place."""
+    seen: Counter[Hashable] = Counter()
+    names: list[Hashable] = []
+    for name, size, top in zip(bags.ids, bags.sizes, bags.statistic("max"), strict=True):
+        look = hash((str(name), int(size), top.tobytes()))
+        seen[look] += 1
+        names.append((look, seen[look]))
+    return names
+
+
+def _renumbered(verdicts: Verdicts, new: dict[int, int]) -> Verdicts:
+    known = ((pair, each) for pair, each in verdicts.items() if pair[0] in new and pair[1] in new)
+    return dict(sorted((_pair(new[one], new[other]), each) for (one, other), each in known))
+
+
+def retrain_button(bags: Bags, use_labels: bool) -> None:
+    """Enabled when a fit on the verdicts would not be the fit on the screen."""
     feedback = feedback_on(bags)
-    changes = len(feedback.untrained)
+    now, before = (
+        new_pairs(bags, Pairs.of(each), use_labels)
+        for each in (feedback.verdicts, feedback.applied)
+    )
+    changes = len(feedback.untrained) * (max(now, before) >= FEWEST_NEW_PAIRS)
+    with_classes = use_labels and has_classes(bags)
+    label = f"Retrain with {counted(changes, 'new mark')}"
+    if not changes:
+        lacking = 0 if with_classes else FEWEST_NEW_PAIRS - now
+        label = f"Mark {lacking} more to retrain" if lacking > 0 else "Nothing new to learn"
+    hint = f"A mark changes its list at once. Moving the prototypes takes {FEWEST_NEW_PAIRS} pairs"
+    hint += " that differ from the classes." if with_classes else "."
     st.button(
-        f"Retrain with {counted(changes, 'new mark')}" if changes else "Mark results to retrain",
-        key="retrain",
+        label,
+        "retrain",
+        hint,
+        _store().apply,
         type="primary",
         disabled=not changes,
-        on_click=feedback.apply,
         width="stretch",
     )
 
 
 def mark_buttons(bags: Bags, query: int, result: int, label: str) -> None:
-    pair = _pair(query, result)
+    feedback = _store()
+    numbers = feedback.numbers(bags)
+    pair = _pair(numbers[query], numbers[result])
     # The key names the data and the pair, so that a late click cannot land on another result.
-    key, feedback = f"mark_{bags.fingerprint[:12]}_{pair[0]}_{pair[1]}", feedback_on(bags)
+    key = f"mark_{bags.fingerprint[:12]}_{pair[0]}_{pair[1]}"
     st.session_state[key] = feedback.marked.get(pair, feedback.uploaded.get(pair))
     st.segmented_control(
         label,
@@ -113,9 +172,9 @@ def mark_buttons(bags: Bags, query: int, result: int, label: str) -> None:
     )
 
 
-def pairs_panel(bags: Bags) -> None:
+def pairs_panel(bags: Bags, use_labels: bool) -> None:
     """The upload, and all pairs so far."""
-    feedback = feedback_on(bags)
+    feedback = _store()
     key = f"pairs_file_{bags.fingerprint[:12]}_{feedback.clearings}"
 
     def chosen() -> None:
@@ -134,8 +193,9 @@ def pairs_panel(bags: Bags) -> None:
     if feedback.forgotten is not None:
         count = counted(len(feedback.forgotten.verdicts), "forgotten pair")
         st.button(f"Undo: bring back {count}", key="undo_forget", on_click=feedback.restore)
-    verdicts = feedback.verdicts
-    if not verdicts and not feedback.applied:
+    here = feedback.among(bags)
+    verdicts = here.verdicts
+    if not verdicts and not here.applied:
         return
     similar = sum(verdicts.values())
     st.markdown(f"You have **{counted(len(verdicts), 'pair')}**, {similar:,} of them similar.")
@@ -145,8 +205,8 @@ def pairs_panel(bags: Bags) -> None:
         "similar": [int(verdict) for verdict in verdicts.values()],
     }
     with st.container(horizontal=True):
-        waiting = verdicts != feedback.applied
-        st.button("Retrain", type="primary", disabled=not waiting, on_click=feedback.apply)
+        with st.container(width=240):
+            retrain_button(bags, use_labels)
         download_table("Pairs", "pairs", lambda: columns)
         st.button("Forget all pairs", key="forget", on_click=feedback.clear)
     st.dataframe(columns, height=min(250, 38 + 35 * len(verdicts)))

@@ -160,7 +160,8 @@ def _account(study: Study) -> str:
     else:
         origin = "Chosen on validation bags" if encoder.validated_ else "Too few pairs to validate"
     pairs = counted(len(encoder.pairs_), "pair")
-    own = f", {len(study.marks):,} of them yours," if len(study.marks) else ""
+    learned = len(study.marks) - len(study.marks.without(study.pairs.positions))
+    own = f", {learned:,} of them also yours," if learned else ""
     return (
         f"Trained on {pairs}{own} among {len(study.trained):,} bags, "
         f"with {len(study.held_out):,} held out. {origin}: {'; '.join(facts)}."

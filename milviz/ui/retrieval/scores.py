@@ -10,6 +10,7 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
+from milviz.bags.grouping import grouping
 from milviz.bags.splits import PROTOCOLS, choose_protocol
 from milviz.evaluation.prototypes import Study, pair_distances
 from milviz.evaluation.prototypes.study import QUERY_SHARE, has_classes
@@ -19,15 +20,17 @@ from milviz.retrieval.cost import estimate_direct, estimate_fit, estimate_scorin
 from milviz.retrieval.methods import METHODS, TITLES
 from milviz.retrieval.protocol import ENCODER_SETTINGS, evaluate_retrieval
 from milviz.retrieval.scores import RetrievalResult
+from milviz.retrieval.search import ranker_of
 from milviz.runtime.estimate import Estimate
 from milviz.runtime.parallel import Progress, part_of, thread_count
 from milviz.runtime.wording import counted
 from milviz.ui import controls
-from milviz.ui.cache import MISSING, RESULTS, key_of, remember_as
+from milviz.ui.cache import MISSING, RESULTS, key_of, remember, remember_as
 from milviz.ui.export import download_table, show_python
 from milviz.ui.jobs import Halt, compute
 from milviz.ui.retrieval.searching import LINKED_USES, choose_measure
 from milviz.ui.retrieval.setup import Setup
+from milviz.ui.text import escape
 from milviz.ui.wide import show_wide_figure
 
 _SWEEP = (2, 4, 8, 16, 32, 64, 128)
@@ -43,11 +46,11 @@ Run = dict[str, Any]
 def methods_view(setup: Setup) -> None:
     protocol = _Protocol.choose(setup)
     with st.sidebar:
-        measure, metric = choose_measure()
+        distance = choose_measure()
         linked = controls.switch("Add linked search", "linked", help=LINKED_USES)
     count = min(setup.n_prototypes, protocol.most_prototypes)
     runs = [_run(setup, method, count) for method in (TITLES if linked else METHODS)]
-    runs.append({"method": measure, "metric": metric})
+    runs.append({"method": distance.name, "metric": distance.metric})
     results = protocol.evaluate(runs)
     st.markdown(
         f"Higher is better. Held-out bags query the others ({protocol.words}), with "
@@ -122,7 +125,8 @@ class _Protocol:
         if not has_classes(bags):
             st.info(_NO_CLASSES)
             raise Halt
-        units = len(np.unique(bags.groups)) if bags.groups is not None else len(bags)
+        groups = remember(grouping, bags).groups
+        units = len(bags) if groups is None else len(np.unique(groups))
         usual = choose_protocol(bags, default) if units >= 10 else "halves"
         with st.sidebar.expander("Protocol"):
             name = controls.choice("Queries from", "split", PROTOCOLS, usual)
@@ -172,16 +176,24 @@ class _Protocol:
             fit = estimate_fit(bags, run["n_prototypes"], recipe, optimised=optimised)
             one = fit.times((1 - share) / (1 - QUERY_SHARE))
         else:
-            metric = run.get("metric", "sqeuclidean")
-            one = estimate_direct(bags, method, metric, share * len(bags)).times(1 - share)
+            ranker = ranker_of(method, run.get("metric", "sqeuclidean"))
+            one = estimate_direct(bags, ranker, share * len(bags)).times(1 - share)
         turns = math.ceil(parts * self.repeats / thread_count(None))
         return (one + estimate_scoring(bags, share)).times(turns)
 
     def take_away(self, results: list[RetrievalResult], runs: list[Run], figure: str) -> None:
+        for note in results[0].notes:
+            st.caption(escape(note))
         if self.setup.pairs:
             st.caption("These runs learn from the classes. Your own pairs have no part in them.")
         scores = ("precision_at_10", "mean_average_precision")
-        names = ("method", "n_prototypes", *scores, *(f"{score}_sd" for score in scores))
+        names: tuple[str, ...] = (
+            "method",
+            "n_prototypes",
+            *scores,
+            *(f"{score}_sd" for score in scores),
+        )
+        names += ("chance_precision", "chance_average_precision")
         columns = {name: [getattr(result, name) for result in results] for name in names}
         by_query = {
             "bag": self.setup.bags.ids,

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from milviz.dissimilarity import METRICS
+from milviz.dissimilarity import METRICS, Distance
 from milviz.evaluation.prototypes import Results, Study, explain_match, search
 from milviz.evaluation.prototypes.results import STAGES
 from milviz.plots.retrieval.match import match_figure
@@ -15,6 +15,7 @@ from milviz.plots.retrieval.rankings import rankings_figure
 from milviz.plots.thumbnails import are_pictures
 from milviz.retrieval.cost import estimate_direct
 from milviz.retrieval.methods import TITLES
+from milviz.retrieval.search import ranker_of
 from milviz.ui import controls
 from milviz.ui.cache import key_of
 from milviz.ui.export import download_table, show_python
@@ -43,9 +44,11 @@ _UNMARKED_TITLES = {"after": _UNMARKED, "linked": "Linked, without your marks"}
 _MOST_RESULTS = 30
 
 
-def choose_measure() -> tuple[str, str]:
+def choose_measure() -> Distance:
     """The Dissimilarity page's measure and instance distance."""
-    return measure_picker().name, controls.choice("Instance distance", "metric", METRICS)
+    above, metric = st.container(), controls.choice("Instance distance", "metric", METRICS)
+    with above:
+        return measure_picker(metric=metric)
 
 
 def search_view(setup: Setup) -> None:
@@ -54,23 +57,21 @@ def search_view(setup: Setup) -> None:
     with st.sidebar:
         k = controls.number("Results (K)", "k", 1, min(_MOST_RESULTS, len(bags) - 1), 10)
         rivals = {"unmarked": _UNMARKED, **_RIVALS} if has_marks else _RIVALS
-        rival, metric = controls.choice("Left list", "left", rivals), "sqeuclidean"
-        if rival == "measure":
-            rival, metric = choose_measure()
-        usual = "linked" if has_marks else "after"
-        by = controls.choice("Right list", "right", _RANKINGS, usual, help=LINKED_USES)
+        chosen = controls.choice("Left list", "left", rivals)
+        rival = choose_measure() if chosen == "measure" else chosen
+        by = controls.choice("Right list", "right", _RANKINGS, "after", help=LINKED_USES)
     study = setup.study()
     picker, words, action = st.columns([1.05, 2, 0.95], vertical_alignment="center")
     with picker:
         query = _query_picker(study)
     words.markdown(_how_to_read(study, query, by))
     with action:
-        retrain_button(bags)
-    left, left_script = _left_list(setup, study, query, rival, metric, by)
-    # The plain list keeps still while it is marked, and changes when the encoder is retrained.
-    options: dict[str, Any] = {} if by == "after" else {"by": by, "marked": marked}
+        retrain_button(bags, setup.use_labels)
+    left, left_script = _left_list(setup, study, query, rival, by)
+    options: dict[str, Any] = {"by": by, "marked": marked}
     after = search(study, query, len(bags), **options)
-    shown = [left, after] if study.supervised or options or rival != "before" else [left]
+    differ = study.supervised or has_marks or (rival, by) != ("before", "after")
+    shown = [left, after] if differ else [left]
     if are_pictures(bags):
         show_figure(result_pictures_figure(bags, shown[-1].top(k)), key="result_pictures")
     for ranking, column in zip(shown, st.columns([4, 5][: len(shown)]), strict=True):
@@ -80,6 +81,7 @@ def search_view(setup: Setup) -> None:
     st.caption(
         f"A longer bar is further from the query. {len(after.positions):,} bags were searched."
         + " Bags that you marked Similar come first, and those marked Not last." * bool(after.marks)
+        + " Bags that are linked to them can follow." * (bool(after.marks) and by == "linked")
         + f" {LINKED_USES}" * (by == "linked")
     )
     best = after.top(k)
@@ -87,9 +89,8 @@ def search_view(setup: Setup) -> None:
         figure = rankings_figure(bags, [ranking.top(k) for ranking in shown])
         show_wide_figure(figure, key="rankings", grows=False)
     result = _explanation(study, best, by)
-    columns = {"rank": range(1, len(best.positions) + 1), "bag": bags.ids[best.positions]}
     with st.container(horizontal=True):
-        download_table("These results", "results", lambda: columns | {"distance": best.distances})
+        download_table("These results", "results", lambda: dict(best.to_frame()))
         study_downloads(study)
     arguments = "".join(f", {name}={value!r}" for name, value in options.items() if value)
     show_python(
@@ -102,7 +103,7 @@ def search_view(setup: Setup) -> None:
 
 
 def _left_list(
-    setup: Setup, study: Study, query: int, rival: str, metric: str, by: str
+    setup: Setup, study: Study, query: int, rival: str | Distance, by: str
 ) -> tuple[Results, str]:
     """The whole ranking, so that K starts no search, and the Python for its first K."""
     bags = setup.bags
@@ -115,17 +116,17 @@ def _left_list(
             f"left = replace(unmarked, title={title!r})"
         )
         return replace(search(unmarked, query, len(bags), by), title=title), script
-    with_metric = "" if metric == "sqeuclidean" else f", metric={metric!r}"
-    script = f"left = search(study, query, k, by={rival!r}{with_metric})"
+    named = f"{rival.name!r}, {rival.metric!r}" if isinstance(rival, Distance) else repr(rival)
+    script = f"left = search(study, query, k, {named})"
     if rival in STAGES:
         return search(study, query, len(bags), rival), script
     found = compute(
-        partial(search, study, query, len(bags), rival, metric),
+        partial(search, study, query, len(bags), rival),
         label="Searching",
         # Without prototypes, the study matters only through the bags that set the scaling.
-        key=key_of((search, bags, study.trained, query, rival, metric)),
+        key=key_of((search, bags, study.trained, query, rival)),
         estimate=lambda: estimate_direct(
-            bags, rival, metric, bags.sizes[query] / bags.sizes.mean()
+            bags, ranker_of(rival), bags.sizes[query] / bags.sizes.mean()
         ),
     )
     return found, script
@@ -144,21 +145,19 @@ def _query_picker(study: Study) -> int:
 
 
 def _how_to_read(study: Study, query: int, by: str) -> str:
-    if by == "linked" and (not study.supervised or feedback_on(study.bags).untrained):
-        return "**A mark moves similar bags at once.** Retrain to move the prototypes."
     if not study.supervised:
         return "With no classes, nothing is trained yet. **Mark results** as Similar or Not."
     if query not in study.held_out:
         return ":orange-badge[Not held out] Training has seen this bag, which flatters its results."
     before, after = study.held_out_maps
-    if after is None:
+    if (scores := study.maps_and_chances[by]) is None:
         return "The bags nearest to a query that training has not seen."
     count = len(study.held_out)
     queries = f"Over {count:,} held-out queries" if count > 1 else "On the one held-out query"
     score = f"mean average precision (MAP) goes from {before:.2f} to **{after:.2f}**"
     if by == "linked":
         score = f"following pairs takes MAP from {after:.2f} to **{study.linked_map:.2f}**"
-    return f"✓ is the query's class. {queries}, {score}."
+    return f"✓ is the query's class. {queries}, {score} (chance: {scores[1]:.2f})."
 
 
 def _explanation(study: Study, results: Results, by: str) -> int:

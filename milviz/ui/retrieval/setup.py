@@ -56,7 +56,7 @@ class Setup:
             progress=progress,
         )
         # Slow on many bags, so worked out here and not on the page.
-        _ = study.held_out_maps, study.linked_map
+        _ = study.maps_and_chances
         return study
 
     def _estimate(self) -> Estimate:
@@ -90,7 +90,8 @@ class Setup:
 
 def choose_setup(bags: Bags) -> Setup:
     """Draw the settings, which both pages share, into the sidebar."""
-    pairs, use_labels = feedback_on(bags).applied, True
+    feedback, use_labels = feedback_on(bags), True
+    pairs = feedback.applied
     with st.sidebar:
         hint = (
             "Validated relocates stuck prototypes, may tether them to the instances, and chooses "
@@ -99,7 +100,7 @@ def choose_setup(bags: Bags) -> Setup:
         )
         recipe = controls.choice("Algorithm", "recipe", RECIPES, widget=st.radio, help=hint)
         count_area = st.container()
-        if pairs and has_classes(bags):
+        if (pairs or feedback.verdicts) and has_classes(bags):
             use_labels = controls.switch("Learn from classes too", "classes")
         with st.expander("Encoder settings"):
             options = _expert_options(bags) | ({} if recipe == "validated" else {"recipe": recipe})

@@ -11,15 +11,6 @@ from milviz.ui.export import download_arrays, download_file, download_table
 
 def study_downloads(study: Study) -> None:
     bags, encoder = study.bags, study.encoder
-    held_out = set(study.held_out.tolist())
-
-    def features() -> dict[str, Any]:
-        return {
-            "bag": bags.ids,
-            **({} if bags.labels is None else {"label": bags.labels}),
-            "role": ["held out" if at in held_out else "training" for at in range(len(bags))],
-            **{f"prototype {u}": column for u, column in enumerate(study.after.T, start=1)},
-        }
 
     def prototypes() -> dict[str, Any]:
         names = bags.feature_names.tolist()
@@ -41,7 +32,7 @@ def study_downloads(study: Study) -> None:
         return file.getvalue()
 
     with st.container(horizontal=True, width="content"):
-        download_table("Bag features (CSV)", "bag_features", features)
+        download_table("Bag features (CSV)", "bag_features", lambda: dict(study.to_frame()))
         download_table("Prototypes (CSV)", "prototypes", prototypes)
         download_arrays("The whole run (NPZ)", "prototype_run", arrays)
         download_file("Encoder", "encoder.npz", saved)
