@@ -49,14 +49,13 @@ def _random(random_state: Random) -> np.random.RandomState:
 
 
 def inner_splits(
-    positive: AnyArray, groups: AnyArray | None, folds: int = 3, random_state: Random = 0
+    y: AnyArray, groups: AnyArray | None, folds: int = 3, random_state: Random = 0
 ) -> list[Split]:
     """Splits of training bags for choosing a parameter, with both classes on both sides.
 
     Small classes give fewer folds, and a class of one bag or one group gives none: the caller
-    then keeps its default. ``positive`` may also be classes, a column for each, or floats.
+    then keeps its default. Floats are taken as numbers, and not as classes.
     """
-    y = positive.argmax(axis=1) if positive.ndim == 2 else positive
     if y.dtype.kind == "f":
         folds = min(folds, len(set(left_out_together(len(y), groups))) // 2)
         return splits_of(spread_folds(y, groups, folds, random_state)) if folds > 1 else []
