@@ -6,8 +6,9 @@ import io
 import lzma
 import os
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -95,6 +96,18 @@ def files_in(archive: zipfile.ZipFile) -> list[File]:
         if member.filename[-1:] not in ("", "/")
         and not any(map(_is_clutter, PurePosixPath(member.filename).parts))
     ]
+
+
+def matching(files: Sequence[File], patterns: Sequence[str]) -> set[File]:
+    """For each pattern, the file that has that path; or else those whose paths end like it."""
+    exact = {file.name for file in files}.intersection(patterns)
+    loose = [f"*/{pattern}" for pattern in patterns if pattern not in exact]
+    return {
+        file
+        for file in files
+        if file.name in exact
+        or any(fnmatchcase(f"/{n}", each) for each in loose for n in (file.name, file.path.stem))
+    }
 
 
 def out_of_zip(file: File) -> File:

@@ -287,6 +287,10 @@ def test_formats_that_are_not_read_are_named_with_the_way_to_convert(tmp_path, f
         load_folder(tmp_path, files)
 
 
+def test_a_table_of_text_that_is_called_xls_is_read(tmp_path):
+    assert_same(load_text(tmp_path, WRITERS["tabs.tsv"](BAGS), "bags.xls"), BAGS)
+
+
 def test_wrong_sources():
     with pytest.raises(DataError, match=r"Did you mean musk1\?"):
         load("Musk1")

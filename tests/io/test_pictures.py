@@ -37,7 +37,9 @@ LABELS = ["empty"] * 3 + ["with_ball"] * 3
 
 
 def test_subfolders_are_classes_in_a_folder_and_in_a_zip(tmp_path):
-    bags = load_folder(tmp_path / "photos", FILES | {"notes.txt": "Taken in May, by the pond."})
+    bags = load_folder(
+        tmp_path / "photos", FILES | {"notes.txt": "Taken in May 2024, by the pond.", "all.tar": ""}
+    )
     assert (bags.labels.tolist(), set(bags.sizes), bags.n_features) == (LABELS, {48}, 25)
     assert bags.thumbnails.shape == (288, 32, 32, 3)
     assert bags.coordinates[[1, 8, 47, 48 + 47]].tolist() == [

@@ -97,7 +97,7 @@ def _column(reader: Any, frame: Any, title: str) -> Any:
     if "codes" in stored:
         categories = pd.Index(_column(reader, node, "categories"))
         return pd.Categorical.from_codes(stored["codes"], categories, _is_ordered(node))
-    values = pd.array(stored["values"])
+    values: Any = pd.array(stored["values"])
     values[stored["mask"]] = None
     return values
 

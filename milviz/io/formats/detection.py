@@ -3,12 +3,11 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from functools import partial
 
 from milviz.bags import Bags
 from milviz.errors import DataError
-from milviz.io.files import File, files_in, open_zip, out_of_zip
+from milviz.io.files import File, files_in, matching, open_zip, out_of_zip
 from milviz.io.formats.arff import is_arff, read_arff
 from milviz.io.formats.bag_file import TABLES
 from milviz.io.formats.bag_folder import read_bag_folder
@@ -76,29 +75,25 @@ def read_files(
 def _read_folder(
     files: Sequence[File], name: str, options: Options, progress: Progress | None
 ) -> Table | Bags:
-    skipped = {file for file in files if any(_is_meant(file, each) for each in options.skip)}
-    opened = _read_kept([file for file in files if file not in skipped], name, options, progress)
+    skipped = matching(files, options.skip)
+    # A file may lie beside the zip that it came from.
+    taken = {file.name for file in files}
+    pairs = ((file, out_of_zip(file)) for file in files if file not in skipped)
+    kept = [inner for file, inner in pairs if inner is file or inner.name not in taken]
+    opened = _read_kept(kept, name, options, progress)
     which = listed(sorted(file.name for file in skipped))
     note = f"Left out {counted(len(skipped), 'file')}, as you asked: {which}."
     return opened.noting(note) if skipped and isinstance(opened, Table) else opened
 
 
-def _is_meant(file: File, pattern: str) -> bool:
-    return pattern in (file.name, file.path.name, file.path.stem) or fnmatchcase(
-        f"/{file.name}", f"*/{pattern}"
-    )
-
-
 def _read_kept(
     files: Sequence[File], name: str, options: Options, progress: Progress | None
 ) -> Table | Bags:
-    files = list(map(out_of_zip, files))
     if parts := parts_of_data_set(files, name):
         others = [file for file in files if file.suffix in TABLES and file not in parts]
         table = read_data_set(parts, name, options)
-        return _joined(table, others, options) or table.noting(
-            f"Did not use {listed(file.name for file in others)}."
-        )
+        unused = f"Did not use {listed(file.name for file in others)}."
+        return _joined(table, others, options) or table.noting(unused)
     if is_miproblems(files):
         return read_miproblems(files, name, options)
     data = [
@@ -226,10 +221,10 @@ def _read_zip(
         if b"purl.oclc.org/ooxml" in b"".join(
             each.read() for each in files_in(archive) if each.name == "xl/workbook.xml"
         ):
-            raise refusal_of(".strict", name)
+            raise refusal_of("strict", name)
         return read_workbook(content, name, options)
     if "META-INF/manifest.xml" in members:
-        raise refusal_of(".ods", name)
+        raise refusal_of("ods", name)
     if any(member.endswith("/data.pkl") for member in members):
         raise refusal_to_unpickle(name)
     is_flat = all(member.endswith(".npy") and "/" not in member for member in members)

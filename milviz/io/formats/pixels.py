@@ -116,7 +116,7 @@ def _pages(file: File, *, only_deep: bool = False) -> Iterator[Image.Image | _Va
             values, values.shape[2] in (2, 4), orientation=image.getexif().get(orientation, 1)
         )
     elif image.mode.startswith(("I", "F")):
-        yield _Values(np.atleast_3d(image))
+        yield _Values(np.atleast_3d(np.asarray(image)))
     elif not only_deep:
         # A camera's MPO file is one photograph, with previews.
         frames = [image] if image.format == "MPO" else ImageSequence.Iterator(image)
@@ -195,7 +195,7 @@ def _as_bytes(page: _Values, options: Options) -> Image.Image:
 
 
 def _scaled(values: AnyArray, black: float, white: float) -> AnyArray:
-    if (values.dtype, black, white) == (np.uint8, 0, 255):
+    if values.dtype == np.uint8 and (black, white) == (0, 255):
         return values
     levels = (values.astype(np.float32) - black) * (255 / (white - black))
     return np.asarray(np.nan_to_num(levels).clip(0, 255).round(), np.uint8)

@@ -29,27 +29,27 @@ _FORMATS = {
         "Compute each conformer's descriptors, as RDKit can, and write a CSV file with a conformer "
         "a row and a column that names its molecule",
     ),
-    ".octave": ("in Octave's text format", "In Octave, save it with save('-v7', 'bags.mat')"),
-    ".xls": ("an old or protected Excel file", "Save it as .xlsx or CSV"),
-    ".strict": (
+    "octave": ("in Octave's text format", "In Octave, save it with save('-v7', 'bags.mat')"),
+    "xls": ("an old or protected Excel file", "Save it as .xlsx or CSV"),
+    "strict": (
         "a Strict Open XML workbook",
         "In Excel, save it as the ordinary Excel Workbook (.xlsx), or as CSV",
     ),
-    ".ods": ("an OpenDocument file", "Save it as .xlsx or CSV"),
-    ".tar": ("a tar archive", "Unpack it and open the folder, or zip that"),
+    "ods": ("an OpenDocument file", "Save it as .xlsx or CSV"),
+    "tar": ("a tar archive", "Unpack it and open the folder, or zip that"),
     ".heic .heif .avif": ("a HEIF or AVIF picture", "Save the pictures as JPEG or PNG"),
     ".svs .ndpi .mrxs .scn .czi": (
         "a whole slide",
         "Extract the tiles' features first, as CLAM, TRIDENT and STAMP do, and open their folder",
     ),
 }
-# By a file's suffix: what it is, and how to convert it.
+# What it is, and how to convert it. A key with no dot is no suffix: only the content tells those.
 ADVICE = {suffix: advice for suffixes, advice in _FORMATS.items() for suffix in suffixes.split()}
 # By a file's first bytes, whatever it is called.
 _SIGNATURES = {
-    rb"\xd0\xcf\x11\xe0": ".xls",
-    rb"(?s).{257}ustar[\0 ][0 ]": ".tar",
-    rb"# Created by Octave|# name: \w+\r?\n# type: ": ".octave",
+    rb"\xd0\xcf\x11\xe0": "xls",
+    rb"(?s).{257}ustar[\0 ][0 ]": "tar",
+    rb"# Created by Octave|# name: \w+\r?\n# type: ": "octave",
     rb"(.*\n){3}[ 0-9]{6,}V[23]000": ".sdf",
 }
 

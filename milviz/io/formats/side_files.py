@@ -20,7 +20,7 @@ class SideFiles:
     """Where several bags have one name, a side file is of those whose paths are most like its."""
 
     def __init__(self, files: Sequence[File]) -> None:
-        parts = {file: part for file in files if (part := part_of_bag(file))}
+        parts = {file: found for file in files if (found := part_of_bag(file))}
         bags, named = [file for file in files if file not in parts], defaultdict(list)
         for file in bags:
             named[file.path.stem].append(file)
