@@ -6,13 +6,13 @@ import re
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
-from streamlit.util import calc_hash
 
 from milviz.datasets.drawn import bags_from_text
 from milviz.datasets.synthetic import CLASS_CENTRES, make_three_class
 from milviz.lessons import TITLES, lesson
 from milviz.lessons.parts import Points
 from tests.ui.app import assert_healthy, figures, open_page, run_shown_python
+from tests.ui.test_shell import go_to
 
 seeds = pytest.mark.parametrize("seed", range(3))
 
@@ -227,10 +227,8 @@ def test_a_lesson_asks_draws_concludes_and_opens_in_a_full_page(name):
 def test_earlier_choices_do_not_change_what_a_lesson_opens():
     earlier = {"data": "three_class", "data_seed": 1, "view": "starts", "cost": "distance"}
     app = open_page("prototypes", **earlier, starts="1,-1;0,0.5;-1,0")
-    app.query_params.clear()
-    app.query_params["lesson"], app._page_hash = "prototypes", calc_hash("learn")
-    app.query_params["predict"] = "0"
-    outcome = run_shown_python(app.run())["outcome"]
+    go_to(app, "learn", lesson="prototypes", predict=0)
+    outcome = run_shown_python(app)["outcome"]
     app.button(key="open_lesson").click().run()
     opened = run_shown_python(app)
     assert "trace" in opened

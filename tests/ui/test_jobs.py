@@ -80,6 +80,16 @@ def test_a_look_at_another_view_leaves_the_job_running_and_new_settings_end_it(h
     assert job.is_abandoned
 
 
+def test_a_job_goes_on_under_another_page_until_its_data_is_changed_there(held):
+    app = open_page("classify", data_seed=914, **QUICK)
+    go_to(app, "data")
+    [job] = held.started
+    assert not job.finished.wait(0.2)
+    show(app, data="outliers")
+    assert job.finished.wait(30)
+    assert job.is_abandoned
+
+
 def test_a_return_to_cached_settings_ends_the_job_in_between(held):
     held.go.set()
     app = open_page("classify", data_seed=913, **QUICK)

@@ -42,9 +42,7 @@ def kinds_view(sources: Sources) -> str:
     with right:
         shown = _shares(bags, kinds, chosen)
         _portrait(bags, kinds, chosen)
-    return (
-        f"{python}\nshares = milviz.plots.kind_shares_figure(bags, kinds, {shown})\nprint(kinds.p)"
-    )
+    return f"{python}\nshares = milviz.plots.kind_shares_figure(bags, kinds, {shown}, chosen={chosen})\nprint(kinds.p)"
 
 
 def _shares(bags: Bags, kinds: InstanceKinds, chosen: int) -> list[int]:
