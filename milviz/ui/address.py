@@ -54,7 +54,7 @@ def begin(page: type[Settings]) -> None:
     """Start a run of ``page``, from its address if that is a link, a reload, Back or Forward."""
     arrived, is_new = st.query_params.to_dict(), "_tab" not in st.session_state
     if is_new:
-        earlier = _memories().get((page, frozenset(arrived.items())), {})
+        earlier = _memories().get((page, frozenset(arrived.items())), Memory())
         st.session_state["_tab"] = _Tab(Memory(earlier), page)
     tab = _tab()
     tab.page = page

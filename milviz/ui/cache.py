@@ -136,8 +136,6 @@ RESULTS = ByteLimitedCache(lambda: limit_in_bytes(CACHE_VARIABLE, DEFAULT_CACHE_
 
 def remember(make: Callable[..., Value], /, *arguments: Any, **keywords: Any) -> Value:
     """``make(*arguments, **keywords)``, cached. For slow work there is ``jobs.compute``."""
-    if not callable(make):
-        return remember_as(make, arguments[0])
     call = partial(make, *arguments, **keywords)
     return remember_as(key_of(call), call)
 

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import streamlit as st
 from streamlit import runtime
@@ -44,14 +44,13 @@ _RUNNER = Runner(RESULTS, _is_connected, at_once=max(6, thread_count(None)))
 
 
 def compute(
-    work: Any,
-    keyed: Callable[[Job], Any] | None = None,
+    work: Callable[..., Value],
     *,
     label: str,
     estimate: Callable[[], Estimate] | None = None,
     show_partial: Callable[[Any], None] | None = None,
     key: Hashable = None,
-) -> Any:
+) -> Value:
     """The result of ``work``, a ``partial`` or a frozen value's method, from the cache or a job.
 
     ``work`` is given ``progress`` and ``client`` if it takes them, and must not call Streamlit. It
@@ -61,9 +60,9 @@ def compute(
     With an ``estimate``, long work waits for the user's consent, and offers to shrink the data.
     A ``key`` stands in for work that is no plain call, or whose arguments no cache may hold.
     """
-    key, visitor, area = work if keyed else key or key_of(work), _visitor(), st.empty()
+    key, visitor, area = key or key_of(work), _visitor(), st.empty()
     stopped: set[Hashable] = st.session_state.setdefault("_stopped", set())
-    result = RESULTS.get(key)
+    result: Value = RESULTS.get(key)
     if result is not MISSING:
         return result
     if key in stopped:
@@ -78,7 +77,7 @@ def compute(
         stopped.add(key)
         _RUNNER.release(visitor, key)
 
-    job = _RUNNER.watch(visitor, key, keyed or _as_job(work))
+    job = _RUNNER.watch(visitor, key, _as_job(work))
     end_outdated(but=key)
     if not job.finished.wait(_QUIET_SECONDS):
         with area.container():
@@ -93,7 +92,7 @@ def compute(
         st.rerun()
     if job.error is not None:
         raise job.error
-    return job.result
+    return cast(Value, job.result)
 
 
 def end_outdated(*, but: Hashable = None) -> None:

@@ -103,15 +103,15 @@ def test_a_return_to_cached_settings_ends_the_job_in_between(held):
 def test_reading_a_folder_shows_progress_and_can_be_stopped_then_resumed_or_left(held, monkeypatch):
     read, shares = Opening.read, []
 
-    def slowly(opening, job):
+    def slowly(opening, progress):
         def report(share):
             shares.append(share)
-            job(share)
+            progress(share)
             while share > 0.4 and not held.go.wait(0.01):
                 held.waiting.set()
-                job(share)
+                progress(share)
 
-        held.started.append(job)
+        held.started.append(progress)
         return read(opening, report)
 
     def stopped():

@@ -68,17 +68,17 @@ def first_look(setup: Setup, methods: Sequence[str]) -> Results | None:
     quick = [name for name, seconds in zip(due, sums, strict=True) if seconds < limit]
     if all(find_method(name).family == "baseline" for name in quick):
         return None
-    call = partial(_first_repeat, setup.bags, quick, setup.options)
+    call = partial(_first_repeat, setup.bags, quick, setup.options | {"repeats": 1})
     return _in_order(methods, known | compute(call, label="Cross-validation"))
 
 
 def _first_repeat(bags: Bags, methods: list[str], options: Options, progress: Job) -> Results:
-    results = evaluate_each(bags, methods, **options | {"repeats": 1}, progress=progress)
+    results = evaluate_each(bags, methods, **options, progress=progress)
     return {each.method: each for each in results}
 
 
 def _evaluate(
-    bags: Bags, methods: list[str], options: Options, progress: Job, client: Any
+    bags: Bags, methods: Sequence[str], options: Options, progress: Job, client: Any
 ) -> Results:
     progress.partial = done = _known(bags, methods, options)
     due = [name for name in methods if name not in done]

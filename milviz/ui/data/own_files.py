@@ -148,7 +148,7 @@ def stamp_address(dataset: Dataset) -> None:
 def read_as_job(opening: Opening, work: Callable[[Progress], Value], *settings: Hashable) -> Value:
     """What ``work`` makes of the files and ``settings``, with progress and a Stop button."""
     key = ("reading", opening.token, *options_as_text(opening.options).items(), *settings)
-    read = compute(key, work, label=f"Reading {escape(opening.name)}")
+    read = compute(work, label=f"Reading {escape(opening.name)}", key=key)
     # The visitor holds it from here on, and can remove it.
     RESULTS.drop_mentions(opening.token)
     return read

@@ -42,7 +42,8 @@ def kinds_view(sources: Sources) -> str:
     with right:
         shown = _shares(bags, kinds, chosen)
         _portrait(bags, kinds, chosen)
-    return f"{python}\nshares = milviz.plots.kind_shares_figure(bags, kinds, {shown}, chosen={chosen})\nprint(kinds.p)"
+    shares = f"milviz.plots.kind_shares_figure(bags, kinds, {shown}, chosen={chosen})"
+    return f"{python}\nshares = {shares}\nprint(kinds.p)"
 
 
 def _shares(bags: Bags, kinds: InstanceKinds, chosen: int) -> list[int]:
