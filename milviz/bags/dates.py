@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 
 from milviz.errors import DataError
@@ -17,7 +18,8 @@ _YEAR_OR_MONTH = re.compile(r"(?P<y>\d{4})(-(?P<m>\d\d))?")
 def iso_dates(name: str, texts: Sequence[str]) -> list[str]:
     """A column's distinct values as ISO dates. All are read one way, and only one way may fit."""
     forms = (_YEAR_FIRST, _DAY_FIRST, _MONTH_FIRST, _DIGITS, _YEAR_OR_MONTH)
-    readings = [_read(form, texts) for form in forms]
+    numbered = list(map(_with_month_number, texts))
+    readings = [_read(form, numbered) for form in forms]
     whole = [each for each in readings if len(each) == len(texts)]
     if not whole:
         odd = texts[max(map(len, readings))]
@@ -28,6 +30,14 @@ def iso_dates(name: str, texts: Sequence[str]) -> list[str]:
             "Write them with the year first, as in 2021-03-25."
         )
     return [moment.isoformat(" ").removesuffix(" 00:00:00") for moment in whole[0]]
+
+
+def _with_month_number(text: str) -> str:
+    """25 Mar 2021 and March 25, 2021 as 2021-03-25."""
+    for form in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y") if text.lower().islower() else ():
+        with suppress(ValueError):
+            return datetime.strptime(re.sub("[-, ]+", " ", text), form).date().isoformat()
+    return text
 
 
 def _read(form: re.Pattern[str], texts: Sequence[str]) -> list[datetime]:

@@ -84,7 +84,7 @@ def _are_codes(levels: AnyArray, counts: Ints) -> bool:
 
 def _type_of_words(levels: list[str], counts: Ints, meaning: str | None) -> ColumnType:
     # Without a day in it, "2001" or "2001-03" may as well be a code.
-    if (meaning == "date" or len(re.findall(r"\d+", levels[0])) > 2) and _are_dates(levels):
+    if (meaning == "date" or len(re.findall(r"[^\W_]+", levels[0])) > 2) and _are_dates(levels):
         return ColumnType("date")
     # Sites and types are numbered I, II and III too.
     is_a_name = meaning == "category" and {"I", "T1", "G1"} & set(levels)

@@ -92,6 +92,13 @@ def test_genes_that_repeat_by_chance_in_a_few_cells_stay():
     np.testing.assert_array_equal(load(table).instances, counts)
 
 
+@pytest.mark.parametrize("form", ["%d %b %Y", "%B %d, %Y", "%d-%b-%Y"])
+def test_dates_with_the_months_name(form):
+    days = pd.date_range("2021-03-25", periods=6, freq="9D")
+    bags = load(frame(BAGS).assign(seen=days.strftime(form)[OWNERS]))
+    assert bags.metadata["seen"].tolist() == days.strftime("%Y-%m-%d").tolist()
+
+
 def test_an_age_is_not_guessed_to_be_the_label():
     bags = example(sizes=[2] * 40)
     ages = 20 + 3 * (bags.bag_of_instance % 15)

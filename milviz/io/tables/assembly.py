@@ -304,5 +304,7 @@ class _Assembly:
 
     def _cells(self, column: Column, which: Bools) -> str:
         rows = np.flatnonzero(which)
-        cells = [f'"{shortened(column.cell(row))}" at {self.table.place(row)}' for row in rows[:3]]
-        return ", ".join(cells) + (f" and {len(rows) - 3:,} more" if len(rows) > 3 else "")
+        firsts = rows[np.sort(np.unique(column.codes[rows], return_index=True)[1])][:3]
+        cells = [f'"{shortened(column.cell(row))}" at {self.table.place(row)}' for row in firsts]
+        more = len(rows) - len(firsts)
+        return ", ".join(cells) + (f" and {counted(more, 'more cell')}" if more else "")
