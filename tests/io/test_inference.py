@@ -94,6 +94,13 @@ def test_one_odd_cell_is_named_and_outvoted(name, values, odd, wanted):
     assert f'"{odd}" at row 1' in bags.notes[0]
 
 
+def test_one_stray_1_does_not_make_its_bag_positive():
+    table = CELLS.assign(label=[1, *CELLS["label"][1:]])
+    with pytest.raises(DataError, match="1 at row 1 and 0 at row 2"):
+        load(table)
+    assert load(table, instance_label="label").labels[0] == 1
+
+
 def test_a_rare_mark_of_instances_is_not_outvoted():
     bags = load(CELLS.assign(quality=["blurred", *["ok"] * 239], spots=[1, *[0] * 239]))
     assert (list(bags.instance_metadata), bags.n_features) == (["quality"], 3)

@@ -151,10 +151,12 @@ class _Assembly:
         rows = np.flatnonzero((self.bag.codes == bag) & (codes >= 0))
         pair = rows[0], rows[(codes[rows] != codes[rows[0]]).argmax()]
         found = " and ".join(f"{column.cell(row)} at {self.table.place(row)}" for row in pair)
+        other = " If 0 and 1 label the instances, choose it as the instance label too."
         return DataError(
             f"{self.table.name}: bag {self.bag.distinct[bag]} has more than one {role} in "
             f"{column.name}: {found}. Correct the file, or choose another {role} column or none. "
             "If the bags' ids repeat, choose several columns that together name a bag."
+            f"{other if role == 'label' and column.is_binary else ''}"
         )
 
     def _read_labels(self) -> None:
@@ -174,10 +176,9 @@ class _Assembly:
         self.notes += classes.notes
         self._require("label", highest[self.bag.codes] < 0)
         if (mixed := lowest != highest).any():
-            if not classes.is_binary:
+            if not classes.is_binary or self.schema.roles.get("instance_label") != column.name:
                 raise self._mixture("label", classes.codes, mixed)
             self._require("label", classes.codes < 0)
-            self.per_row["instance_labels"] = classes.values[classes.codes]
             self.notes.append(
                 f"{column.name} is mixed within {counted(int(mixed.sum()), 'bag')}, first in bag "
                 f"{self.bag.distinct[mixed.argmax()]}, so it was read as instance labels: a bag "

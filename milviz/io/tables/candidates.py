@@ -5,6 +5,7 @@ import numpy as np
 from milviz.io.tables import names, patterns
 from milviz.io.tables.column import Column, combined
 from milviz.io.tables.keys import STEM, part_of
+from milviz.io.tables.labelling import classes_of
 from milviz.io.tables.metadata import bag_values
 from milviz.io.tables.screening import bag_descriptions
 from milviz.io.tables.table import Table
@@ -13,6 +14,7 @@ _FEW_CLASSES, _MOST_CLASSES = 10, 100
 # Ids and labels stand before or after the features, so in a wide table only these are looked at.
 _LEADING, _TRAILING = 4, 3
 _NARROW = 40
+_PURE_BAGS_A_SLIP = 5
 _NO_LABELS = (names.names_an_id, names.names_a_split, names.names_people)
 
 
@@ -180,6 +182,15 @@ def is_sure_label(table: Table, column: Column, free: list[Column], bag: Column)
     facts += bag_descriptions(measured, bag)
     is_alone = all(patterns.are_equivalent(column, each) for each in facts)
     return is_alone and not names.names_a_covariate(column.name)
+
+
+def labels_instances(label: Column, bag: Column) -> bool:
+    """Whether its 0 and 1 are mixed in too many of the positive bags for that to be a slip."""
+    if not (classes := classes_of(label)).is_binary:
+        return False
+    lowest, highest = patterns.range_in_bags(classes.codes, bag.codes, len(bag.distinct))
+    are_pure = (lowest == 1) & (np.bincount(bag.codes + 1)[1:] > 1)
+    return bool(_PURE_BAGS_A_SLIP * (lowest != highest).sum() > are_pure.sum())
 
 
 def _is_quantity(column: Column, n_bags: int) -> bool:

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from milviz.arrays import AnyArray, Floats, Ints
 from milviz.errors import DataError
+from milviz.io.options import ask
 from milviz.io.tables.numbers import (
     BLANKS,
     chunks_of,
@@ -87,10 +88,12 @@ class Column:
                 return self.cells.astype(np.float64, copy=False)
         values, doubtful = parse_numbers(self.cells, self.decimal, self.decimal_is_firm)
         if doubtful is not None:
-            raise DataError(
-                f"The comma of {self.cell(doubtful)} in {self.name} may mark decimals or "
-                'thousands. Give the decimal mark, with decimal="," or "." (--decimal).'
+            doubt = (
+                f"The comma of {self.cell(doubtful)} in {self.name} may mark decimals or thousands."
             )
+            question = ask(self.name, "decimal", f"{doubt} Which is the decimal mark?", [",", "."])
+            question.answers = {"Comma": {"decimal": ","}, "Point": {"decimal": "."}}
+            raise question
         return values
 
     def numbers_in(self, rows: slice) -> Floats:

@@ -204,6 +204,8 @@ class Roles:
             self._take("instance_name", counters, "values")
         if label is None:
             return
+        if candidates.labels_instances(label, bag):
+            self._take("instance_label", [label], "name")
         pool = self.free if self.table.has_header else self._beside_roles()
         named = [column for column in pool if names.names_a_label(column.name)]
         # Among a few bags, a 0/1 feature may single out the positive ones by chance.
