@@ -1,4 +1,4 @@
-"""What labels mean: whether they are classes or numbers, and which class is the positive one."""
+"""What labels mean: whether they can serve as classes, and which class is the positive one."""
 
 import re
 from typing import Any
@@ -10,7 +10,6 @@ from milviz.arrays import AnyArray
 from milviz.bags import Bags
 from milviz.errors import DataError
 
-_MOST_NUMBERED_CLASSES = 10
 _NEGATIVE = re.compile(
     r"^(0|-1|other|rest)$|(^|\w ?)-$|^non|\b(no|not|non|neg|negative|false|without|absent|free|"
     r"inactive|normal|healthy|benign|controls?|ctrl|background|wt|wild ?type|un(affected|treated|"
@@ -53,18 +52,6 @@ def classes_of(bags: Bags, labels: ArrayLike | None = None) -> AnyArray:
             "into classes."
         )
     return labels_of(bags)
-
-
-def is_numeric(labels: AnyArray | None) -> bool:
-    """Whether labels are measured values, such as activities or ages, and not codes of classes."""
-    if labels is None or labels.dtype.kind not in "iuf":
-        return False
-    values, counts = np.unique(labels, return_counts=True)
-    many = len(values) > _MOST_NUMBERED_CLASSES
-    if (values % 1).any():
-        return many or len(values) > max(2, len(labels) / 2)
-    numbered_in_turn = values[0] in (0, 1) and np.ptp(values) == len(values) - 1
-    return many and bool(np.median(counts) == 1 if numbered_in_turn else counts.min() <= 2)
 
 
 def positive_class(labels: AnyArray, positive: Any = None) -> Any:

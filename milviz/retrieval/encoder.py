@@ -198,6 +198,7 @@ class PrototypeEncoder(TransformerMixin, BaseEstimator):
         self._keep(
             mean=scaling.mean,
             scale=scaling.scale,
+            medians=scaling.medians,
             feature_names=bags.feature_names,
             trajectory=scaling.to_original(np.array([step.prototypes for step in steps])),
             costs=np.array([step.cost for step in steps]),
@@ -289,11 +290,15 @@ class PrototypeEncoder(TransformerMixin, BaseEstimator):
             raise DataError(f"{Path(path).name} is not a whole encoder: {error}") from None
         return encoder
 
-    def _keep(self, *, mean: Floats, scale: Floats, **fitted: Any) -> None:
+    def _keep(
+        self, *, mean: Floats, scale: Floats, medians: Floats | None = None, **fitted: Any
+    ) -> None:
         for name, convert in _FITTED.items():
             setattr(self, f"{name}_", convert(fitted[name]))
         _, _, self.n_features_in_ = self.trajectory_.shape
-        self.scaling_ = Scaling(*(each.reshape(self.n_features_in_) for each in (mean, scale)))
+        # Older files have no medians.
+        parts = (mean, scale, mean if medians is None else medians)
+        self.scaling_ = Scaling(*(each.reshape(self.n_features_in_) for each in parts))
         self.prototypes_: Floats = self.trajectory_[-1]
         if are_named(names := fitted.get("feature_names", np.empty(0))):
             self.feature_names_in_ = names.reshape(self.n_features_in_)

@@ -94,3 +94,24 @@ def test_a_new_bag_that_lacks_a_feature_altogether_gets_the_training_median():
     model, by_hand = milviz.fit(known, "lda_mean"), new.assign(u=table()["u"].median())
     scores = [model.scores(milviz.load(each, like=known)) for each in (new, by_hand)]
     np.testing.assert_allclose(*scores)
+
+
+def test_an_encoder_fills_from_its_training_bags_also_when_it_was_saved(tmp_path):
+    encoder = milviz.PrototypeEncoder(3, max_iter=0, random_state=0).fit(read(table()))
+    encoder.save(tmp_path / "encoder.npz")
+    new = with_other_test_bags(table(1))
+    expected = encoder.transform(read(new.fillna(table()[["u", "v", "w"]].median())))
+    for each in (encoder, milviz.PrototypeEncoder.load(tmp_path / "encoder.npz")):
+        np.testing.assert_allclose(each.transform(read(new)), expected)
+
+
+def test_retrieval_ignores_what_the_reader_put_into_missing_cells():
+    bags = read(table())
+    spoilt = bags.replace(instances=np.where(bags.imputed, 99.0, bags.instances))
+    one, other = (
+        milviz.evaluate_retrieval(
+            each, "mean_min", repeats=1, random_state=0
+        ).mean_average_precision
+        for each in (bags, spoilt)
+    )
+    assert one == other

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from milviz import Bags, DataError
-from milviz.bags.labels import classes_of, is_numeric, positive_class, positive_is_arbitrary
+from milviz.bags.labels import classes_of, positive_class, positive_is_arbitrary
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ RANDOM = np.random.default_rng(0)
     ],
 )
 def test_measured_values_are_told_from_codes_of_classes(labels, numeric):
-    assert is_numeric(labels) is numeric
+    assert (Bags(np.zeros((len(labels), 1, 1)), labels).label_type == "number") is numeric
 
 
 def test_continuous_labels_are_no_classes():

@@ -55,6 +55,8 @@ BAGS = BAGS.replace(ids=[f"<i>{'long ' * 12}{at}" for at in range(len(BAGS))])
         (lambda: milviz.associations(milviz.pairwise(BAGS), BAGS), 1),
         (lambda: milviz.instance_kinds(BAGS, 4), 4),
         (lambda: milviz.datasets.check_health(BAGS), None),
+        (lambda: milviz.evaluate_retrieval(BAGS, "mean_min", repeats=1), None),
+        (lambda: milviz.dissimilarity.explain(BAGS[0], BAGS[1], "mean_min"), None),
     ],
 )
 def test_every_result_is_a_table_that_prints_in_a_screenful(make, rows):

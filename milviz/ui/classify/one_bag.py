@@ -31,8 +31,8 @@ _HEIGHT = 330
 
 
 def bag_view(setup: Setup, methods: list[str]) -> None:
-    bags, is_numeric = setup.bags, not len(setup.target.classes)
-    choosing, *narrowing, opening = st.columns(2 if is_numeric else 3)
+    bags, is_number = setup.bags, not len(setup.target.classes)
+    choosing, *narrowing, opening = st.columns(2 if is_number else 3)
     with choosing:
         method = choose_one(methods, first_telling(methods))
     results = cross_validate(setup, [method])
