@@ -14,6 +14,7 @@ from milviz.errors import DataError
 _TEXT = ("ids", "instance_names", "feature_names")
 # An array of text gives every entry the room of the longest. Past both limits, it holds objects.
 _WIDEST, _MOST_LETTERS = 64, 2**21
+_MOST_PADDING = 100
 
 
 def read_only(array: AnyArray) -> AnyArray:
@@ -120,11 +121,31 @@ def checked_column(key: str, values: ArrayLike | None, length: int, unit: str) -
             raise DataError(f"{key} has no value at position {missing.index(True)}.")
     if key == "instance_names" and column.dtype.kind in "OTU":
         return read_only(compact_text(column))
+    if column.dtype.kind in "OT" and all(isinstance(cell, str) for cell in column):
+        if key == "instance_labels":
+            return read_only(compact_text(column))
+        _check_lengths(key, column)
     if column.dtype.kind in "OT":
         column = exact_array(column.tolist())
     if key in _TEXT or column.dtype.kind in "OSM":
         column = column.astype(str)
     return read_only(_narrowest(column) if column.dtype.kind == "U" else column)
+
+
+def _check_lengths(key: str, texts: AnyArray) -> None:
+    """Ids, labels and groups are arrays of text, in which each takes the room of the longest."""
+    lengths = np.fromiter(map(len, texts), int)
+    if lengths.max() * len(texts) > max(_MOST_LETTERS, _MOST_PADDING * lengths.sum()):
+        raise DataError(
+            f"One of the {len(texts):,} {key} has {lengths.max():,} characters, where most have "
+            f"about {np.median(lengths):.0f}: {texts[lengths.argmax()][:40]}… Shorten it, or "
+            "choose another column."
+        )
+
+
+def spread(values: AnyArray, codes: Ints) -> AnyArray:
+    """``values[codes]``, in which one long text does not make every entry as large."""
+    return text_array(values.tolist(), codes) if is_text(values) else values[codes]
 
 
 def exact_array(cells: list[Any]) -> AnyArray:

@@ -97,8 +97,8 @@ class Bags(Tabular):
     label_name : str
         The column that the labels came from, or "".
     source_rows : ndarray of shape (n_instances,), or None
-        Each instance's row, from 0, in the table or the stacked arrays that it came from. None if
-        that is its place in ``instances``.
+        Each instance's row, from 0, in the table, the bag's own file or the stacked arrays that it
+        came from, and -1 for a k-means centre. None if that is its place in ``instances``.
     imputed : boolean ndarray of shape (n_instances, n_features), or None
         The cells that were missing. A model fills them anew, from its training bags.
     schema : mapping or None

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from milviz.arrays import AnyArray
-from milviz.bags.checks import is_text
+from milviz.bags.checks import is_text, spread
 from milviz.bags.metadata import column_keys
 from milviz.bags.types import ColumnType, known
 
@@ -33,7 +33,7 @@ def frame_of(bags: "Bags") -> "pd.DataFrame":
 
     roles: dict[str, str | None] = {"label": None}
     for role, values in (("bag", bags.ids), ("group", bags.groups)):
-        roles[role] = None if values is None else add(role, values[owners])
+        roles[role] = None if values is None else add(role, spread(values, owners))
     types, typed_columns = {}, bags.columns
     for key, (kind, _) in column_keys(vars(bags)).items():
         values = _as_pandas(typed_columns[key], bags.types[key])

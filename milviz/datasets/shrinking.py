@@ -85,7 +85,8 @@ def _sample_instances(bags: Bags, most: int, random: np.random.Generator) -> Bag
 
 
 def _summarize(bags: Bags, most: int, random_state: int, progress: Progress | None) -> Bags:
-    centres = []
+    centres, sources = [], []
+    rows = np.arange(bags.n_instances) if bags.source_rows is None else bags.source_rows
     for position, bag in enumerate(bags):
         values = (
             bag
@@ -93,6 +94,8 @@ def _summarize(bags: Bags, most: int, random_state: int, progress: Progress | No
             else np.where(bags.imputed[bags.rows(position)], np.nan, bag)
         )
         centres.append(values if len(bag) <= most else _centres(values, most, random_state))
+        is_whole = len(bag) <= most
+        sources.append(rows[bags.rows(position)] if is_whole else np.full(len(centres[-1]), -1))
         if progress is not None:
             progress((position + 1) / len(bags))
     # Centres are not instances, so what was known about single instances does not carry over.
@@ -107,7 +110,12 @@ def _summarize(bags: Bags, most: int, random_state: int, progress: Progress | No
         types=bags.bare(labels=bags.labels, metadata=bags.metadata).types,
         name=bags.name,
         dtype=bags.dtype,
-    ).replace(schema=bags.schema, label_name=bags.label_name, imputed=gaps if gaps.any() else None)
+    ).replace(
+        schema=bags.schema,
+        label_name=bags.label_name,
+        source_rows=np.concatenate(sources),
+        imputed=gaps if gaps.any() else None,
+    )
 
 
 def _centres(bag: Floats, count: int, random_state: int) -> Floats:

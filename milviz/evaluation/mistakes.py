@@ -83,7 +83,7 @@ def positive_instances(bags: Bags, result: Evaluation) -> Bools | None:
     if bags.instance_labels is None or result.positive is None:
         return None
     if len(np.unique(bags.instance_labels)) > 2:
-        marked = bags.instance_labels.astype(str) == str(result.positive)
+        marked = bags.instance_labels.astype(np.dtypes.StringDType()) == str(result.positive)
     else:
         # Two values say "telling" and "background", for whichever class the bag is in.
         marked = bags.instance_labels == positive_class(bags.instance_labels)

@@ -1,5 +1,7 @@
 """Single instances out of all the bags: the most telling, those to draw, and a table of all."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags
+from milviz.bags.checks import spread
 from milviz.errors import DataError
 from milviz.inspection.columns import find_column, instance_columns
 from milviz.inspection.kinds import InstanceKinds
@@ -141,17 +144,41 @@ def _percent(share: float) -> str:
     return f"{100 * share:.2g}%" if share < 0.1 else f"{share:.0%}"
 
 
+def instance_titles(bags: Bags, rows: Ints) -> list[str]:
+    """Names for instances. One that has none goes by its row in the source, where that differs."""
+    if bags.instance_names is not None:
+        return list(bags.instance_names[rows].tolist())
+    if bags.source_rows is None:
+        return [f"#{place}" for place in rows - bags.offsets[bags.bag_of_instance[rows]]]
+    return ["a centre" if row < 0 else f"row {row}" for row in bags.source_rows[rows]]
+
+
 def instance_table(
-    bags: Bags, kinds: InstanceKinds, scores: Floats | None = None, rows: Ints | slice = slice(None)
+    bags: Bags,
+    kinds: InstanceKinds,
+    scores: Floats | None = None,
+    rows: Ints | slice = slice(None),
+    *,
+    scored: Mapping[str, object] = MappingProxyType({}),
 ) -> dict[str, AnyArray]:
-    """Columns with a row for each instance: its bag, name, coordinates, kind and score."""
-    numbers = np.arange(bags.n_instances)[rows]
-    owners = bags.bag_of_instance[rows]
+    """Columns with a row for each instance: where it came from, its metadata, kind and score.
+
+    ``scored`` says what all the scores have in common, such as their class and their method.
+    """
+    numbers, owners = np.arange(bags.n_instances)[rows], bags.bag_of_instance[rows]
+    sources = numbers if bags.source_rows is None else bags.source_rows[rows]
     x, y = (None, None) if bags.coordinates is None else bags.coordinates.T
-    own = {"name": bags.instance_names, "x": x, "y": y, "kind": kinds.of_instance, "score": scores}
-    return {
-        "bag": bags.ids[owners],
-        **({} if bags.labels is None else {"bag label": bags.labels[owners]}),
-        "instance": numbers - bags.offsets[owners],
-        **{title: values[rows] for title, values in own.items() if values is not None},
+    own = {"name": bags.instance_names, "instance label": bags.instance_labels, "x": x, "y": y}
+    found = {"kind": kinds.of_instance, "score": scores}
+    table = {
+        "bag": spread(bags.ids, owners),
+        **({} if bags.labels is None else {"bag label": spread(bags.labels, owners)}),
+        "source row": sources,
+        **{title: values[rows] for title, values in (own | found).items() if values is not None},
+        **{title: np.full(len(numbers), value, object) for title, value in scored.items()},
     }
+    for title, values in bags.instance_metadata.items():
+        while title in table:
+            title += " (metadata)"
+        table[title] = values[rows]
+    return table

@@ -11,7 +11,7 @@ from milviz.bags.grouping import grouping
 from milviz.bags.targets import Target
 from milviz.dissimilarity import Distance
 from milviz.evaluation.result import Evaluation
-from milviz.inspection.instances import most_telling
+from milviz.inspection.instances import instance_titles, most_telling
 from milviz.runtime.tabular import Tabular
 from milviz.runtime.wording import counted, listed
 
@@ -103,14 +103,13 @@ class Prediction(Tabular):
         return dict(sorted(table.items(), key=lambda each: each[0].startswith("probability ")))
 
     def _telling(self, scores: Floats) -> list[str]:
-        names, cells = self.bags.instance_names, []
+        cells = []
         for rows in map(self.bags.rows, range(len(self.bags))):
             top = most_telling(scores[rows], _TELLING)
-            places = top.rows[: top.ranked]
-            named = [f"#{at}" for at in places] if names is None else names[rows][places].tolist()
+            named = instance_titles(self.bags, rows.start + top.rows[: top.ranked])
             if top.tied:
                 named.append(f"({'then ' * bool(named)}{top.tied:,} with the same score)")
-            cells.append("; ".join(map(str, named)))
+            cells.append("; ".join(named))
         return cells
 
     def summary(self) -> str:

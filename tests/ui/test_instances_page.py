@@ -49,8 +49,9 @@ def test_the_most_telling_instances_are_the_planted_ones_and_the_table_places_th
     table = instance_table(BAGS, script["kinds"], script["scores"])
     row = {title: values[22].item() for title, values in table.items()}
     kind, score = script["kinds"].of_instance[22], script["scores"][22]
-    place = {"bag": "1", "bag label": "tumour", "instance": 6, "x": 1, "y": 2}
-    assert row == {**place, "kind": kind, "score": score}
+    place = {"bag": "1", "bag label": "tumour", "source row": 22, "x": 1, "y": 2}
+    known = {title: values[22].item() for title, values in BAGS.instance_metadata.items()}
+    assert row.items() >= {**place, "kind": kind, "score": score, "type": known["type"]}.items()
 
 
 def test_a_users_own_scores_are_drawn_at_their_coordinates():

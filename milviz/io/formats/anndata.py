@@ -89,15 +89,17 @@ def _column(reader: Any, frame: Any, title: str) -> Any:
 
     node = reduce(reader.child, title.split("/"), frame)
     stored = reader.value(node, ())
+    if getattr(stored, "dtype", None) == np.dtypes.StringDType():
+        return stored.astype(object)
     if "categories" in node.attrs:  # as AnnData 0.7 wrote them
         node = reader.file[node.attrs["categories"]]
-        return pd.Categorical.from_codes(stored, reader.value(node, ()), _is_ordered(node))
+        return pd.Categorical.from_codes(stored, list(reader.value(node, ())), _is_ordered(node))
     if not isinstance(stored, dict):
         return stored
     if "codes" in stored:
         categories = pd.Index(_column(reader, node, "categories"))
         return pd.Categorical.from_codes(stored["codes"], categories, _is_ordered(node))
-    values: Any = pd.array(stored["values"])
+    values: Any = pd.array(_column(reader, node, "values"))
     values[stored["mask"]] = None
     return values
 

@@ -14,7 +14,7 @@ from milviz.io.tables.column import Column, as_id, tidy
 from milviz.io.tables.grid import columns_of
 from milviz.io.tables.names import names_a_label, names_a_role, names_an_id, rank_as
 from milviz.io.tables.numbers import is_number
-from milviz.io.tables.table import Table, numbered_rows, rows_within
+from milviz.io.tables.table import Table, numbered_rows
 from milviz.runtime.limits import Budget
 from milviz.runtime.wording import listed, shortened
 
@@ -103,9 +103,9 @@ def _relational(
         notes.append("Some bags share an id, so the line numbers were added to the ids.")
     described = [replace(column, use="annotation").take(owners) for column in rest]
     declared = {"bag": 0, "label": 1} if len(rest) == 1 else {"bag": 0}
-    place = rows_within([f"the bag on line {number}" for number in numbers], sizes)
     columns = [ids.take(owners), *described, *features]
-    return Table(name, columns, declared=declared, place=place, notes=notes, declares_features=True)
+    table = Table(name, columns, declared=declared, notes=notes, declares_features=True)
+    return table.in_blocks([f"the bag on line {number}" for number in numbers], sizes)
 
 
 def _is_class(column: Column, *, is_alone: bool) -> bool:

@@ -33,7 +33,7 @@ from milviz.io.tables.candidates import named_for
 from milviz.io.tables.column import Column
 from milviz.io.tables.joining import Join, names_people
 from milviz.io.tables.roles import Roles
-from milviz.io.tables.table import Table, rows_within
+from milviz.io.tables.table import Table
 from milviz.runtime.limits import Budget
 from milviz.runtime.parallel import Progress, part_of, reporting
 from milviz.runtime.wording import counted, listed, natural_order
@@ -205,9 +205,8 @@ def _stacked(
         {role: column.take(owners) for role, column in roles.items()},
         others=[*(column.take(owners) for column in others), *details],
         matrix_names=feature_names,
-        place=rows_within(titles, sizes),
         notes=notes,
-    )
+    ).in_blocks(titles, sizes)
 
 
 def _described(
@@ -298,7 +297,12 @@ def _shared_details(bags: list[Bag], notes: list[str]) -> list[Column]:
         is_numeric = all(
             part.kind != "text" and not (abs(part.numbers) > 2**53).any() for part in parts
         )
-        cells = [part.numbers if is_numeric else part.texts(part.codes) for part in parts]
+        cells = [part.numbers if is_numeric else _as_objects(part) for part in parts]
         declared = next(bag.details[title].declared for bag in bags if title in bag.details)
         columns.append(Column.of(title, np.concatenate(cells), declared=declared))
     return columns
+
+
+def _as_objects(column: Column) -> AnyArray:
+    """Joined as arrays of text, every file's cells would take the room of the longest."""
+    return np.array([*column.distinct, ""], dtype=object)[column.codes]

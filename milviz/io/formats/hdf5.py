@@ -178,8 +178,8 @@ class _Reader:
             return cells.T
         if h5py.check_string_dtype(dataset.dtype):
             texts = [bytes(text).decode(errors="replace") for text in values.flat]
-            self.budget.spend(4 * len(texts) * max(map(len, texts), default=0))
-            return np.array(texts, dtype=str).reshape(values.shape)
+            self.budget.spend(4 * sum(map(len, texts)))
+            return np.array(texts, np.dtypes.StringDType()).reshape(values.shape)
         if "MATLAB_class" not in dataset.attrs:
             return values
         # MATLAB writes its columns as rows.

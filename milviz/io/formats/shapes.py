@@ -58,11 +58,11 @@ def as_vector(value: Any) -> AnyArray | None:
     if not isinstance(value, np.ndarray) or value.size != max(value.shape, default=1):
         return None
     if value.dtype != object:
-        return value.ravel() if value.dtype.kind in "biufUS" else None
+        return value.ravel() if value.dtype.kind in "biufUST" else None
     if not all(isinstance(cell, np.ndarray) and cell.size <= 1 for cell in value.flat):
         return None
     cells = [as_text(cell.item()) if cell.size else "" for cell in value.flat]
-    return np.array(cells, dtype=str)
+    return np.array(cells, np.dtypes.StringDType())
 
 
 def find_vector(part: str, variables: Variables) -> AnyArray | None:

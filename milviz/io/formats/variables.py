@@ -29,7 +29,7 @@ from milviz.io.options import Options, ask
 from milviz.io.precision import converting, exact_type
 from milviz.io.tables import patterns
 from milviz.io.tables.column import Column, as_text
-from milviz.io.tables.table import Table, rows_within
+from milviz.io.tables.table import Table
 from milviz.runtime.limits import check_cells, check_columns
 from milviz.runtime.wording import listed, natural_order
 
@@ -183,11 +183,9 @@ def _from_list(arrays: list[Any], rest: Variables, name: str, *, is_cell: bool =
             matrix = matrix[:, :-1]
             notes.append("Left out the last column of each bag: a copy of the label.")
     names = _feature_names(rest, matrix)
-    place = rows_within(titles, sizes)
     others = _metadata(joined, owners)
-    return Table.of_matrix(
-        name, matrix, roles, others=others, matrix_names=names, place=place, notes=notes
-    )
+    table = Table.of_matrix(name, matrix, roles, others=others, matrix_names=names, notes=notes)
+    return table.in_blocks(titles, sizes)
 
 
 def stacked_shape(arrays: Sequence[AnyArray], titles: Sequence[str], name: str) -> tuple[int, int]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags import Bags
-from milviz.bags.checks import is_text, read_only, text_array
+from milviz.bags.checks import is_text, read_only, spread
 from milviz.bags.grouping import patient_column
 from milviz.bags.metadata import KINDS, LABEL, column_keys
 from milviz.bags.types import ColumnType
@@ -79,7 +79,10 @@ class _Assembly:
             self.notes.append(f"No rows are left of {counted(len(lost), 'bag')}: {listed(lost)}.")
         details: dict[str, Any] = {key: column[rows] for key, column in self.per_row.items()}
         is_whole = np.array_equal(rows, np.arange(self.table.n_rows))
-        details["source_rows"] = None if is_whole else rows
+        if (sources := self.table.source_rows) is not None:
+            details["source_rows"] = sources[rows]
+        elif not is_whole:
+            details["source_rows"] = rows
         if (thumbnails := self.table.thumbnails) is not None:
             details["thumbnails"] = read_only(thumbnails if is_whole else thumbnails[rows])
         details |= {key: column[sizes > 0] for key, column in self.per_bag.items()}
@@ -207,7 +210,7 @@ class _Assembly:
             # Nobody said that every bag has one, so a bag without stands alone.
             each = metadata.of_each_bag(metadata.coded(column, as_words=True), self.bag)
             if each is not None:
-                alone = np.char.add("bag ", self.bag.texts(np.arange(len(each))))
+                alone = np.add("bag ", self.bag.texts(np.arange(len(each))))
                 named = metadata.decoded(column, True, each)
                 self.per_bag["groups"] = np.where(np.isnan(each), alone, named)
                 return
@@ -220,14 +223,14 @@ class _Assembly:
     def _read_instance_details(self) -> None:
         roles = self.roles
         if (column := roles.get("instance_name")) is not None:
-            self.per_row["instance_names"] = text_array(column.distinct, column.codes)
+            self.per_row["instance_names"] = column.texts(column.codes)
         if (column := roles.get("instance_label")) is not None:
             classes = classes_of(column)
             if (classes.codes[self.rows] < 0).any() or not len(classes.values):
                 described = {**self.schema.metadata, column.name: "some labels"}
                 self.schema = replace(self.schema, metadata=described)  # type: ignore[arg-type]
             else:
-                self.per_row["instance_labels"] = classes.values[classes.codes]
+                self.per_row["instance_labels"] = spread(classes.values, classes.codes)
         if "x" in roles:
             for axis in "xy":
                 self._require(axis, ~np.isfinite(roles[axis].numbers))

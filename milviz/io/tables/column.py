@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from milviz.arrays import AnyArray, Floats, Ints
+from milviz.bags.checks import text_array
 from milviz.errors import DataError
 from milviz.io.options import ask
 from milviz.io.tables.numbers import (
@@ -171,9 +172,7 @@ class Column:
 
     def texts(self, codes: Ints) -> AnyArray:
         """The text for ``codes``."""
-        longest = max(map(len, self.distinct), default=1)
-        check_decoded(4 * longest * max(len(codes), len(self.distinct)), self.name)
-        return np.array([*self.distinct, ""])[codes]
+        return text_array(self.distinct, codes)
 
 
 def as_id(text: str) -> str:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from milviz.arrays import AnyArray, Ints
+from milviz.bags.checks import text_array
 from milviz.errors import DataError
 from milviz.io.tables.column import Column
 from milviz.io.tables.metadata import holds_numbers, missing_words
 from milviz.io.tables.numbers import BLANKS
-from milviz.runtime.limits import check_decoded
 from milviz.runtime.wording import listed
 
 
@@ -46,8 +46,7 @@ def classes_of(column: Column, spellings: Sequence[str] = ()) -> Classes:
     else:
         is_blank = missing_words(column)
         firsts = {word.casefold(): word for word in reversed([*spellings, *words])}
-        check_decoded(4 * max(map(len, words), default=0) * len(words), column.name)
-        labels = np.array([firsts[word.casefold()] for word in words])
+        labels = text_array([firsts[word.casefold()] for word in words], np.arange(len(words)))
         if changed := [f"{a} as {b}" for a, b in zip(words, labels, strict=True) if a != b]:
             notes.append(f"Labels that differ only in letter case are one: read {listed(changed)}.")
     values, positions = np.unique(labels[~is_blank], return_inverse=True)

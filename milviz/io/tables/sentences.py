@@ -96,6 +96,7 @@ def with_sentences(table: Table, options: Options) -> Table:
         matrix_names=None if options.features else WORDS,
         declared={**table.declared, **declared},
         place=lambda row: place(int(owners[row])),
+        source_rows=owners if table.source_rows is None else table.source_rows[owners],
         notes=[*table.notes, *notes],
         declares_features=True,
     ).choosing(documents=is_split)

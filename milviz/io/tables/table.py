@@ -29,7 +29,8 @@ class Table:
     it rules one out. ``place`` says where a row is in the file, in words. Where there are several
     sets of features, ``embeddings`` names them, and the first is the one that was read. If the
     format ``declares_features``, one stays a feature although it never varies within a bag.
-    ``chosen`` holds what the reader detected or was told, as values of ``Options``.
+    ``chosen`` holds what the reader detected or was told, as values of ``Options``. Where the rows
+    come from several files, or from splitting texts, ``source_rows`` has each one's row there.
     """
 
     name: str
@@ -44,6 +45,7 @@ class Table:
     declares_features: bool = False
     thumbnails: AnyArray | None = None
     chosen: Mapping[str, Any] = field(default_factory=dict)
+    source_rows: Ints | None = None
 
     def __post_init__(self) -> None:
         if not self.columns or not self.n_rows:
@@ -113,6 +115,17 @@ class Table:
         ]
         return replace(self, columns=columns, matrix=None, matrix_names=None)
 
+    def in_blocks(self, owners: Sequence[str], sizes: Sequence[int]) -> "Table":
+        """The same table, knowing that it was stacked from such files or arrays."""
+        starts = np.cumsum([0, *sizes])
+
+        def place(row: int) -> str:
+            block = int(np.searchsorted(starts, row, side="right")) - 1
+            return f"row {row - starts[block] + 1} of {owners[block]}"
+
+        within = np.arange(self.n_rows) - np.repeat(starts[:-1], sizes)
+        return replace(self, place=place, source_rows=within)
+
     def noting(self, *notes: str) -> "Table":
         """The same table, with ``notes`` before its own."""
         return replace(self, notes=[*notes, *self.notes]) if notes else self
@@ -144,17 +157,6 @@ def unnamed(position: int) -> str:
 
 def numbered_rows(numbers: Ints | Sequence[int], unit: str = "row") -> Callable[[int], str]:
     return lambda row: f"{unit} {numbers[row]}"
-
-
-def rows_within(owners: Sequence[str], sizes: Sequence[int]) -> Callable[[int], str]:
-    """Places such as "row 3 of a.h5", for rows that come in blocks."""
-    starts = np.cumsum([0, *sizes])
-
-    def place(row: int) -> str:
-        block = int(np.searchsorted(starts, row, side="right")) - 1
-        return f"row {row - starts[block] + 1} of {owners[block]}"
-
-    return place
 
 
 def _distinct_names(names: Sequence[str]) -> list[str]:

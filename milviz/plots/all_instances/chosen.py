@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from milviz.arrays import Floats, Ints
 from milviz.bags import Bags
 from milviz.errors import DataError
-from milviz.inspection.instances import checked_scores
+from milviz.inspection.instances import checked_scores, instance_titles
 from milviz.plots.data.points import bag_hover
 from milviz.plots.theme import (
     class_styles,
@@ -135,8 +135,7 @@ def instance_bars_figure(
     """
     rows, scores = np.asarray(rows), checked_scores(bags, scores)
     owners, places, styles = bags.bag_of_instance[rows], np.arange(len(rows)), class_styles(bags)
-    numbers = [f"#{number}" for number in rows - bags.offsets[owners]]
-    names = numbers if bags.instance_names is None else bags.instance_names[rows]
+    names = instance_titles(bags, rows)
     ticks = zip(short_names(bags.ids[owners], 14), short_names(names, _LONGEST_NAME), strict=True)
     hover = bag_hover(bags, owners) + [f"<br>{short_name(name, 120)}" for name in names]
     traces = [

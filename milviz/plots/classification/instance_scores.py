@@ -7,7 +7,7 @@ from milviz.bags import Bags
 from milviz.errors import DataError
 from milviz.evaluation.mistakes import positive_instances
 from milviz.evaluation.result import Evaluation
-from milviz.inspection.instances import most_telling
+from milviz.inspection.instances import instance_titles, most_telling
 from milviz.plots.theme import (
     GREEN,
     GREY,
@@ -58,7 +58,7 @@ def instance_scores_figure(
     order = top.rows
     rows, places = start + order, np.arange(len(order))
     scores = result.instance_scores[rows]
-    names = [f"#{n}" for n in order] if bags.instance_names is None else bags.instance_names[rows]
+    names = instance_titles(bags, rows)
     truth = positive_instances(bags, result)
     kinds = (
         [("Instances", SKY, np.ones(len(rows), dtype=bool))]

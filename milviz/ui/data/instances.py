@@ -119,6 +119,7 @@ def _columns(bags: Bags, rows: slice) -> dict[str, AnyArray]:
     places = (None, None) if bags.coordinates is None else bags.coordinates.T
     details = {
         "instance": bags.instance_names,
+        "source row": bags.source_rows,
         "instance label": bags.instance_labels,
         "coord x": places[0],
         "coord y": places[1],

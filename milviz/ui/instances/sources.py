@@ -36,6 +36,8 @@ class Scores:
     reading: str
     """A sentence of Markdown on where they come from."""
     code: str
+    about: dict[str, object]
+    """The same for a file: the class that a high score speaks for, and the method."""
 
 
 @dataclass
@@ -93,7 +95,8 @@ class Sources:
         name = source.removeprefix(COLUMN)
         values = self.bags.instance_metadata[name].astype(np.float64)
         reading = f"The scores are your column {escape(name)}, as it stands."
-        return Scores(values, name, reading, f"scores = bags.instance_metadata[{name!r}]")
+        code = f"scores = bags.instance_metadata[{name!r}]"
+        return Scores(values, name, reading, code, {"method": source})
 
     def _learned(self, method: str) -> Scores:
         bags, positive = self.bags, None
@@ -112,7 +115,9 @@ class Sources:
         )
         assert result.instance_scores is not None
         code = f"result = {as_python(call)}\nscores = result.instance_scores"
-        return Scores(result.instance_scores, "Out-of-fold score", _reading(result), code)
+        side = {} if result.positive is None else {"score for class": result.positive}
+        about = {**side, "predicting": bags.label_name or "label", "method": method}
+        return Scores(result.instance_scores, "Out-of-fold score", _reading(result), code, about)
 
 
 def _reading(result: Evaluation) -> str:
@@ -139,9 +144,10 @@ def warn_of_columns(bags: Bags, what: str) -> None:
 def take_away(sources: Sources, drawing: str) -> None:
     """``drawing`` is the Python that makes the view's figures."""
     bags, kinds, scores = sources.bags, sources.kinds, vars(sources).get("scores")
+    values, about = (scores.values, scores.about) if scores else (None, {})
     download_table(
         f"Every instance's {'score and ' * bool(scores)}kind (CSV)",
         "instances",
-        lambda: instance_table(bags, kinds, scores.values if scores else None),
+        lambda: instance_table(bags, kinds, values, scored=about),
     )
     show_python("\n".join([*sources.python, drawing]))
