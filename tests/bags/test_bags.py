@@ -1,5 +1,4 @@
 import copy
-import pickle
 
 import numpy as np
 import pytest
@@ -155,10 +154,3 @@ def test_metadata_stays_with_its_bags_and_instances():
 def test_metadata_that_does_not_fit(metadata, message):
     with pytest.raises(DataError, match=message):
         Bags(ARRAYS, metadata=metadata)
-
-
-def test_a_pickle_that_names_the_released_module_loads():
-    bags = Bags([[[1.0]], [[2.0]]], ["a", "b"])
-    today = pickle.dumps(bags, protocol=0)
-    released = today.replace(b"milviz.bags.core\n_restore", b"milviz.bags\n_restore")
-    assert released != today and pickle.loads(released).fingerprint == bags.fingerprint

@@ -95,6 +95,6 @@ def mend(
         f"Imputed {what} with the median of the column, in {which}. Whatever is trained takes "
         "the median of its own training bags."
     )
-    if empty := [names[column] for column in np.flatnonzero(bad.all(axis=0))]:
+    if empty := [names[column] for column in affected if bad[:, column].all()]:
         note += f" There is no number at all in {listed(empty)}, so it is 0 until then."
     return values, rows, columns, [note], bad
