@@ -60,6 +60,23 @@ def test_a_bag_column_in_which_the_label_varies_is_doubted():
     assert asked(table).choices == ["spot_id", "scan"]
 
 
+@pytest.mark.parametrize(
+    ("name", "values", "choices"),
+    [
+        ("recording", WITHIN % 3 + 1, ["cow", "cow / recording", "recording"]),
+        ("set", np.array(["train", "test"])[BAG % 2], ["cow", "set"]),
+    ],
+)
+def test_a_column_that_is_only_called_a_bag_is_doubted(name, values, choices):
+    table = CELLS.drop(columns="label").rename(columns={"slide": "cow"})
+    assert asked(table.assign(**{name: values})).choices == choices
+
+
+def test_counters_within_a_bag_are_no_features():
+    bags = load(CELLS.assign(session=WITHIN // 2 + 1, trial=WITHIN % 3, spots=PIXELS[0] // 300))
+    assert bags.feature_names.tolist() == ["CD3", "CD8", "spots"]
+
+
 def test_a_cells_class_is_not_the_label():
     table = CELLS.assign(Class=np.array(["Tumor", "Stroma", "Immune"])[WITHIN % 3])
     bags = load(table.rename(columns={"label": "response"}))

@@ -42,9 +42,6 @@ def _can_be(role: str, column: Column, rank: int) -> bool:
 
 def for_bag(table: Table, free: list[Column], label: Column | None) -> tuple[list[Column], bool]:
     """The candidates, and whether it was their names that made them so."""
-    things = named_for("bag", free, every_rank=True)
-    around = [*free, label] if label else free
-    free = [c for c in free if c not in things or not _counts_within(c, things, around)]
     named = named_for("bag", free)
     if named and names.rank_as("bag", named[0].name) != 2:
         return _first_of_equivalents(named), True
@@ -82,16 +79,15 @@ def for_bag(table: Table, free: list[Column], label: Column | None) -> tuple[lis
     return finest + rivals, False
 
 
-def _counts_within(column: Column, things: list[Column], free: list[Column]) -> bool:
-    """Whether it only numbers the rows of each id, as a person's recordings 1, 2 and 3 do."""
-    if not column.is_whole or names.rank_as("bag", column.name) == 0:
-        return False
-    others = [each for each in free if each.is_discrete] if len(free) <= _NARROW else []
-    return not _holds_bags_together(column, others) and any(
-        len(combined([each, column]).distinct) == len(column) and _holds_bags_together(each, others)
-        for each in things
-        if each is not column
-    )
+def rivals_of(bag: Column, table: Table, free: list[Column], label: Column | None) -> list[Column]:
+    """The ids that hold rows together, where the column that is merely called a bag does not."""
+    if names.rank_as("bag", bag.name) == 0 or patterns.is_in_runs(bag):
+        return []
+    pool = [c for c in (*_plausible(table, free), *filter(None, [label])) if patterns.repeats(c)]
+    if _holds_bags_together(bag, pool):
+        return []
+    ids = [c for c in pool if c not in (bag, label) and _looks_like_ids(c) and len(c.distinct) > 2]
+    return _first_of_equivalents([c for c in ids if _holds_bags_together(c, pool)])
 
 
 def _stems(free: list[Column], labels: list[Column]) -> list[Column]:
@@ -108,7 +104,8 @@ def _stems(free: list[Column], labels: list[Column]) -> list[Column]:
 
 def fixing(label: Column, free: list[Column]) -> list[Column]:
     """The columns of ids that would make bags with one label each."""
-    ids = [c for c in free if names.names_an_id(c.name) or names.rank_as("bag", c.name) is not None]
+    ids = [c for c in free if names.names_a_thing(c.name) or names.names_an_id(c.name)]
+    ids += [c for c in free if c not in ids and c.kind == "text" and patterns.is_in_runs(c)]
     return [c for c in ids if c.is_discrete and patterns.repeats(c) and _is_finer(c, label)]
 
 

@@ -144,6 +144,9 @@ def _told_by_values(
                 yield column, "label" if is_named else "label copy"
     yield from ((column, "per bag") for column in screening.bag_descriptions(plain, bag))
     named = [column for column in plain if not _is_numbered(column)]
+    counters = screening.counters(named, bag)
+    yield from ((column, "id") for column in counters)
+    named = [column for column in named if column not in counters]
     clocks = [column for column in named if names.names_a_clock(column.name)]
     yield from ((column, "clock") for column in screening.rising(clocks, bag, _RISES_IF_NAMED))
     rising = screening.rising([column for column in named if column not in clocks], bag, _RISES)

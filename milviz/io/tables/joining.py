@@ -132,12 +132,7 @@ def _describes(table: Table, key: Column) -> bool:
 
 
 def names_people(column: Column) -> bool:
-    """Whether it is called patient or the like, also as in case_submitter_id."""
-    words = names.words_of(column.name)
-    is_id = names.names_an_id(column.name) or "barcode" in words
-    return any(
-        names.rank_as("group", each) == 1 for each in (column.name, *(words if is_id else ()))
-    )
+    return names.names_people(column.name)
 
 
 def _could_be_key(column: Column) -> bool:

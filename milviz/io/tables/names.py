@@ -98,7 +98,7 @@ def axis_of(name: str) -> str | None:
 def names_people(name: str) -> bool:
     """Whether it names patients or the like, as "mouse_id" does and "patient_age" does not."""
     words = words_of(name)
-    is_id = len(words) == 1 or not {*_ID_WORDS, "barcode", "mrn"}.isdisjoint(words[-1:])
+    is_id = len(words) < 2 or words[0] == "id" or words[-1] in {*_ID_WORDS, "barcode", "mrn"}
     return rank_as("group", name) == 1 or (is_id and not _CREATURES.isdisjoint(words))
 
 

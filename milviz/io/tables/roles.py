@@ -130,20 +130,29 @@ class Roles:
                 raise self._question(other, [], f"The {ROLES[axis]} needs a {ROLES[other]}.")
             del self.columns[axis]
 
+    def _guess_bag(self) -> None:
+        free, label = self.free, self.columns.get("label")
+        found, is_named = candidates.for_bag(self.table, free, label)
+        if len(found) != 1:
+            raise self._question("bag", found)
+        [bag] = found
+        parents = candidates.parents_of(bag, [each for each in free if each is not bag], label)
+        if people := [column for column in parents if names.names_people(column.name)]:
+            return self._name_bags_by([people[0], bag], "values")
+        if parents:
+            raise self._question("bag", [*(combined([each, bag]) for each in parents), bag])
+        if not (rivals := candidates.rivals_of(bag, self.table, free, label) if is_named else []):
+            return self.settle("bag", bag, "name" if is_named else "values")
+        both = combined([rivals[0], bag])
+        if len(rivals) == 1 and len(both.distinct) == len(bag):
+            # It only numbers the rows of each id, as a person's recordings 1, 2 and 3 do.
+            return self.settle("bag", rivals[0], "values")
+        is_finer = len(rivals[0].distinct) < len(both.distinct) < len(bag)
+        raise self._question("bag", [*rivals, *([both] if is_finer else []), bag])
+
     def _find_bag(self) -> None:
         if "bag" not in self.origins:
-            label = self.columns.get("label")
-            found, is_named = candidates.for_bag(self.table, self.free, label)
-            if len(found) != 1:
-                raise self._question("bag", found)
-            [bag] = found
-            parents = candidates.parents_of(bag, [c for c in self.free if c is not bag], label)
-            if people := [column for column in parents if names.names_people(column.name)]:
-                self._name_bags_by([people[0], bag], "values")
-            elif parents:
-                raise self._question("bag", [*(combined([each, bag]) for each in parents), bag])
-            else:
-                self.settle("bag", bag, "name" if is_named else "values")
+            self._guess_bag()
         if "bag" not in self.columns:
             raise self._question("bag", [])
         if not (bag := self.columns["bag"]).distinct:

@@ -127,14 +127,29 @@ def bag_descriptions(features: Sequence[Column], bag: Column) -> list[Column]:
 
 
 def rising(features: Sequence[Column], bag: Column, fewest: int) -> list[Column]:
-    """The features that never fall within a bag, and rise in most of at least ``fewest`` steps."""
+    """The features that rise in most of at least ``fewest`` steps, and fall only by a slip."""
+    slips = min(MOST_ODD_CELLS, len(bag) // 100)
 
     def only_rise(values: Floats) -> Bools:
         steps = _steps_within_bags(values, bag)
         least = max(fewest, len(steps) / 2) if len(values) == len(bag) else 0
-        return np.asarray(~(steps < 0).any(axis=0) & ((steps > 0).sum(axis=0) >= least))
+        return np.asarray(((steps < 0).sum(axis=0) <= slips) & ((steps > 0).sum(axis=0) >= least))
 
     return _sifted(features, only_rise)
+
+
+def counters(features: Sequence[Column], bag: Column) -> list[Column]:
+    """The features that run 1, 2, 3, 1, 2, 3 or 1, 1, 2, 2, 3, 3 within each bag."""
+
+    def count(values: Floats) -> Bools:
+        steps = _steps_within_bags(values, bag)
+        in_rounds = ((steps == 1) | (steps < -1)).all(axis=0)
+        in_blocks = ((steps == 1) | (steps == 0)).all(axis=0)
+        least = 2 * _ROWS_TO_BE_SURE if len(values) == len(bag) else 0
+        return np.asarray((in_rounds | in_blocks) & ((steps == 1).sum(axis=0) >= least))
+
+    found = _sifted(features, count)
+    return [each for each in found if each.numbers.min() in (0, 1) and not each.is_binary]
 
 
 def _steps_within_bags(values: Floats, bag: Column) -> Floats:
