@@ -53,6 +53,7 @@ class Approximation(Measure):
     """Of the remainders. An instance's partner in the other bag shares some of its own."""
 
     n_kinds: ClassVar[int] = 64
+    centred: ClassVar[bool] = False
     weights: ClassVar[tuple[float, float]] = (-1, 1)
     """The least and the greatest ``weight`` that makes sense."""
     largest_exact_bag: ClassVar[int] = 2000
@@ -87,7 +88,7 @@ class Approximation(Measure):
             raise DataError("Only squared Euclidean and cosine distances can be approximated.")
         if self.codebook is not None:
             return self
-        codebook = Codebook.fit(bags, self.n_kinds, metric == "cosine")
+        codebook = Codebook.fit(bags, self.n_kinds, metric == "cosine", self.centred)
         rough = replace(self, exact=self.exact.fit(bags, metric), codebook=codebook)
         return replace(rough, weight=rough._calibrated_weight(bags, metric))
 
@@ -184,8 +185,13 @@ class ApproximateMeanMin(Approximation):
 
 @dataclass(frozen=True)
 class ApproximateEarthMovers(Approximation):
-    """A bag's instances of one kind are a pile at their own mean, and the piles are moved."""
+    """A bag's instances of one kind are a pile at their own mean, and the piles are moved.
 
+    Kinds go by the place around the bag's mean. Moving a whole bag then moves each pile alike and
+    costs what it should, where fixed kinds would trade instances over a whole kind's width.
+    """
+
+    centred = True
     largest_exact_bag = 700
     tile_rows = 32
 

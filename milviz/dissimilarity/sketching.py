@@ -10,11 +10,14 @@ from scipy.sparse import csc_array
 from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.kinds import Components, Kinds
+from milviz.bags.rows import sampled_rows
 from milviz.dissimilarity.instances import directions
 
 _COMPONENTS = 64
 _FITTED_INSTANCES = 4000
 _PIECE = 4096
+# Few enough that the sample holds a fair mean of each.
+_CENTRED_BAGS = 100
 
 
 class Tally(NamedTuple):
@@ -40,15 +43,22 @@ class Codebook:
     """Principal components of a sample of training instances, and kinds found on them."""
 
     cosine: bool
+    centred: bool
+    """Whether an instance's kind goes by its place around its own bag's mean."""
     components: Components
     kinds: Kinds
 
     @classmethod
-    def fit(cls, bags: Bags, n_kinds: int, cosine: bool) -> Self:
-        sample = bags.take(_fitting_rows(bags))
-        sample = directions(sample) if cosine else sample
+    def fit(cls, bags: Bags, n_kinds: int, cosine: bool, centred: bool) -> Self:
+        bags = bags.view(sampled_rows(len(bags), _CENTRED_BAGS)) if centred else bags
+        rows = _fitting_rows(bags)
+        sample = directions(bags.take(rows)) if cosine else bags.take(rows)
         components = Components.fit(sample, _COMPONENTS)
-        return cls(cosine, components, Kinds.fit(components(sample), n_kinds, 0, start="random"))
+        points = components(sample)
+        if centred:
+            for own in filter(len, np.split(points, rows.searchsorted(bags.offsets[1:-1]))):
+                own -= own.mean(axis=0)
+        return cls(cosine, centred, components, Kinds.fit(points, n_kinds, 0, start="random"))
 
     @property
     def unit(self) -> float:
@@ -64,17 +74,28 @@ class Codebook:
         ``note`` gets the squared distances from the instances (rows) to the kinds' centres.
         """
         totals, notes = [0.0] * len(Tally._fields), []
+        mean = None
+        if self.centred and bags.sizes[position] > _PIECE:
+            rows = bags.offsets[position] + sampled_rows(bags.sizes[position], _FITTED_INSTANCES)
+            mean = self.components(self._as_compared(bags.take(rows))).mean(axis=0)
         for piece in _pieces(bags, position):
-            sums, distances = self._sums(directions(piece) if self.cosine else piece)
+            sums, distances = self._sums(self._as_compared(piece), mean)
             totals = [total + each for total, each in zip(totals, sums, strict=True)]
             notes.append(note(distances))
         return Tally(*(total / bags.sizes[position] for total in totals)), np.array(notes)
 
-    def _sums(self, piece: Floats) -> tuple[Tally, AnyArray]:
+    def _as_compared(self, rows: Floats) -> Floats:
+        return directions(rows) if self.cosine else rows
+
+    def _sums(self, piece: Floats, mean: AnyArray | None) -> tuple[Tally, AnyArray]:
+        """``mean`` is the whole bag's, on the components, if the piece is not all of it."""
         components, size = self.components, len(piece)
         centred = piece - components.origin.astype(piece.dtype)
         points = components.of_centred(centred)
-        distances, precise = self.kinds.distances(points), points.astype(float)
+        placed = (
+            points - (points.mean(axis=0) if mean is None else mean) if self.centred else points
+        )
+        distances, precise = self.kinds.distances(placed), points.astype(float)
         kinds, shape = distances.argmin(axis=1), (len(self.kinds), size)
         sums = csc_array((np.ones(size), kinds, np.arange(size + 1)), shape) @ precise
         lengths, outside = np.zeros(size, np.float32), np.zeros(0)

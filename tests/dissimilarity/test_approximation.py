@@ -78,7 +78,7 @@ def test_a_site_that_shifts_every_instance_a_little_keeps_its_share(measure, n_f
         milviz.associations(pairwise(bags, measure=measure, approximate=each), bags)[0].share
         for each in (False, True)
     )
-    assert rough == pytest.approx(exact, abs=0.015)
+    assert rough == pytest.approx(exact, abs=0.007)
 
 
 @every_measure
