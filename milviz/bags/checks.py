@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from milviz.arrays import AnyArray, Floats, Ints
 from milviz.errors import DataError
+from milviz.runtime.wording import listed
 
 _TEXT = ("ids", "instance_names", "feature_names")
 # An array of text gives every entry the room of the longest. Past both limits, it holds objects.
@@ -146,6 +147,28 @@ def _check_lengths(key: str, texts: AnyArray) -> None:
 def spread(values: AnyArray, codes: Ints) -> AnyArray:
     """``values[codes]``, in which one long text does not make every entry as large."""
     return text_array(values.tolist(), codes) if is_text(values) else values[codes]
+
+
+def checked_events(events: AnyArray, times: AnyArray | None, ids: AnyArray) -> AnyArray:
+    """Booleans. No other coding is guessed: a wrong guess would turn every result round."""
+    if events.dtype.kind not in "biuf" or not np.isin(events, (0, 1)).all():
+        raise DataError(
+            "events must be True or 1 for an event, and False or 0 for a censored time. "
+            f"They are {listed(np.unique(events))}."
+        )
+    if times is None or times.dtype.kind not in "iuf":
+        raise DataError("Events need a time for each bag, as its label.")
+    if (wrong := ~(np.isfinite(times) & (times >= 0))).any():
+        raise DataError(f"Bag {ids[wrong][0]} has the time {times[wrong][0]:g}, which cannot be.")
+    return read_only(events.astype(bool))
+
+
+def in_same_order(numbers: Any, others: Any) -> bool:
+    """Whether two lists of numbers rank their entries alike, as days and months do."""
+    if np.asarray(others).dtype.kind not in "iuf":
+        return False
+    ranks, other_ranks = (np.unique(each, return_inverse=True)[1] for each in (numbers, others))
+    return np.array_equal(ranks, other_ranks)
 
 
 def exact_array(cells: list[Any]) -> AnyArray:

@@ -16,7 +16,9 @@ from milviz.bags.checks import (
     check_sizes,
     checked_column,
     checked_dtype,
+    checked_events,
     checked_numbers,
+    in_same_order,
     read_only,
     stack,
 )
@@ -33,7 +35,7 @@ from milviz.bags.metadata import (
     unguessed_types,
 )
 from milviz.bags.rows import SMALLEST_FLOAT32, Rows, ScaledRows, SelectedRows, sampled_rows, scaled
-from milviz.bags.saved import FORMAT_KIND, FORMAT_VERSION, flattened
+from milviz.bags.saved import FORMAT_KIND, FORMAT_VERSION, flattened, nested
 from milviz.bags.types import ColumnType, TypeLike
 from milviz.errors import DataError
 from milviz.runtime.storage import write_arrays
@@ -42,7 +44,7 @@ from milviz.runtime.tabular import Tabular
 if TYPE_CHECKING:
     import pandas as pd
 
-_PER_BAG = ("labels", "ids", "groups")
+_PER_BAG = ("labels", "ids", "groups", "events")
 _PER_INSTANCE = (
     "instance_labels",
     "instance_names",
@@ -67,6 +69,9 @@ class Bags(Tabular):
     labels, ids, groups : array-like of shape (n_bags,), optional
         Each bag's class or number, its name, and its group, such as the patient. A group's bags
         stay on one side of every split.
+    events : array-like of shape (n_bags,), optional
+        If the labels are times to an event: True or 1 where it happened, and False or 0 where the
+        time is censored, as the bag was followed only so long. The task is then survival.
     instance_labels, instance_names : array-like of shape (n_instances,), optional
         In the order of the bags, as is everything that describes instances.
     coordinates : array-like of shape (n_instances, 2), optional
@@ -103,6 +108,8 @@ class Bags(Tabular):
         The cells that were missing. A model fills them anew, from its training bags.
     schema : mapping or None
         How the file was read, as plain data.
+    selections : tuple of mapping
+        The conditions of each ``select`` that led to these bags, as plain data.
 
     Notes
     -----
@@ -127,6 +134,7 @@ class Bags(Tabular):
     labels: AnyArray | None
     ids: AnyArray
     groups: AnyArray | None
+    events: Bools | None
     instance_labels: AnyArray | None
     instance_names: AnyArray | None
     coordinates: AnyArray | None
@@ -138,6 +146,7 @@ class Bags(Tabular):
     instance_metadata: Metadata
     types: Mapping[str, ColumnType]
     schema: Mapping[str, Any] | None
+    selections: tuple[Mapping[str, Any], ...]
     label_name: str
     name: str
     notes: tuple[str, ...]
@@ -149,6 +158,7 @@ class Bags(Tabular):
         ids: ArrayLike | None = None,
         groups: ArrayLike | None = None,
         *,
+        events: ArrayLike | None = None,
         instance_labels: ArrayLike | None = None,
         instance_names: ArrayLike | None = None,
         coordinates: ArrayLike | None = None,
@@ -168,6 +178,7 @@ class Bags(Tabular):
             labels=labels,
             ids=ids,
             groups=groups,
+            events=events,
             instance_labels=instance_labels,
             instance_names=instance_names,
             coordinates=coordinates,
@@ -212,6 +223,7 @@ class Bags(Tabular):
         notes: Iterable[str] = (),
         types: Mapping[str, TypeLike] | None = None,
         schema: Mapping[str, Any] | None = None,
+        selections: Iterable[Mapping[str, Any]] = (),
         label_name: str = "",
         _places: Ints | None = None,
         _earlier: Bags | None = None,
@@ -236,11 +248,15 @@ class Bags(Tabular):
         for kind, length in zip(KINDS, (lengths["ids"], lengths["instance_names"]), strict=True):
             checked[kind] = checked_metadata(kind, given[kind], *length)
         checked["label_name"] = str(label_name or getattr(given["labels"], "name", None) or "")
+        if checked["events"] is not None:
+            checked["events"] = checked_events(checked["events"], checked["labels"], checked["ids"])
+            types = {**(types or {}), LABEL: "number"}
         vars(self).update(
             checked | typed(checked, given, types, None if _earlier is None else vars(_earlier)),
             _rows=rows,
             _places=_places,
             schema=schema,
+            selections=tuple(selections),
             name=str(name),
             notes=tuple(map(str, notes)),
         )
@@ -308,6 +324,7 @@ class Bags(Tabular):
     def __repr__(self) -> str:
         classes = "unlabelled" if self.labels is None else f"{len(self.classes)} classes"
         classes = "a numeric label" if self.label_type == "number" else classes
+        classes = classes if self.events is None else f"times with {self.events.sum()} events"
         return (
             f"<Bags{' ' if self.name else ''}{self.name}: {len(self)} bags, "
             f"{self.n_instances} instances, {self.n_features} features, {classes}>"
@@ -405,7 +422,7 @@ class Bags(Tabular):
         for part in self if self.is_large else [self.instances]:
             digest.update(part.reshape(-1).view(np.uint8).data)
         # Reports quote it, so what a file of an earlier version would give anyway adds nothing.
-        unsaid = dict.fromkeys(("schema", "source_rows", "label_name"))
+        unsaid = dict.fromkeys(("schema", "selections", "source_rows", "label_name"))
         details = self._details() | unsaid | {"types": unguessed_types(vars(self))}
         for key, value in {"sizes": self.sizes, **flattened(details)}.items():
             if value is not None:
@@ -419,12 +436,15 @@ class Bags(Tabular):
     ) -> Bags:
         """A copy with other instances (as many rows), labels, or any other detail.
 
-        A column keeps its type, unless ``types`` names it or it now has other values.
+        A column keeps its type, unless ``types`` names it or it now has other values. Events
+        belong to their times: they stay with new labels only if those are in the same order.
         """
         dtype = self.dtype if dtype is None else dtype
         kept = {**self._details(), "types": None, "_earlier": self}
         if "labels" in details:
             del kept["label_name"]
+            if self.events is not None and not in_same_order(self.labels, details["labels"]):
+                del kept["events"]
         if instances is None and checked_dtype(dtype) == self.dtype:
             return Bags._of(self._rows, {**kept, **details})
         if instances is None:
@@ -466,9 +486,16 @@ class Bags(Tabular):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one .npz file, atomically, that ``milviz.load`` reads back whole."""
-        write_arrays(path, FORMAT_KIND, FORMAT_VERSION, self._contents())
+        write_arrays(path, FORMAT_KIND, FORMAT_VERSION, self.contents())
 
-    def _contents(self) -> dict[str, Any]:
+    @classmethod
+    def of_contents(cls, arrays: Mapping[str, AnyArray]) -> Bags:
+        """The inverse of ``contents``, for a file of any version."""
+        dtype = "float32" if arrays["instances"].dtype == "float32" else "float64"
+        return cls.from_instances(**nested(arrays), dtype=dtype)
+
+    def contents(self) -> dict[str, Any]:
+        """All that the bags hold, as the named arrays of a file."""
         return {"instances": self.instances, "sizes": self.sizes, **flattened(self._details())}
 
     def _details(
@@ -480,6 +507,7 @@ class Bags(Tabular):
             "notes": self.notes,
             "types": dict(self.types),
             "schema": self.schema,
+            "selections": self.selections,
             "label_name": self.label_name,
             "metadata": {key: column[bags] for key, column in self.metadata.items()},
             "instance_metadata": {key: each[rows] for key, each in self.instance_metadata.items()},

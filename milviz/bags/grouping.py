@@ -112,7 +112,7 @@ def names_patients(name: str, values: AnyArray, labels: AnyArray) -> bool:
     if count < least or len(np.unique(units)) == len(units):
         return False
     outcome = labels.astype(float) if classes is None else classes
-    if classes is None and not is_named and _is_rescaled(values, outcome):
+    if classes is None and not is_named and _is_rescaled(values, labels):
         return False
     fixed = _fixed_share(units, outcome)
     if fixed < (_FIXED_BY_NAMES if is_named or is_text(values) else _FIXED_BY_NUMBERS):

@@ -1,5 +1,6 @@
 """Folds from a metadata column: each site in turn, or a training and a test set as they stand."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -41,14 +42,14 @@ def folds_from_column(bags: Bags, column: str, target: Target) -> HeldOut:
         raise DataError(f"The test bags of {name} lack {lacking}, so they cannot be scored.")
     for number, value in enumerate(names):
         _check_split(bags, target, *sides(folds, number), f"{name} = {value}")
-    scored = target[tested].scored(folds[tested])
+    scored = replace(target[tested], sites=None).scored(folds[tested])
     if _is_too_little(scored, target[tested]):
         return _joined(folds, names, target, name)._replace(groups=_as_groups(values, given))
     notes = []
     if left_out := [names[each] for each in np.unique(folds[tested][~scored])]:
         notes.append(
-            f"A {name} with bags of only one class cannot be scored, and does not count in the "
-            f"{target.score_name}: {listed(left_out)}."
+            f"A {name} with {'one class only' if len(target.classes) else 'no early event'} "
+            f"cannot be scored, and does not count in the {target.score_name}: {listed(left_out)}."
         )
     return HeldOut(folds, tuple(names), tuple(notes))
 
@@ -78,8 +79,9 @@ def _as_groups(values: AnyArray, given: Bools) -> AnyArray:
 
 
 def _is_too_little(scored: Bools, target: Target) -> bool:
-    """Whether most bags of some class are in folds that cannot be scored."""
-    return any(scored[target.strata == each].mean() < 0.5 for each in target.classes)
+    """Whether most bags, or most of some class, are in folds that cannot be scored."""
+    by_class = (scored[target.strata == each] for each in target.classes)
+    return any(each.mean() < 0.5 for each in (scored, *by_class))
 
 
 def _joined(folds: Ints, names: list[str], target: Target, column: str) -> HeldOut:
@@ -88,7 +90,7 @@ def _joined(folds: Ints, names: list[str], target: Target, column: str) -> HeldO
     count = min(target[tested].most_folds(folds[tested]), _MOST_JOINED_FOLDS)
     joined[tested] = target[tested].draw_folds(folds[tested], count, 0) if count > 1 else 0
     together = (np.unique(folds[joined == fold]) for fold in range(joined.max() + 1))
-    note = f"One {column} seldom has every class, so several are held out together."
+    note = f"One {column} can seldom be scored alone, so several are held out together."
     return HeldOut(joined, tuple(listed(np.array(names)[each], 3) for each in together), (note,))
 
 

@@ -11,7 +11,7 @@ from milviz.bags.types import known
 from milviz.errors import DataError
 from milviz.runtime.wording import listed
 
-FORMER_LABEL = "former label"
+FORMER_LABEL, FORMER_EVENT = "former label", "former event"
 
 
 def has_value(bags: Bags, column: str) -> Bools:
@@ -61,7 +61,10 @@ def relabel(bags: Bags, column: str) -> Bags:
     for columns, former in ((metadata, bags.labels), (of_instances, bags.instance_labels)):
         if former is not None:
             columns.setdefault(FORMER_LABEL, former)
+    if bags.events is not None:
+        metadata.setdefault(FORMER_EVENT, bags.events)
     details: dict[str, Any] = {
+        "events": None,
         "labels": labels,
         "metadata": metadata,
         "instance_metadata": of_instances,

@@ -1,7 +1,7 @@
 """The details of ``Bags`` as named arrays, which a file can hold without pickle.
 
-Version 2 added metadata. Version 3 added types, the label's name, the schema, source rows and
-imputed cells.
+Version 2 added metadata. Version 3 added types, the label's name, the schema, source rows,
+imputed cells, events and selections.
 """
 
 import json
@@ -16,7 +16,7 @@ from milviz.bags.metadata import KINDS
 
 FORMAT_KIND = "bags"
 FORMAT_VERSION = 3
-_AS_JSON = ("types", "schema")
+_AS_JSON = ("types", "schema", "selections")
 _TEXTS = "_texts"
 
 

@@ -41,13 +41,13 @@ def precision_curve(scores: Floats, positive: Bools) -> Curve:
     return recalls.repeat(2)[1:-1], (found / (found + false))[gains].repeat(2)
 
 
-def mean_curve(curves: Sequence[Curve]) -> Curve:
+def mean_curve(curves: Sequence[Curve], weights: Sequence[float] | None = None) -> Curve:
     """The mean height of curves at every x. So its area is the mean of theirs."""
     rounded = [(x.round(12), y) for x, y in curves]
     xs = np.unique(np.concatenate([x for x, _ in rounded]))
     # At a vertical step np.interp gives the later corner, so the earlier is read from the right.
-    before = np.mean([np.interp(-xs, -x[::-1], y[::-1]) for x, y in rounded], axis=0)
-    after = np.mean([np.interp(xs, x, y) for x, y in rounded], axis=0)
+    before = np.average([np.interp(-xs, -x[::-1], y[::-1]) for x, y in rounded], 0, weights)
+    after = np.average([np.interp(xs, x, y) for x, y in rounded], 0, weights)
     return xs.repeat(2), np.c_[before, after].ravel()
 
 

@@ -62,7 +62,7 @@ class MeanRegressor(_Mean, BagRegressor):
 
 
 @dataclass
-class _Column(Representation):
+class MetadataColumn(Representation):
     """One metadata column and no feature: a slope for numbers and dates, or else levels."""
 
     metadata_column: str
@@ -93,8 +93,13 @@ class _OneColumn(Composed):
     def __init__(self, metadata_column: str) -> None:
         self.metadata_column = metadata_column
 
-    def _representation(self) -> _Column:
-        return _Column(self.metadata_column)
+    @property
+    def reads(self) -> tuple[str, ...]:
+        """The metadata columns that it is shown."""
+        return (self.metadata_column,)
+
+    def _representation(self) -> MetadataColumn:
+        return MetadataColumn(self.metadata_column)
 
     def _head(self) -> LinearRidge:
         return LinearRidge()

@@ -23,7 +23,7 @@ _BARELY = 1e-9
 def adapted(estimator: BaseEstimator) -> BagEstimator:
     """The estimator itself, if it fits and decides as milviz's base classes do."""
     hooks = "fit", "predict", "decision_function", "predict_proba"
-    for base in (BagClassifier, BagRegressor):
+    for base in (BagClassifier, BagRegressor, BagEstimator):
         if all(getattr(type(estimator), n, None) is getattr(base, n, None) for n in hooks):
             return estimator  # type: ignore[no-any-return]
     return Foreign(estimator)

@@ -12,9 +12,9 @@ from sklearn.utils.validation import check_is_fitted
 from milviz.arrays import AnyArray, Floats
 from milviz.bags import Bags, BagsLike, as_bags
 from milviz.bags.grouping import grouping
-from milviz.bags.labels import classes_of, labels_of
+from milviz.bags.labels import classes_of, labelled
 from milviz.bags.scaling import with_names
-from milviz.bags.targets import TARGETS, Binary, Classes, Numeric, Target
+from milviz.bags.targets import TARGETS, Binary, Classes, Numeric, Survival, Target, target_of
 from milviz.classifiers.calibration import Calibration
 from milviz.classifiers.concept_class import with_concept_class
 from milviz.classifiers.foreign import Foreign, adapted
@@ -44,9 +44,12 @@ class BagModel(BaseEstimator):
         Where ``fit`` found patients or copies among the bags, which its inner folds kept together.
     """
 
-    def __init__(self, estimator: BaseEstimator, *, standardize: Scale = True) -> None:
+    def __init__(
+        self, estimator: BaseEstimator, *, standardize: Scale = True, within: str | None = None
+    ) -> None:
         self.estimator = estimator
         self.standardize = standardize
+        self.within = within
 
     def fit(self, bags: BagsLike, y: ArrayLike | None = None) -> Self:
         raise NotImplementedError
@@ -59,8 +62,8 @@ class BagModel(BaseEstimator):
 
     def fit_target(self, bags: Bags, target: Target) -> Self:
         """Fit the scaling and the method alone, with the bags' groups as they are."""
-        bags = without_answers(bags, [self.estimator])
-        preprocessing = Preprocessing.fit(bags, self.standardize)
+        bags = without_answers(bags, [self.estimator], self.within)
+        preprocessing = Preprocessing.fit(bags, self.standardize, self.within)
         return self.fit_prepared(preprocessing, preprocessing(bags), target, Matrices())
 
     def fit_prepared(
@@ -99,7 +102,7 @@ class BagModel(BaseEstimator):
         """The bags as the method sees them: its features, scaled, and no labels."""
         check_is_fitted(self, "estimator_")
         bags = with_names(bags, self.feature_names_in_)
-        return self.preprocessing_(without_answers(bags, [self.estimator]))
+        return self.preprocessing_(without_answers(bags, [self.estimator], self.within))
 
     def score_prepared(self, bags: Bags, matrices: Matrices | None = None) -> Floats:
         scores = np.asarray(self.method_.scores(bags, matrices), dtype=np.float64)
@@ -120,11 +123,12 @@ class BagModel(BaseEstimator):
 
 
 class RegressionModel(RegressorMixin, BagModel):
-    """What ``milviz.fit`` returns for a numeric target."""
+    """What ``milviz.fit`` returns for a number. For a time to an event, it predicts risks."""
 
     def fit(self, bags: BagsLike, y: ArrayLike | None = None) -> Self:
-        bags = as_bags(bags)
-        return self.train(bags, Numeric.of(labels_of(bags, y)))
+        bags = labelled(as_bags(bags), y)
+        kind = Survival if Survival.suits(bags) else Numeric
+        return self.train(bags, target_of(bags, kind.task, within=self.within))
 
 
 class ClassificationModel(ClassifierMixin, BagModel):
@@ -142,12 +146,13 @@ class ClassificationModel(ClassifierMixin, BagModel):
         estimator: BaseEstimator,
         *,
         standardize: Scale = True,
+        within: str | None = None,
         task: str = "multiclass",
         positive: Any = None,
         classes: tuple[Any, ...] = (),
         random_state: int | None = 0,
     ) -> None:
-        super().__init__(estimator, standardize=standardize)
+        super().__init__(estimator, standardize=standardize, within=within)
         self.task = task
         self.positive = positive
         self.classes = classes
@@ -185,7 +190,7 @@ class ClassificationModel(ClassifierMixin, BagModel):
         for done, (train, test) in enumerate(splits, start=1):
             if progress is not None:
                 progress(done / (len(splits) + 1))
-            inner = BagModel(self.estimator, standardize=self.standardize)
+            inner = BagModel(self.estimator, standardize=self.standardize, within=self.within)
             scores[test] = inner.fit_target(bags.view(train), target[train]).scores(bags.view(test))
         codes, is_own = self.classes_.searchsorted(target.strata), self.estimator_ is self.method_
         return Calibration.fit(target.by_class(scores), codes, may_shift=is_own)

@@ -16,6 +16,7 @@ from milviz.bags.scaling import (
     check_feature_count,
     count_by_position,
 )
+from milviz.bags.sites import SiteScaling
 from milviz.errors import DataError
 from milviz.runtime.wording import listed
 
@@ -30,21 +31,29 @@ class Preprocessing:
     feature_names: AnyArray
     scaling: Scaling | None
     medians: Floats | None = None
-    """What missing cells become, where there is no scaling to fill them."""
+    """What missing cells become, unless the scaling comes first and fills them."""
+    sites: SiteScaling | None = None
+    """What takes the site out, before the scaling."""
 
     @classmethod
-    def fit(cls, bags: Bags, standardize: Scale) -> Self:
-        if standardize:
-            return cls(
-                bags.feature_names,
-                (Scaling if standardize == "unbounded" else BoundedScaling).fit(bags),
-            )
-        return cls(bags.feature_names, None, medians_of(bags))
+    def fit(cls, bags: Bags, standardize: Scale, within: str | None = None) -> Self:
+        medians = None if standardize and within is None else medians_of(bags)
+        sites = None
+        if within is not None and medians is not None:
+            sites = SiteScaling.fit(bags := filled(bags, medians), within)
+            bags = sites(bags) if standardize else bags
+        kind = Scaling if standardize == "unbounded" else BoundedScaling
+        return cls(bags.feature_names, kind.fit(bags) if standardize else None, medians, sites)
 
     def __call__(self, bags: Bags) -> Bags:
+        bags = self.adjusted(bags)
+        return bags if self.scaling is None else self.scaling.apply(bags)
+
+    def adjusted(self, bags: Bags) -> Bags:
+        """The bags as the scaling takes them."""
         bags = self.matched(bags)
         bags = bags if self.medians is None else filled(bags, self.medians)
-        return bags if self.scaling is None else self.scaling.apply(bags)
+        return bags if self.sites is None else self.sites(bags)
 
     def matched(self, bags: Bags) -> Bags:
         """Named features in the training order, without any others. Unnamed ones by position."""
@@ -67,9 +76,9 @@ class Preprocessing:
         return bags.replace(instances=bags.instances.take(columns, axis=1), feature_names=wanted)
 
 
-def without_answers(bags: Bags, estimators: list[BaseEstimator]) -> Bags:
-    """The bags with no labels, and only the metadata that a baseline names, so that none leaks."""
-    named = {getattr(each, "metadata_column", None) for each in estimators}
+def without_answers(bags: Bags, estimators: list[BaseEstimator], within: str | None = None) -> Bags:
+    """The bags with no labels, and only the metadata that is asked for, so that none leaks."""
+    named = {within, *(name for each in estimators for name in getattr(each, "reads", ()))}
     return bags.bare(
         ids=bags.ids,
         groups=bags.groups,

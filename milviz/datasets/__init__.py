@@ -5,6 +5,7 @@ from milviz.datasets.bundled import BUNDLED
 from milviz.datasets.downloads import DOWNLOADS, is_at_hand
 from milviz.datasets.loading import DataNote, load
 from milviz.datasets.shrinking import shrink
+from milviz.datasets.survival import make_survival
 from milviz.datasets.synthetic import (
     make_concept,
     make_dose,
@@ -30,6 +31,7 @@ __all__ = [
     "make_shift",
     "make_sites",
     "make_spread",
+    "make_survival",
     "make_three_class",
     "shrink",
 ]

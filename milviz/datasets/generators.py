@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from milviz.bags import Bags
+from milviz.datasets.survival import make_survival
 from milviz.datasets.synthetic import (
     make_concept,
     make_dose,
@@ -105,6 +106,17 @@ GENERATORS = {
             Knob("n_bags", "Bags", 10, 600),
             _SIZE,
             Knob("noise", "Noise in the label", 0.0, 3.0, 0.1),
+        ),
+    ),
+    "survival": Generator(
+        "Time to an event (synthetic)",
+        "The risk grows with age, stage and the share of one clump. Sites differ in follow-up.",
+        make_survival,
+        (
+            Knob("n_bags", "Bags", 20, 600),
+            _SIZE,
+            Knob("effect", "Effect of the clump", 0.0, 6.0, 0.5),
+            Knob("site_shift", "Shift between sites", 0.0, 4.0, 0.5),
         ),
     ),
 }

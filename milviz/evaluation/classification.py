@@ -18,7 +18,7 @@ from milviz.dissimilarity.block import MetricLike
 from milviz.dissimilarity.instances import check_metric, keeps_units
 from milviz.errors import DataError
 from milviz.evaluation.fold import Experiment
-from milviz.evaluation.protocol import held_out_folds, random_folds
+from milviz.evaluation.protocol import held_out_folds, random_folds, within_sites
 from milviz.evaluation.result import Comparison, Evaluation, Standardize
 from milviz.evaluation.schedule import Outcomes, run_methods
 from milviz.runtime.checks import check_count, check_seed
@@ -42,6 +42,7 @@ def evaluate(
     *,
     task: str | None = None,
     hold_out: str | None = None,
+    within: str | None = None,
     labels: ArrayLike | None = None,
     standardize: Standardize = True,
     metric: MetricLike = "sqeuclidean",
@@ -63,11 +64,15 @@ def evaluate(
         The class that stands against the rest. Of two, by default its name decides.
     repeats, folds, random_state : int
         The folds are drawn ``repeats`` times. The seed also fills an estimator's open seeds.
-    task : {"binary", "multiclass", "regression"}, optional
-        By default all classes, or a regression if the label is a number.
+    task : {"binary", "multiclass", "regression", "survival"}, optional
+        By default all classes, a regression if the label is a number, or survival if there
+        are ``events``.
     hold_out : str, optional
         A metadata column that makes the folds, once: each of its values is tested in turn. If
         they are "train" and "test", that split is used as it stands.
+    within : str, optional
+        A metadata column to take out, such as the site. Each site's features are standardised by
+        its training bags, without labels, and a bag is only compared with those of its own site.
     labels : array, optional
         In place of the bags' own.
     standardize : bool, "once" or "unbounded"
@@ -98,6 +103,7 @@ def evaluate(
         random_state,
         task=task,
         hold_out=hold_out,
+        within=within,
         labels=labels,
         standardize=standardize,
         metric=metric,
@@ -143,6 +149,7 @@ def evaluate_each(
     *,
     task: str | None = None,
     hold_out: str | None = None,
+    within: str | None = None,
     labels: ArrayLike | None = None,
     standardize: Standardize = True,
     metric: MetricLike = "sqeuclidean",
@@ -154,7 +161,7 @@ def evaluate_each(
     """Like ``compare``, but yield each method's result as soon as its last fold is done."""
     _check(repeats, random_state, standardize, metric)
     bags = labelled(as_bags(bags), labels)
-    target = target_of(bags, task, positive)
+    target = target_of(bags, task, positive, within)
     named, standardize = _by_name(methods), False if keeps_units(metric) else standardize
     options = {"metric": metric, "n_representatives": n_representatives, "n_jobs": 1}
     estimators = {name: build_method(method, target, **options) for name, method in named.items()}
@@ -164,7 +171,8 @@ def evaluate_each(
         if hold_out is None
         else held_out_folds(bags, target, hold_out, random)
     )
-    bare = without_answers(bags.replace(groups=split.groups), list(estimators.values()))
+    split = within_sites(split, target, within)
+    bare = without_answers(bags.replace(groups=split.groups), list(estimators.values()), within)
     experiment = Experiment(
         scaling.standardize(bare) if standardize == "once" else bare,
         target,
@@ -172,6 +180,7 @@ def evaluate_each(
         split.seeds,
         estimators,
         scale_in_fold=standardize != "once" and standardize,
+        within=within,
     )
     for name, outcomes, seconds in run_methods(experiment, n_jobs, client, progress):
         method = named[name]
@@ -184,6 +193,7 @@ def evaluate_each(
             ids=bags.ids,
             groups=split.groups,
             hold_out=hold_out,
+            within=within,
             held_out=split.held_out,
             notes=(*split.notes, *_method_notes(experiment, name, outcomes)),
             distance=adapted(estimators[name]).distance,

@@ -46,6 +46,7 @@ class Experiment:
     seeds: Ints
     estimators: dict[str, BaseEstimator]
     scale_in_fold: Scale
+    within: str | None = None
     matrices: dict[Distance, Floats] = field(default_factory=dict)
     """Between all bags, where folds do not scale for themselves."""
     within_fold: Progress | None = None
@@ -54,7 +55,7 @@ class Experiment:
         start = time.thread_time()
         trained, tested = sides(self.folds[fold.repeat], fold.number, self.bags.groups)
         training = self.bags.view(trained)
-        preprocessing = Preprocessing.fit(training, self.scale_in_fold)
+        preprocessing = Preprocessing.fit(training, self.scale_in_fold, self.within)
         train, test = preprocessing(training), preprocessing(self.bags.view(tested))
         matrices, target = Matrices(self.within_fold), self.target[trained]
         for distance, whole in self.matrices.items():

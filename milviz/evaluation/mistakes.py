@@ -69,9 +69,9 @@ def nearest_bags(
     training = np.flatnonzero(sides(result.folds[0], result.folds[0, position], result.groups)[0])
     query, reference = bags[[position]], bags.view(training)
     if result.standardize == "once":
-        prepare = Preprocessing.fit(bags, True)
+        prepare = Preprocessing.fit(bags, True, result.within)
     else:
-        prepare = Preprocessing.fit(reference, result.standardize)
+        prepare = Preprocessing.fit(reference, result.standardize, result.within)
     measure = measure or result.distance or "mean_min"
     [row] = pairwise(prepare(query), prepare(reference), measure, metric=metric, progress=progress)
     nearest = np.argsort(row, kind="stable")[:count]

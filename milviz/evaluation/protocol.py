@@ -7,10 +7,12 @@ import numpy as np
 from milviz.arrays import AnyArray, Ints
 from milviz.bags import Bags
 from milviz.bags.grouping import grouping
-from milviz.bags.hold_out import folds_from_column
+from milviz.bags.hold_out import folds_from_column, sides
+from milviz.bags.sites import FEWEST_BAGS, site_notes
 from milviz.bags.targets import Target
 from milviz.errors import DataError
 from milviz.runtime.checks import check_count
+from milviz.runtime.wording import listed, shortened
 
 _SEEDS = 2**31 - 1
 
@@ -55,3 +57,29 @@ def held_out_folds(
     found = grouping(bags if held.groups is None else bags.replace(groups=held.groups))
     seeds = random.randint(_SEEDS, size=(1, len(held.names)))
     return Protocol(held.folds[None], seeds, found.groups, found.notes + held.notes, held.names)
+
+
+def within_sites(protocol: Protocol, target: Target, column: str | None) -> Protocol:
+    """The same folds, checked for bags that can be compared, and with notes on the sites."""
+    folds, tested = protocol.folds, protocol.folds[0] >= 0
+    if not target[tested].can_score(folds[:, tested]):
+        where = "fold" if column is None else f"{shortened(column)} in any fold"
+        raise DataError(
+            f"No {where} has test bags that differ in their label, so there is no "
+            f"{target.score_name}. Use fewer folds, unless this column settles the label."
+        )
+    if column is None or target.sites is None:
+        return protocol
+    names, codes = np.unique(target.sites, return_inverse=True)
+    brought = np.zeros(len(names), np.int64)
+    for fold in range(folds.max() + 1):
+        trained, own = (np.bincount(codes, at) for at in sides(folds[0], fold, protocol.groups))
+        brought = np.maximum(brought, own * (trained < FEWEST_BAGS))
+    notes = site_notes(column, names[brought > 0], brought[brought > 0])
+    alike = [name for name in names if target[target.sites == name].lacks(target)]
+    if alike and len(target.classes) < 3:
+        notes += (
+            f"A {shortened(column)} whose bags do not differ in their label does not count in "
+            f"the {target.score_name}: {listed(name or 'none given' for name in alike)}.",
+        )
+    return protocol._replace(notes=protocol.notes + notes)

@@ -31,7 +31,7 @@ class Evaluation(Tabular):
 
     It also has the ``figures`` of its target: for classes ``auc``, ``class_aucs``, ``fold_aucs``,
     ``average_precision``, ``balanced_accuracy`` and ``confusion``; for a number ``r2`` and
-    ``spearman``.
+    ``spearman``; for a time to an event ``c_index``.
 
     Attributes
     ----------
@@ -71,6 +71,7 @@ class Evaluation(Tabular):
     held_out: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     distance: Distance | None = None
+    within: str | None = None
 
     def __post_init__(self) -> None:
         for part in fields(self):
@@ -94,6 +95,7 @@ class Evaluation(Tabular):
         folds = (
             f"{self.hold_out} held out" if self.hold_out else f"{self.repeats}×{self.n_folds} folds"
         )
+        folds += f", within {self.within}" if self.within else ""
         notes = "".join(f"\n{note}" for note in self.notes)
         return (
             f"Evaluation of {self.method}: {self.target.score_name} {self.score:.3f} "
@@ -220,7 +222,7 @@ class Evaluation(Tabular):
         column, of_instances = self.classes.tolist().index(label), self.instance_scores
         return replace(
             self,
-            target=Binary.of(self.labels, label),
+            target=replace(Binary.of(self.labels, label), sites=self.target.sites),
             scores=self.scores[..., column],
             instance_scores=None if of_instances is None else of_instances[:, column],
         )
@@ -269,4 +271,6 @@ def _score_table(result: Evaluation) -> dict[str, AnyArray]:
         table["group"] = result.groups[bag]
     if result.hold_out is not None:
         table["held out"] = np.array(result.held_out)[fold]
+    if result.target.sites is not None:
+        table["within"] = result.target.sites[bag]
     return table

@@ -59,7 +59,7 @@ def run_methods(
 def _same_in_all_folds(experiment: Experiment, method: str) -> list[Distance]:
     """The matrices that no fold's training bags shape: by scaling, filling or fitting a measure."""
     bags, estimator = experiment.bags, experiment.estimators[method]
-    is_shaped = experiment.scale_in_fold or bags.imputed is not None
+    is_shaped = experiment.scale_in_fold or experiment.within or bags.imputed is not None
     needed = () if is_shaped else adapted(estimator).distances(bags)
     return [each for each in needed if each.measure.fit(bags, each.metric) is each.measure]
 

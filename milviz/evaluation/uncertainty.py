@@ -7,7 +7,7 @@ import numpy as np
 from milviz.arrays import Floats
 from milviz.bags.targets import Classes
 from milviz.bags.targets.base import RISK
-from milviz.bags.targets.doubt import Doubt
+from milviz.bags.targets.concordance import doubt_of
 from milviz.errors import DataError
 from milviz.evaluation.result import Evaluation
 
@@ -20,7 +20,8 @@ def chance_curves(result: Evaluation) -> tuple[Floats, Floats, Floats]:
     target, folds = result.tested_target, result.outcomes[1]
     assert isinstance(target, Classes)
     rarest = target.contests(folds)[target.members.sum(axis=0).argmin()]
-    return Doubt([rarest], folds, result.units).chance_curves()
+    negatives, weights = np.array([(np.count_nonzero(e.behind), e.weight) for e in rarest]).T
+    return doubt_of([rarest], folds, result.units).chance_curves(negatives, weights)
 
 
 def gap_from_luck(one: Evaluation, other: Evaluation, comparisons: int = 1) -> float:
@@ -28,9 +29,11 @@ def gap_from_luck(one: Evaluation, other: Evaluation, comparisons: int = 1) -> f
 
     The risk is divided among the ``comparisons`` that could have been made in this one's place.
     """
-    if (one.task, one.positive) != (other.task, other.positive) or not np.array_equal(
-        one.folds, other.folds
-    ):
+    if (one.task, one.positive, one.within) != (
+        other.task,
+        other.positive,
+        other.within,
+    ) or not np.array_equal(one.folds, other.folds):
         raise DataError("These results come from different folds. Get them from one compare call.")
     if not one.units.any():
         # One tested group says nothing of how groups vary, so no gap is shown to be real.

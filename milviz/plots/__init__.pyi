@@ -8,6 +8,7 @@ from .classification.instance_scores import instance_scores_figure as instance_s
 from .classification.observed import observed_figure as observed_figure
 from .classification.roc import precision_recall_figure as precision_recall_figure
 from .classification.roc import roc_figure as roc_figure
+from .classification.survival import survival_figure as survival_figure
 from .classification.threshold import confusion_figure as confusion_figure
 from .classification.threshold import scores_figure as scores_figure
 from .data.bag_shelf import bag_shelf_figure as bag_shelf_figure

@@ -25,6 +25,7 @@ def fit(
     random_state: int | None = 0,
     *,
     task: str | None = None,
+    within: str | None = None,
     labels: ArrayLike | None = None,
     standardize: Scale = True,
     metric: MetricLike = "sqeuclidean",
@@ -39,10 +40,10 @@ def fit(
 
     Parameters
     ----------
-    task : {"binary", "multiclass", "regression"}, optional
+    task : {"binary", "multiclass", "regression", "survival"}, optional
         By default all classes, or a regression if the labels are measured values. Naming a
         ``positive`` class sets it against the rest.
-    bags, method, positive, random_state, labels, standardize, metric, n_representatives, n_jobs
+    bags, method, positive, random_state, within, labels, standardize, metric, n_jobs
         As for ``evaluate``.
 
     Returns
@@ -63,17 +64,20 @@ def fit(
     check_seed(random_state)
     check_metric(metric)
     bags = labelled(as_bags(bags), labels)
-    target = target_of(bags, task, positive)
+    target = target_of(bags, task, positive, within)
     options = {"metric": metric, "n_representatives": n_representatives, "n_jobs": n_jobs}
     seed = int(check_random_state(random_state).randint(2**31 - 1))
     estimator = seeded(build_method(method, target, **options), seed)
     standardize = not keeps_units(metric) and standardize
     if not isinstance(target, Classes):
-        return RegressionModel(estimator, standardize=standardize).train(bags, target)
+        return RegressionModel(estimator, standardize=standardize, within=within).train(
+            bags, target
+        )
     # With these settings, a clone that is fitted on other bags has the same positive class.
     model = ClassificationModel(
         estimator,
         standardize=standardize,
+        within=within,
         task=target.task,
         positive=positive,
         classes=tuple(bags.classes.tolist()),

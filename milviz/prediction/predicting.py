@@ -88,6 +88,7 @@ def predict(
     unscaled = model.preprocessing_.matched(new)
     is_far = to_known.min(axis=1) > _far_beyond(among_known, sample, model.groups_)
     is_copy = copies_of_known(unscaled, model.preprocessing_.matched(known))
+    sites = model.preprocessing_.sites
     return Prediction(
         new,
         model.target_,
@@ -97,10 +98,11 @@ def predict(
         distance,
         nearest,
         np.take_along_axis(to_known, nearest, axis=1),
-        is_far | _has_many_strays(model, unscaled),
+        is_far | _has_many_strays(model, new),
         is_copy | of_known_patients(new, known, model.target_),
         _for_given_class(model.score_prepared_instances(prepared), scores, new),
-        model.notes_,
+        model.notes_ + (() if sites is None else sites.notes(new)),
+        model.within,
     )
 
 
@@ -133,7 +135,9 @@ def _has_many_strays(model: BagModel, bags: Bags) -> Bools:
     """The scaling brings stray values home, which must not hide a bag from somewhere else."""
     if not isinstance(scaling := model.preprocessing_.scaling, BoundedScaling):
         return np.zeros(len(bags), dtype=bool)
-    return np.asarray(scaling.strays(bags).mean(axis=1) > _MOST_STRAY_FEATURES)
+    return np.asarray(
+        scaling.strays(model.preprocessing_.adjusted(bags)).mean(axis=1) > _MOST_STRAY_FEATURES
+    )
 
 
 def _for_given_class(of_instances: Floats | None, scores: Floats, bags: Bags) -> Floats | None:

@@ -1,6 +1,6 @@
 """What a model calls each new bag, how sure it is, and which known bags it resembles."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.grouping import grouping
+from milviz.bags.sites import sites_of
 from milviz.bags.targets import Target
 from milviz.dissimilarity import Distance
 from milviz.evaluation.result import Evaluation
@@ -59,6 +60,7 @@ class Prediction(Tabular):
     seen: Bools
     instance_scores: Floats | None
     notes: tuple[str, ...]
+    within: str | None = None
 
     @property
     def predictions(self) -> AnyArray:
@@ -74,17 +76,22 @@ class Prediction(Tabular):
         """The external test, if the new bags have labels and every class is among them."""
         if (own := self.target.on(self.bags)) is None or own.lacks(self.target):
             return None
+        if self.within is not None:
+            own = replace(own, sites=sites_of(self.bags, self.within))
+        if not own.can_score(folds := np.zeros((1, len(self.bags)), np.int64)):
+            return None
         return Evaluation(
             "model",
             "On the new bags",
             "mixed",
             own,
             self.bags.ids,
-            np.zeros((1, len(self.bags)), np.int64),
+            folds,
             self.scores[None],
             standardize=False,
             seconds=0.0,
             groups=grouping(self.bags, own.labels).groups,
+            within=self.within,
         )
 
     def columns(self) -> dict[str, AnyArray]:
@@ -93,6 +100,8 @@ class Prediction(Tabular):
         table |= self.target.prediction_columns(self.scores, self.probabilities)
         if self.bags.labels is not None:
             table["label"] = self.bags.labels
+        if self.bags.events is not None:
+            table["event"] = self.bags.events
         table["far from known bags"] = self.far
         table["nearest known bags"] = np.array(list(map("; ".join, self.known_ids[self.nearest])))
         rough = "approximate " * self.distance.approximate

@@ -74,6 +74,8 @@ def protocol_text(result: Evaluation, *, notes: bool = True) -> str:
         folds = (
             f"Tested on the {tested} with {shortened(result.hold_out)} {listed(result.held_out)}"
         )
+    if result.within is not None:
+        folds += f", within each {shortened(result.within)}"
     is_grouped = result.units.max() + 1 < len(result.units)
     groups = " Groups stay on one side of every split." if is_grouped else ""
     luck = f"In brackets: a 95% interval. Luck alone scores {result.chance_text}, 19 times in 20."

@@ -67,21 +67,28 @@ def _give_access(path: Path, earlier: os.stat_result) -> None:
 
 
 def write_arrays(
-    where: str | os.PathLike[str] | IO[bytes], kind: str, version: int, arrays: Mapping[str, Any]
+    where: str | os.PathLike[str] | IO[bytes],
+    kind: str,
+    version: int,
+    arrays: Mapping[str, Any],
+    suffix: str = ".npz",
 ) -> None:
     """Save the ``arrays`` that are not None, marked with what they are, to a path or a stream."""
     present = {key: value for key, value in arrays.items() if value is not None}
     marked: dict[str, Any] = {KIND_KEY: kind, VERSION_KEY: version, **present}
-    with _npz_file(where) if isinstance(where, str | os.PathLike) else nullcontext(where) as file:
+    opened = (
+        _npz_file(where, suffix) if isinstance(where, str | os.PathLike) else nullcontext(where)
+    )
+    with opened as file:
         np.savez_compressed(file, allow_pickle=False, **marked)
 
 
-def _npz_file(path: str | os.PathLike[str]) -> AbstractContextManager[IO[bytes]]:
+def _npz_file(path: str | os.PathLike[str], suffix: str) -> AbstractContextManager[IO[bytes]]:
     name = Path(path)
-    if name.suffix.lower() not in ("", ".npz"):
+    if name.suffix.lower() not in ("", ".npz", suffix):
         raise DataError(
-            f"This is saved as an .npz file, and {name.name} names another format. "
-            f"Call it {name.stem}.npz."
+            f"This is saved as {suffix}, and {name.name} names another format. "
+            f"Call it {name.stem}{suffix}."
         )
     return atomic_write(path)
 

@@ -7,13 +7,14 @@ and ``units`` with a number for each of those bags, which the bags of a group sh
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags import Bags, splits
+from milviz.bags.labels import labels_of
 from milviz.runtime.wording import counted
 
 TARGETS: dict[str, type[Target]] = {}
@@ -29,6 +30,8 @@ class Target:
     """A subclass needs only the four names below and ``score``. Methods then learn a number."""
 
     labels: AnyArray
+    sites: AnyArray | None = field(default=None, kw_only=True)
+    """If given, a bag is only compared with those of its own site."""
 
     task: ClassVar[str]
     title: ClassVar[str]
@@ -58,12 +61,23 @@ class Target:
         return cls(labels)
 
     @classmethod
-    def suits(cls, labels: AnyArray) -> bool:
-        """Whether to offer this task for such labels."""
-        return labels.dtype.kind in "iuf"
+    def of_bags(cls, bags: Bags, positive: Any = None) -> Target:
+        return cls.of(labels_of(bags), positive)
+
+    @classmethod
+    def suits(cls, bags: Bags) -> bool:
+        """Whether to offer this task for these bags."""
+        return bags.events is None and bags.classes.dtype.kind in "iuf"
 
     def __getitem__(self, chosen: AnyArray) -> Self:
-        return replace(self, labels=self.labels[chosen])
+        sites = None if self.sites is None else self.sites[chosen]
+        return replace(self, labels=self.labels[chosen], sites=sites)
+
+    def by_site(self, bags: Ints) -> list[Ints]:
+        """These positions, in sets that may be compared."""
+        if self.sites is None:
+            return [bags]
+        return [bags[self.sites[bags] == site] for site in np.unique(self.sites[bags])]
 
     # Learning
 
@@ -139,11 +153,15 @@ class Target:
     def score(self, scores: Floats, folds: Ints) -> float:
         raise NotImplementedError
 
+    def can_score(self, folds: Ints) -> bool:
+        """Whether any bags that may be compared differ in their labels."""
+        return any(np.ptp(self.y[bags]) for bags in self.by_site(np.arange(len(self.labels))))
+
     def fold_scores(self, scores: Floats, folds: Ints) -> Floats:
         """The main score of each fold alone, as (repeats, folds). NaN where there is none."""
         found = np.full((len(folds), folds.max() + 1), np.nan)
         for repeat, fold in np.ndindex(found.shape):
-            if not (part := self[own := folds[repeat] == fold]).lacks(self):
+            if (part := self[own := folds[repeat] == fold]).can_score(folds[:1, own]):
                 found[repeat, fold] = part.score(scores[repeat, own][None], 0 * folds[:1, own])
         return found
 
@@ -194,6 +212,10 @@ class Target:
         low, high, bags = self.labels.min(), self.labels.max(), counted(len(self.labels), "bag")
         return f"The label is a number, from {low:.4g} to {high:.4g} ({bags})."
 
+    def label_texts(self) -> list[str]:
+        """Each bag's label, as a reader would write it."""
+        return [f"{each:.4g}" for each in self.labels]
+
     def needs(self, units: str) -> str:
         """The least that can be cross-validated, in "bags" or "groups"."""
         return f"2 pairs of {units}"
@@ -216,7 +238,7 @@ class Target:
         """The same target with these bags' own labels, if they are of its kind."""
         labels = bags.labels
         is_number = labels is not None and labels.dtype.kind in "biuf"
-        return replace(self, labels=np.asarray(labels)) if is_number else None
+        return replace(self, labels=np.asarray(labels), sites=None) if is_number else None
 
     def prediction_columns(self, scores: Floats, shares: Floats | None) -> dict[str, AnyArray]:
         """What a table says of each new bag. ``shares`` are the probabilities of ``classes``."""

@@ -2,31 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags import Bags, splits
-from milviz.bags.labels import positive_class, positive_is_arbitrary
-from milviz.bags.scores import area_under_roc, average_precision
-from milviz.bags.targets import doubt
+from milviz.bags.labels import is_continuous, positive_class, positive_is_arbitrary
+from milviz.bags.scores import average_precision
 from milviz.bags.targets.base import Target, mean_scores
+from milviz.bags.targets.concordance import Concordance
 from milviz.runtime.wording import counted, listed, shortened, without_middle
+
+Figure = TypeVar("Figure")
 
 _ONLY_ORDER = "The AUC judges only the scores' order."
 
 
-class Classes(Target):
-    """The AUC of each class against the rest is taken within each fold, and averaged.
+class Classes(Concordance):
+    """The AUC of each class against the rest is taken within each fold, and averaged."""
 
-    Different folds have different models, whose scores are not on one scale.
-    """
-
-    chance = 0.5
     figures = (
         *("auc", "average_precision", "balanced_accuracy", "class_aucs", "fold_aucs", "confusion"),
     )
@@ -37,8 +35,8 @@ class Classes(Target):
     methods = ("knnd", "knn", "kernel_svm", "miles", "attention", "kinds", "trees", "lda_mean")
 
     @classmethod
-    def suits(cls, labels: AnyArray) -> bool:
-        return labels.dtype.kind != "f" or not (labels % 1).any()
+    def suits(cls, bags: Bags) -> bool:
+        return bags.events is None and not is_continuous(bags)
 
     @property
     def members(self) -> Bools:
@@ -73,46 +71,51 @@ class Classes(Target):
     def draw_folds(self, groups: AnyArray | None, folds: int, random: splits.Random) -> Ints:
         return splits.stratified_folds(self.strata, groups, folds, random)
 
-    def scored(self, folds: Ints) -> Bools:
-        mixed = [fold for fold in np.unique(folds) if np.ptp(self.y[folds == fold])]
-        return np.isin(folds, mixed)
-
     def lacks(self, whole: Self) -> str | None:
         absent = np.setdiff1d(whole.classes, self.classes)
         return f"a bag of class {listed(absent)}" if len(absent) else None
 
-    def contests(self, folds: Ints) -> list[doubt.Contests]:
-        """For each class with an AUC, the folds that hold both it and the rest."""
-        return [list(_contests(own, folds)) for own in self.members.T]
+    def rivals(self, column: int, bags: Ints) -> tuple[Floats, Floats]:
+        own = self.members[bags, column]
+        return own * float((~own).sum()), ~own * float(own.sum())
 
-    def score(self, scores: Floats, folds: Ints) -> float:
-        return self.auc(scores, folds)
+    def wins(self, column: int, bags: Ints, scores: Floats) -> Floats:
+        own, wins = self.members[bags, column], np.empty(len(bags))
+        for side, signed in ((own, scores), (~own, -scores)):
+            others, ones = np.sort(signed[~side]), signed[side]
+            wins[side] = (
+                others.searchsorted(ones, "left") + others.searchsorted(ones, "right")
+            ) / 2
+        return wins
 
     def auc(self, scores: Floats, folds: Ints) -> float:
         """The mean of the folds' areas under the ROC curve, from 0 to 1, and over all classes."""
-        return float(self.class_aucs(scores, folds).mean())
+        return self.score(scores, folds)
 
     def class_aucs(self, scores: Floats, folds: Ints) -> Floats:
         """Each class against the rest: one for each column of the scores."""
-        return np.array(
-            [np.mean([area_under_roc(*e) for e in c]) for c in self.split(scores, folds)]
-        )
+        return self.column_scores(scores, folds)
 
     def fold_aucs(self, scores: Floats, folds: Ints) -> Floats:
         """(repeats, folds), over the classes that a fold holds. NaN for a fold of one class."""
-        sums, counts = np.zeros((2, len(folds), folds.max() + 1))
-        for column, contests in zip(np.atleast_3d(scores).T, self.contests(folds), strict=True):
-            for repeat, bags, own in contests:
-                sums[repeat, folds[repeat, bags[0]]] += area_under_roc(column[bags, repeat], own)
-                counts[repeat, folds[repeat, bags[0]]] += 1
-        return np.where(counts, sums / np.maximum(counts, 1), np.nan)
-
-    fold_scores = fold_aucs
+        return self.fold_scores(scores, folds)
 
     def average_precision(self, scores: Floats, folds: Ints) -> float:
         """The area under the curve of precision and recall, averaged as the AUC is."""
-        by_class = self.split(scores, folds)
-        return float(np.mean([np.mean([average_precision(*e) for e in c]) for c in by_class]))
+        by_class = self.in_contests(average_precision, scores, folds)
+        return float(np.mean([np.average(each, weights=weights) for each, weights in by_class]))
+
+    def in_contests(
+        self, figure: Callable[[Floats, Bools], Figure], scores: Floats, folds: Ints
+    ) -> list[tuple[list[Figure], list[float]]]:
+        """For each class, ``figure(scores, is_member)`` in each contest, and their weights."""
+        return [
+            (
+                [figure(column[each.bags, each.repeat], each.ahead > 0) for each in contests],
+                [each.weight for each in contests],
+            )
+            for column, contests in zip(np.atleast_3d(scores).T, self.contests(folds), strict=True)
+        ]
 
     def confusion(self, scores: Floats, folds: Ints) -> Ints:
         """Counts of bags by true class (rows) and by the class of their mean score (columns)."""
@@ -126,32 +129,8 @@ class Classes(Target):
         counts = self.confusion(scores, folds)
         return float((counts.diagonal() / counts.sum(axis=1)).mean())
 
-    def split(self, scores: Floats, folds: Ints) -> list[list[tuple[Floats, Bools]]]:
-        """For each class and each of its ``contests``, the bags' scores and which are its own."""
-        return [
-            [(column[bags, repeat], own) for repeat, bags, own in contests]
-            for column, contests in zip(np.atleast_3d(scores).T, self.contests(folds), strict=True)
-        ]
-
-    def influence(self, scores: Floats, folds: Ints) -> Floats:
-        columns = zip(np.atleast_3d(scores).T, self.contests(folds), strict=True)
-        return np.asarray(np.mean([doubt.influence(*each) for each in columns], axis=0))
-
-    def chance_band(self, folds: Ints, units: Ints) -> tuple[float, float]:
-        return self._doubt(folds, units).chance_band()
-
-    def interval(self, scores: Floats, folds: Ints, units: Ints) -> tuple[float, float]:
-        score, influence = self.score(scores, folds), self.influence(scores, folds)
-        return self._doubt(folds, units).interval(score, influence)
-
-    def gap_from_luck(
-        self, best: Floats, other: Floats, folds: Ints, units: Ints, risk: float
-    ) -> float:
-        gaps = self.influence(best, folds) - self.influence(other, folds)
-        return self._doubt(folds, units).gap_from_luck(self.score(other, folds), gaps, risk)
-
-    def _doubt(self, folds: Ints, units: Ints) -> doubt.Doubt:
-        return doubt.Doubt(self.contests(folds), folds, units)
+    def label_texts(self) -> list[str]:
+        return list(map(str, self.labels.tolist()))
 
     def text(self, value: float, *, rough: bool = False) -> str:
         """AUCs are in points, as the 2011 paper gives them."""
@@ -164,7 +143,7 @@ class Classes(Target):
         # One file may have "Tumour" or 1.0 where the other has "tumour" or 1.
         exact, loose = ({form(each): each for each in known} for form in (str, _loosely))
         found = [exact.get(str(each), loose.get(_loosely(each))) for each in bags.labels.tolist()]
-        return None if None in found else replace(self, labels=np.array(found))
+        return None if None in found else replace(self, labels=np.array(found), sites=None)
 
     def prediction_columns(self, scores: Floats, shares: Floats | None) -> dict[str, AnyArray]:
         table = {"predicted": (calls := self.predict(scores))}
@@ -199,7 +178,7 @@ class Binary(Classes):
         negative = others[0] if len(others) == 1 else f"other than {positive}"
         return cls(labels, positive, negative, is_open)
 
-    @property
+    @cached_property
     def members(self) -> Bools:
         return np.asarray(self.labels == self.positive)[:, None]
 
@@ -265,8 +244,8 @@ class Multiclass(Classes):
         return cls(labels) if len(np.unique(labels)) > 2 else Binary.of(labels, positive)
 
     @classmethod
-    def suits(cls, labels: AnyArray) -> bool:
-        return super().suits(labels) and len(np.unique(labels)) > 2
+    def suits(cls, bags: Bags) -> bool:
+        return super().suits(bags) and len(bags.classes) > 2
 
     @cached_property
     def members(self) -> Bools:
@@ -317,10 +296,3 @@ class Multiclass(Classes):
 
 def _loosely(label: object) -> str:
     return str(label).casefold().removesuffix(".0")
-
-
-def _contests(own: Bools, folds: Ints) -> Iterator[tuple[int, Ints, Bools]]:
-    for repeat, of_bag in enumerate(folds):
-        for fold in np.intersect1d(of_bag[own], of_bag[~own]):
-            bags = np.flatnonzero(of_bag == fold)
-            yield repeat, bags, own[bags]

@@ -36,16 +36,20 @@ class Numeric(Target):
 
     def r2(self, scores: Floats, folds: Ints) -> float:
         """1 − the squared error as a share of the labels' variance, averaged over the repeats."""
-        return float(1 - self._errors(scores).mean() / self.y.var())
+        return float(1 - self._errors(scores).mean() / np.square(self._centred(self.y)).mean())
 
     score = r2
 
     def spearman(self, scores: Floats, folds: Ints) -> float:
         """The rank correlation of predictions with labels, averaged over the repeats."""
-        return float(np.mean([rank_correlation(each, self.y) for each in scores]))
+        return float(
+            np.mean(
+                [rank_correlation(each, self._centred(self.y)) for each in self._centred(scores)]
+            )
+        )
 
     def influence(self, scores: Floats, folds: Ints) -> Floats:
-        shares = _shares(np.square(self.y - self.y.mean())) - _shares(self._errors(scores))
+        shares = _shares(np.square(self._centred(self.y))) - _shares(self._errors(scores))
         return (1 - self.score(scores, folds)) * shares
 
     def chance_band(self, folds: Ints, units: Ints) -> tuple[float, float]:
@@ -74,7 +78,17 @@ class Numeric(Target):
         return {"Spearman": self.text(self.spearman(scores, folds))}
 
     def _errors(self, scores: Floats) -> Floats:
-        return np.asarray(np.square(scores - self.y).mean(axis=0))
+        errors = scores - self.y
+        return np.asarray(
+            np.square(errors if self.sites is None else self._centred(errors)).mean(0)
+        )
+
+    def _centred(self, values: Floats) -> Floats:
+        """Less their mean over the bags, or over those of each site."""
+        centred = values.copy()
+        for bags in self.by_site(np.arange(len(self.labels))):
+            centred[..., bags] -= values[..., bags].mean(axis=-1, keepdims=True)
+        return centred
 
 
 def _shares(squares: Floats) -> Floats:

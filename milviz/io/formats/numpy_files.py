@@ -3,7 +3,6 @@
 import io
 
 from milviz.bags import FORMAT_KIND, FORMAT_VERSION, Bags
-from milviz.bags.saved import nested
 from milviz.errors import decoding
 from milviz.io.formats.variables import table_from_variables
 from milviz.io.options import Options
@@ -16,9 +15,7 @@ def read_archive(content: bytes, name: str, options: Options) -> Table | Bags:
     arrays = read_npz(io.BytesIO(content), name, options.value_bytes)
     with decoding(name, "an .npz file of bags"):
         if KIND_KEY in arrays:
-            saved = without_marks(arrays, name, FORMAT_KIND, FORMAT_VERSION)
-            dtype = "float32" if saved["instances"].dtype == "float32" else "float64"
-            return Bags.from_instances(**nested(saved), dtype=dtype)
+            return Bags.of_contents(without_marks(arrays, name, FORMAT_KIND, FORMAT_VERSION))
         return table_from_variables(arrays, name, options)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from milviz.bags.targets import Survival
 from milviz.errors import DataError
 from milviz.evaluation.result import Evaluation
 from milviz.plots.classification.sides import heading
@@ -35,7 +36,7 @@ def observed_figure(
     >>> bags = milviz.datasets.make_dose(random_state=0)
     >>> figure = observed_figure(milviz.evaluate(bags, "summary_ridge", repeats=1))
     """
-    if len(result.classes):
+    if len(result.classes) or isinstance(result.target, Survival):
         raise DataError("Predicted against observed needs a numeric label.")
     labels, predictions = result.target.y, result.predictions
     observed = labels[result.tested]

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from milviz.arrays import Bools, Floats
 from milviz.bags.scores import Curve, mean_curve, precision_by_luck, precision_curve, roc_curve
 from milviz.bags.targets import Classes
 from milviz.errors import DataError
@@ -111,8 +110,10 @@ class _Precision:
         return f"<b>{100 * result.average_precision:.1f}</b>"
 
     def luck(self, result: Evaluation) -> Trace:
-        by_class = _in_folds(result)
-        share = np.mean([np.mean([precision_by_luck(own) for _, own in c]) for c in by_class])
+        by_class = _classes(result).in_contests(
+            lambda _, own: precision_by_luck(own), *result.outcomes
+        )
+        share = np.mean([np.average(each, weights=weights) for each, weights in by_class])
         line = {"mode": "lines", "line": {"color": translucent(GREY, 0.35), "width": 6}}
         name = f"{100 * share:.1f} A guess, on average"
         return {"x": [0, 1], "y": [share, share], **line, "name": name}
@@ -200,13 +201,15 @@ def _curve(result: Evaluation, kind: _Kind, title: str) -> Trace:
 
 
 def _by_class(result: Evaluation, kind: _Kind) -> list[Curve]:
-    return [mean_curve([kind.curve(*fold) for fold in folds]) for folds in _in_folds(result)]
+    return [
+        mean_curve(*each) for each in _classes(result).in_contests(kind.curve, *result.outcomes)
+    ]
 
 
-def _in_folds(result: Evaluation) -> list[list[tuple[Floats, Bools]]]:
+def _classes(result: Evaluation) -> Classes:
     if not isinstance(target := result.tested_target, Classes):
         raise DataError("These curves need classes. For a numeric label there is observed_figure.")
-    return target.split(*result.outcomes)
+    return target
 
 
 def _thinned(curve: Curve, most: int) -> Curve:

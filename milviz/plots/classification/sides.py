@@ -25,6 +25,8 @@ def heading(result: Evaluation, *, of_method: bool = False) -> dict[str, object]
     parts = [short_name(result.title, 44) if is_named else literal(result.target.caption)]
     if result.hold_out is not None:
         parts.append(f"{short_name(result.hold_out)} held out")
+    if result.within is not None:
+        parts.append(f"within {short_name(result.within)}")
     if result.standardize == "once":
         parts.append("scaled once on all bags")
     return {"text": " · ".join(parts), "x": 0, "xref": "paper", "font": {"size": 14}}

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from milviz.plots.classification.observed import observed_figure
 from milviz.plots.classification.roc import roc_figure
+from milviz.plots.classification.survival import survival_figure
 from milviz.plots.classification.threshold import confusion_figure
 
 Draw = Callable[..., go.Figure]
@@ -32,4 +33,5 @@ VIEWS = {
         (roc_figure, confusion_figure),
     ),
     "regression": Views({"roc": "Predicted and observed"}, (observed_figure,)),
+    "survival": Views({"roc": "Survival curves"}, (survival_figure,)),
 }

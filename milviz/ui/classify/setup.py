@@ -64,7 +64,7 @@ def choose_setup(bags: Bags) -> Setup:
         raise Halt from None
     found = remember(grouping, bags)
     with st.sidebar:
-        task = _task(bags, labels)
+        task = _task(bags)
         positive = _positive(bags, labels) if task == Binary.task else None
         measure = measure_picker().name
         hold_out = _hold_out(bags)
@@ -99,9 +99,9 @@ def choose_setup(bags: Bags) -> Setup:
     return Setup(bags, measure, not together, options, target, plan, runs)
 
 
-def _task(bags: Bags, labels: AnyArray) -> str:
+def _task(bags: Bags) -> str:
     whole = target_of(bags)
-    suited = [kind for kind in TARGETS.values() if kind.suits(labels)]
+    suited = [kind for kind in TARGETS.values() if kind.suits(bags)]
     if len(whole.classes) == 2 or len(suited) < 2:
         return whole.task
     # To name a class, or to ask for a threshold, means that class against the rest.
