@@ -17,8 +17,8 @@ from benchmarks.measuring import print_table, seconds
 from milviz import Bags
 from milviz.arrays import Floats, Ints
 from milviz.bags.scaling import Scaling
-from milviz.bags.scores import area_under_roc
 from milviz.dissimilarity.geometry import rank_agreement
+from milviz.metrics import area_under_roc
 
 Row = tuple[str, ...]
 

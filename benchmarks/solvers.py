@@ -16,10 +16,10 @@ from sklearn.svm import SVC
 from benchmarks.measuring import print_table, seconds
 from benchmarks.speed import data
 from milviz.arrays import Floats, Ints
-from milviz.bags.scores import area_under_roc
 from milviz.classifiers import MISVM, BagClassifier, DiverseDensity
 from milviz.classifiers.concept import diverse_density, mi_svm
 from milviz.classifiers.solvers.lbfgs import Objective
+from milviz.metrics import area_under_roc
 
 Swap = Callable[[], AbstractContextManager[Any]]
 

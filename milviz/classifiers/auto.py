@@ -7,7 +7,6 @@ import numpy as np
 from milviz.arrays import Bools, Floats
 from milviz.bags import Bags
 from milviz.bags.scaling import feature_range
-from milviz.bags.scores import area_under_roc
 from milviz.bags.targets import Target
 from milviz.classifiers.base import BagEstimator, InstanceClassifier, InstanceRegressor
 from milviz.classifiers.candidates import classifiers_for, distances_for, regressors_for
@@ -16,6 +15,7 @@ from milviz.classifiers.instance_scale import InstanceScale
 from milviz.classifiers.matrices import Matrices
 from milviz.dissimilarity import Distance
 from milviz.dissimilarity.block import MetricLike
+from milviz.metrics import area_under_roc
 
 _TELLING = ("attention", "kinds")
 _INNER_FOLDS = 5

@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.base import clone
 
 from milviz.bags import Bags
-from milviz.bags.scores import area_under_roc
 from milviz.bags.splits import Split
 from milviz.bags.targets import Binary, Target
+from milviz.metrics import area_under_roc
 
 _INNER_FOLDS = 3
 

@@ -7,10 +7,10 @@ import numpy as np
 from milviz.arrays import Floats
 from milviz.bags import Bags
 from milviz.bags.rows import sampled_rows
-from milviz.bags.scores import rank_correlation
 from milviz.dissimilarity.approximation import Approximation
 from milviz.dissimilarity.distance import Distance
 from milviz.dissimilarity.driver import pairwise
+from milviz.metrics import rank_correlation
 from milviz.runtime.parallel import Progress
 
 _FEWEST_CELLS, _MOST_CELLS = 8, 60

@@ -6,10 +6,15 @@ from typing import Any
 import numpy as np
 
 from milviz.arrays import AnyArray, Floats
-from milviz.bags.projection import MOST_BAGS, double_centred, sampled_bags, with_fixed_signs
-from milviz.bags.scores import chance_of_higher
+from milviz.decomposition.projection import (
+    MOST_BAGS,
+    double_centred,
+    sampled_bags,
+    with_fixed_signs,
+)
 from milviz.dissimilarity.distance import Distance, DistanceLike
 from milviz.errors import DataError
+from milviz.metrics import chance_of_higher
 from milviz.runtime.tabular import Tabular
 
 _MOST_TRIPLES = 1_000_000

@@ -9,8 +9,8 @@ from scipy.sparse import csc_array
 
 from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags
-from milviz.bags.kinds import Components, Kinds
 from milviz.bags.rows import sampled_rows
+from milviz.decomposition.kinds import Components, Kinds
 from milviz.dissimilarity.instances import directions
 
 _COMPONENTS = 64

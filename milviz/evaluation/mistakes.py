@@ -9,11 +9,11 @@ from milviz.bags import Bags
 from milviz.bags.hold_out import sides
 from milviz.bags.labels import positive_class
 from milviz.bags.pooling import bag_max
-from milviz.bags.scores import area_under_roc
 from milviz.classifiers.preprocessing import Preprocessing
 from milviz.dissimilarity import DistanceLike, pairwise
 from milviz.dissimilarity.block import MetricLike
 from milviz.evaluation.result import Evaluation
+from milviz.metrics import area_under_roc
 from milviz.runtime.parallel import Progress
 
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from milviz.bags import Bags
 from milviz.bags.grouping import grouping
 from milviz.bags.metadata import LABEL
-from milviz.bags.projection import sampled_bags
+from milviz.decomposition.projection import sampled_bags
 from milviz.errors import DataError
 from milviz.inspection.columns import bag_columns
 from milviz.inspection.permanova import Association, permanova

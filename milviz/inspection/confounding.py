@@ -7,7 +7,7 @@ import numpy as np
 
 from milviz.arrays import Floats, Ints
 from milviz.bags import Bags
-from milviz.bags.projection import sampled_bags
+from milviz.decomposition.projection import sampled_bags
 from milviz.inspection.columns import Variable, metadata_columns
 from milviz.inspection.permanova import ALL_ALIKE, Association, permanova
 from milviz.inspection.shuffles import ROUNDING

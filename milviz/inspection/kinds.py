@@ -6,9 +6,9 @@ import numpy as np
 
 from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags, BagsLike, as_bags
-from milviz.bags.kinds import Components, Kinds
 from milviz.bags.rows import sampled_rows
 from milviz.bags.scaling import standardize as standardized
+from milviz.decomposition.kinds import Components, Kinds
 from milviz.inspection.columns import find_column
 from milviz.inspection.composition import compare_shares
 from milviz.inspection.shuffles import SIGNIFICANCE

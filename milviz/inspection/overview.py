@@ -8,8 +8,8 @@ import numpy as np
 from milviz.arrays import Floats
 from milviz.bags import Bags
 from milviz.bags.labels import positive_class
-from milviz.bags.projection import Projection, fitting_sample
 from milviz.bags.scaling import Scaling
+from milviz.decomposition.projection import Projection, fitting_sample
 
 _VALUES_AT_ONCE = 2**21
 

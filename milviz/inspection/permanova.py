@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from milviz.arrays import AnyArray, Floats, Ints
-from milviz.bags.projection import double_centred
+from milviz.decomposition.projection import double_centred
 from milviz.inspection.columns import Variable
 from milviz.inspection.shuffles import ROUNDING, Units, p_values
 

@@ -1,8 +1,8 @@
 """The time and memory of a report, section by section, before it is made."""
 
 from milviz.bags import Bags
-from milviz.bags.projection import MOST_BAGS
 from milviz.bags.targets import target_of
+from milviz.decomposition.projection import MOST_BAGS
 from milviz.dissimilarity import estimate_pairwise
 from milviz.evaluation.cost import estimate_evaluation
 from milviz.inspection.columns import bag_columns

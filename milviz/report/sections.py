@@ -14,9 +14,9 @@ from milviz import plots
 from milviz.bags import Bags
 from milviz.bags.grouping import grouping
 from milviz.bags.metadata import LABEL
-from milviz.bags.projection import MOST_BAGS
 from milviz.bags.scaling import standardize
 from milviz.bags.targets import Target, target_of
+from milviz.decomposition.projection import MOST_BAGS
 from milviz.dissimilarity import Distance, pairwise
 from milviz.dissimilarity.geometry import BagMap, classical_mds
 from milviz.dissimilarity.ordering import order_bags

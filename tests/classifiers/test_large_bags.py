@@ -10,7 +10,6 @@ import milviz
 from milviz import Bags
 from milviz.bags import rows
 from milviz.bags.pooling import bag_mean
-from milviz.bags.scores import area_under_roc
 from milviz.classifiers import (
     METHODS,
     AttentionClassifier,
@@ -21,6 +20,7 @@ from milviz.classifiers import (
 )
 from milviz.classifiers.candidates import classifiers_for, distances_for
 from milviz.classifiers.concept import attention
+from milviz.metrics import area_under_roc
 from tests.classifiers.planted import planted_concept
 
 

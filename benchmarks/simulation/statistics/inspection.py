@@ -84,7 +84,7 @@ def _names_the_site(cohort: Cohort, seed: int) -> bool:
 
 def _finds_a_leak(cohort: Cohort, seed: int) -> bool:
     bags = cohort.draw(seed)
-    leak = np.unique(bags.labels, return_inverse=True)[1][bags.bag_of_instance]
+    leak = bags.classes.searchsorted(np.asarray(bags.labels))[bags.bag_of_instance]
     findings = check_health(bags.replace(instances=np.c_[bags.instances, leak]))
     return any(each.is_warning and "is f7" in each.fact for each in findings)
 

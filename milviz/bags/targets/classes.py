@@ -12,9 +12,9 @@ import numpy as np
 from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags import Bags, splits
 from milviz.bags.labels import is_continuous, positive_class, positive_is_arbitrary
-from milviz.bags.scores import average_precision
 from milviz.bags.targets.base import Target, mean_scores
 from milviz.bags.targets.concordance import Concordance
+from milviz.metrics import average_precision
 from milviz.runtime.wording import counted, listed, shortened, without_middle
 
 Figure = TypeVar("Figure")

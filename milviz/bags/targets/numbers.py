@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from milviz.arrays import AnyArray, Floats, Ints
-from milviz.bags.scores import rank_correlation
 from milviz.bags.targets.base import RISK, Z_95, Target, effective_count, sharing, t_margin
 from milviz.errors import DataError
+from milviz.metrics import rank_correlation
 from milviz.runtime.wording import listed
 
 # R² is shown to two places, and a gap that cannot be seen is not called real.

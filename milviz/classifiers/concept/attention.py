@@ -12,12 +12,12 @@ from sklearn.base import is_classifier
 
 from milviz.arrays import AnyArray, Floats
 from milviz.bags import Bags, BagsLike
-from milviz.bags.kinds import Components
 from milviz.bags.targets import Target
 from milviz.classifiers.base import InstanceClassifier, InstanceRegressor
 from milviz.classifiers.composed import Chosen, Composed, Head, Representation, seed_of
 from milviz.classifiers.matrices import Matrices
 from milviz.classifiers.solvers.network import POOLINGS, Network, Pass, steps_for, train
+from milviz.decomposition.kinds import Components
 from milviz.runtime.checks import check_choice, check_count
 
 _FEWEST_STEPS, _FEWEST_EPOCHS = 300, 5

@@ -6,11 +6,11 @@ import numpy as np
 
 from milviz.arrays import Bools, Floats
 from milviz.bags import Bags
-from milviz.bags.scores import area_under_roc
 from milviz.bags.splits import Split, inner_splits
 from milviz.dissimilarity.points import (
     mean_squared_distance,
 )
+from milviz.metrics import area_under_roc
 from milviz.runtime.checks import check_positive
 
 # Candidates for σ², in mean squared distances between instances. Of equals, the first wins.

@@ -6,7 +6,6 @@ import numpy as np
 from scipy.special import expit
 
 from milviz.arrays import AnyArray, Bools, Floats, Ints
-from milviz.bags.scores import log_odds
 from milviz.bags.splits import left_out_together
 from milviz.bags.targets import Classes
 from milviz.classifiers.base import BagClassifier
@@ -14,6 +13,7 @@ from milviz.classifiers.composed import Chosen, Composed, Head
 from milviz.classifiers.on_measure.representations import Space
 from milviz.dissimilarity import Distance, DistanceLike
 from milviz.dissimilarity.block import MetricLike
+from milviz.metrics import log_odds
 from milviz.runtime.checks import check_positive
 
 # Candidates for 2h², as powers of two times the typical squared distance to a nearest neighbour.

@@ -7,13 +7,13 @@ from sklearn.linear_model import lasso_path
 
 from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags
-from milviz.bags.kinds import Components, Kinds
 from milviz.bags.repeats import project
 from milviz.bags.splits import Split
 from milviz.bags.targets import Target
 from milviz.classifiers.base import InstanceClassifier, InstanceRegressor
 from milviz.classifiers.composed import Chosen, Composed, Head, Representation, seed_of
 from milviz.classifiers.matrices import Matrices
+from milviz.decomposition.kinds import Components, Kinds
 from milviz.runtime.checks import check_count
 
 _INSTANCES_A_KIND, _FEWEST_KINDS = 10, 8

@@ -6,12 +6,12 @@ import numpy as np
 
 from milviz.arrays import AnyArray, Floats
 from milviz.bags.repeats import project
-from milviz.bags.scores import log_odds
 from milviz.bags.targets import Classes
 from milviz.classifiers.base import BagClassifier
 from milviz.classifiers.composed import Chosen, Composed, Head
 from milviz.classifiers.solvers.discriminant import fit_discriminant
 from milviz.classifiers.summary.summaries import Summaries
+from milviz.metrics import log_odds
 from milviz.runtime.checks import check_choice
 
 _SUMMARIES = {"mean": ("mean",), "extremes": ("min", "max")}

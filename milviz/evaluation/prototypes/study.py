@@ -12,8 +12,8 @@ from sklearn.base import clone
 from milviz.arrays import Bools, Floats, Ints
 from milviz.bags import Bags, BagsLike, as_bags
 from milviz.bags.grouping import grouped
-from milviz.bags.projection import Projection
 from milviz.bags.splits import hold_out, left_out_together
+from milviz.decomposition.projection import Projection
 from milviz.retrieval.encoder import PrototypeEncoder
 from milviz.retrieval.links import linked_distances
 from milviz.retrieval.pairs import Pairs, checked_pairs, sample_pairs

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from milviz.arrays import Floats, Ints
-from milviz.bags.projection import Projection
+from milviz.decomposition.projection import Projection
 from milviz.evaluation.prototypes.study import Study, has_classes
 from milviz.retrieval.cost import estimate_scoring
 from milviz.retrieval.encoding import NearestInstances, bag_features

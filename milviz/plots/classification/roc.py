@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from milviz.bags.scores import Curve, mean_curve, precision_by_luck, precision_curve, roc_curve
 from milviz.bags.targets import Classes
 from milviz.errors import DataError
 from milviz.evaluation.result import Evaluation
 from milviz.evaluation.uncertainty import chance_curves
+from milviz.metrics import Curve, mean_curve, precision_by_luck, precision_curve, roc_curve
 from milviz.plots.classification.sides import class_looks, heading
 from milviz.plots.theme import GREY, PALETTE, new_figure, short_name, translucent
 

@@ -7,8 +7,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from milviz.arrays import AnyArray, Bools, Floats
-from milviz.bags.projection import Projection
 from milviz.bags.rows import sampled_rows
+from milviz.decomposition.projection import Projection
 from milviz.dissimilarity.explanation import (
     Explanation,
     GaussianExplanation,

@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from milviz.bags.projection import Projection
+from milviz.decomposition.projection import Projection
 from milviz.evaluation.prototypes import Study
 from milviz.plots.retrieval import prototype_parts as parts
 from milviz.plots.retrieval.halos import halo_traces

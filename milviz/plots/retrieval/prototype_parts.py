@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.labels import positive_class
-from milviz.bags.projection import Projection
+from milviz.decomposition.projection import Projection
 from milviz.evaluation.prototypes import Study
 from milviz.plots.theme import (
     ACCENT,

@@ -7,7 +7,7 @@ import streamlit as st
 
 from milviz.bags import Bags
 from milviz.bags.grouping import grouping
-from milviz.bags.projection import MOST_BAGS
+from milviz.decomposition.projection import MOST_BAGS
 from milviz.dissimilarity.geometry import class_separation, classical_mds, geometry
 from milviz.errors import DataError
 from milviz.inspection.associations import association_sentence, associations, untested_sentence

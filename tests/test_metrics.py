@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from milviz.bags import scores as curves
+from milviz import metrics as curves
 
 
 @given(st.integers(0, 10_000), st.sampled_from([1, 3, 1000]))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from milviz.bags.projection import Projection
+from milviz.decomposition.projection import Projection
 
 
 @pytest.mark.parametrize("shape", [(40, 6), (6, 40), (600, 700)])

@@ -7,9 +7,9 @@ import numpy as np
 
 from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags
-from milviz.bags.projection import fitting_sample, widest_directions, with_fixed_signs
 from milviz.bags.repeats import distinct_rows
 from milviz.bags.rows import sampled_rows
+from milviz.decomposition.projection import fitting_sample, widest_directions, with_fixed_signs
 
 _COMPONENTS = 32
 _FITTED_INSTANCES = 4000

@@ -1,0 +1,1 @@
+"""Few numbers for many instances: principal components, and kinds found on them."""
