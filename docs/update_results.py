@@ -6,7 +6,6 @@ from pathlib import Path
 from milviz.papers import fu2015, tax2011
 from milviz.papers.fu2015.markdown import comparison_tables
 from milviz.papers.tax2011 import markdown
-from milviz.papers.tax2011.agreement import agreements
 
 FOLDER = Path(__file__).parent
 
@@ -15,7 +14,7 @@ def generated() -> dict[Path, dict[str, str]]:
     """Each page's parts, by the names in its markers."""
     cells = tax2011.read_results()
     parts = {
-        "agreement": "\n".join(f"- {markdown.agreement_sentence(a)}" for a in agreements(cells)),
+        "agreement": markdown.agreement_sentence(cells),
         "auto": markdown.against_best_table(cells, "auto"),
         "shortfalls": markdown.shortfall_table(cells),
         "legend": markdown.LEGEND,

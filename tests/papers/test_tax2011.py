@@ -9,7 +9,7 @@ import milviz
 from milviz.classifiers.methods import METHODS
 from milviz.papers import tax2011
 from milviz.papers.tax2011 import COLUMNS, ROWS, SIVAL, Measurement, markdown
-from milviz.papers.tax2011.agreement import agreements, best_printed
+from milviz.papers.tax2011.agreement import best_printed, gaps
 from milviz.runtime.paths import ROOT
 
 CELL = Measurement("musk1", "miles", (90.0, 91.0, 92.0, 93.0, 94.0), 5, 10, 0, "0.1.0", 92, 1.0)
@@ -48,7 +48,7 @@ def test_the_results_page_shows_the_stored_results():
         assert script["updated"](page, parts) == page, "run docs/update_results.py"
 
 
-def test_shortfalls_have_their_allowances_and_leave_doubtful_cells_out():
+def test_gaps_come_lowest_first_and_leave_doubtful_cells_out():
     def below(dataset, method, points):
         printed = tax2011.printed_cells()[dataset, method].auc or 0
         return replace(CELL, dataset=dataset, method=method, repeat_aucs=(printed - points,))
@@ -61,9 +61,11 @@ def test_shortfalls_have_their_allowances_and_leave_doubtful_cells_out():
         below("fox", "mahalanobis+knn", 20),
         below("musk2", "emd+knn", 20),
     ]
-    neighbours, others = agreements({(cell.dataset, cell.method): cell for cell in cells})
-    assert (neighbours.n_cells, neighbours.short) == (2, (("musk1", "emd+knn"),))
-    assert (others.n_cells, others.short) == (2, (("musk1", "miles"),))
+    by_place = {(cell.dataset, cell.method): cell for cell in cells}
+    assert list(gaps(by_place).values()) == pytest.approx([-5.1, -4.9, -4.1, -3.9])
+    assert "Over 4 cells, the median gap from the paper to milviz is −4.5" in (
+        markdown.agreement_sentence(by_place)
+    )
     assert best_printed("fox") == ("miles", 69.8)
 
 

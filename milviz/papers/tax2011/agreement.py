@@ -1,25 +1,10 @@
 """How near the measured cells come to the printed ones."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from milviz.papers.tax2011.cells import Measurement, Place, printed_cells
 
 Cells = Mapping[Place, Measurement]
-
-
-@dataclass(frozen=True)
-class Agreement:
-    """Of ``n_cells`` that can be compared, ``short`` are more than ``allowance`` points below."""
-
-    title: str
-    allowance: float
-    n_cells: int
-    short: tuple[Place, ...]
-
-    @property
-    def n_within(self) -> int:
-        return self.n_cells - len(self.short)
 
 
 def gap(cell: Measurement) -> float | None:
@@ -28,17 +13,10 @@ def gap(cell: Measurement) -> float | None:
     return None if printed is None or printed.trusted is None else cell.auc - printed.trusted
 
 
-def agreements(cells: Cells) -> list[Agreement]:
-    """For the nearest-neighbour rows, which the paper specifies closely, and for the others."""
-    gaps = {place: found for place, cell in cells.items() if (found := gap(cell)) is not None}
-    neighbours = {place for place in gaps if place[1].endswith(("+knnd", "+knn"))}
-    kinds = (("k-NN cells", 4.0, neighbours), ("other cells", 5.0, gaps.keys() - neighbours))
-    return [
-        Agreement(
-            title, allowance, len(places), tuple(sorted(p for p in places if gaps[p] < -allowance))
-        )
-        for title, allowance, places in kinds
-    ]
+def gaps(cells: Cells) -> dict[Place, float]:
+    """The gap of each cell that can be compared, from the lowest to the highest."""
+    found = [(points, place) for place, cell in cells.items() if (points := gap(cell)) is not None]
+    return {place: points for points, place in sorted(found)}
 
 
 def best_printed(dataset: str) -> tuple[str, float]:

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from milviz.papers.markdown import table
-from milviz.papers.tax2011.agreement import Agreement, Cells, agreements, best_printed
+from milviz.papers.tax2011.agreement import Cells, best_printed, gaps
 from milviz.papers.tax2011.cells import (
     COLUMNS,
     ROWS,
@@ -14,6 +16,7 @@ from milviz.papers.tax2011.cells import (
     Protocol,
     printed_cells,
 )
+from milviz.runtime.wording import counted
 
 LEGEND = (
     "AUC × 100 (SD of the repeats): milviz / the paper. "
@@ -65,23 +68,26 @@ def all_tables(cells: Cells, datasets: Sequence[str], methods: Sequence[str]) ->
     return "\n\n".join([*parts, LEGEND, ""])
 
 
-def agreement_sentence(agreement: Agreement) -> str:
+def agreement_sentence(cells: Cells) -> str:
+    """Empty if no cell can be compared."""
+    if not (points := list(gaps(cells).values())):
+        return ""
+    low, middle, high = map(_signed, np.quantile(points, [0.1, 0.5, 0.9]))
     return (
-        f"{agreement.n_within} of the {agreement.n_cells} {agreement.title} "
-        f"({agreement.n_within / agreement.n_cells:.0%}) are no more than "
-        f"{agreement.allowance:g} points below the paper."
+        f"Over {counted(len(points), 'cell')}, the median gap from the paper to milviz is {middle} "
+        f"AUC points, and the middle 80% of the gaps lie from {low} to {high}."
     )
 
 
-def shortfall_table(cells: Cells) -> str:
-    """The cells that are further below the paper than their allowance."""
+def shortfall_table(cells: Cells, count: int = 10) -> str:
+    """The cells that are furthest below the paper."""
     rows = []
-    for dataset, method in (place for each in agreements(cells) for place in each.short):
+    for (dataset, method), points in list(gaps(cells).items())[:count]:
         ours, printed = cells[dataset, method], printed_cells()[dataset, method]
-        assert printed.auc is not None
-        figures = [measured_text(ours), printed_text(printed), _signed(ours.auc - printed.auc)]
-        rows.append([f"`{method}`", COLUMNS[dataset].title, *figures])
-    return table(["method", "data set", "milviz", "paper", "gap"], sorted(rows))
+        if points < 0:
+            figures = [measured_text(ours), printed_text(printed), _signed(points)]
+            rows.append([f"`{method}`", COLUMNS[dataset].title, *figures])
+    return table(["method", "data set", "milviz", "paper", "gap"], rows)
 
 
 def against_best_table(cells: Cells, method: str) -> str:

@@ -8,7 +8,7 @@ from milviz.classifiers.methods import find_method
 from milviz.datasets import DOWNLOADS, is_at_hand
 from milviz.papers import tax2011
 from milviz.papers.tax2011 import COLUMNS, Measurement, Protocol, markdown, printed_cells
-from milviz.papers.tax2011.agreement import Cells, agreements
+from milviz.papers.tax2011.agreement import Cells, gaps
 from milviz.papers.tax2011.runner import PAPER
 from milviz.plots.papers.tax2011 import paper_agreement_figure, paper_table_figure
 from milviz.ui import address, controls
@@ -131,14 +131,13 @@ def agreement_panel() -> None:
     """All cells in one figure, the shortfalls, and ``auto`` against each column's best."""
     cells, script = _shown_results()
     st.sidebar.caption("The tables have their own data sets.")
-    found = [each for each in agreements(cells) if each.n_cells]
     st.markdown(
         "Each point is a cell of Tax et al. 2011. Above the line ours is higher; the band is 5 "
-        "points either way. " + " ".join(map(markdown.agreement_sentence, found))
+        "points either way. " + markdown.agreement_sentence(cells)
     )
     show_figure(paper_agreement_figure(cells), key="paper_agreement")
-    if any(each.short for each in found):
-        st.subheader("Cells further below the paper")
+    if min(gaps(cells).values(), default=0) < 0:
+        st.subheader("The cells furthest below the paper")
         st.markdown(markdown.shortfall_table(cells))
     if any((dataset, "auto") in cells for dataset in COLUMNS):
         st.subheader("One recipe against the paper's best cell")
