@@ -11,7 +11,7 @@ from benchmarks.measuring import print_table, seconds
 from benchmarks.serving import MILVIZ, chromium, serve
 from milviz.evaluation.prototypes import study_prototypes
 from milviz.lessons import lesson
-from milviz.plots.dissimilarity.working import short
+from milviz.runtime.wording import short
 
 _ROUNDS = 2
 _PATIENCE_MS = 300_000

@@ -20,7 +20,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="mean_min",
         help="default: mean_min. For large bags: approximate_mean_min",
     )
-    parser.add_argument("--positive", metavar="CLASS", help="one class to set against the rest")
+    parser.add_argument(
+        "--positive",
+        metavar="CLASS",
+        help="one class to set against the rest (default: all classes)",
+    )
     parser.add_argument("--repeats", type=int, default=5, help="of cross-validation (default: 5)")
     parser.add_argument("--seed", type=int, default=0, help="default: 0")
     add_computing_arguments(parser)

@@ -8,9 +8,8 @@ from milviz.datasets.generators import Knob
 from milviz.dissimilarity import MEASURES, explain
 from milviz.lessons.parts import FIGURE_HEIGHT, Lesson, Outcome, Question
 from milviz.plots.dissimilarity.bag_pair import bag_pair_figure
-from milviz.plots.dissimilarity.working import short
 from milviz.runtime.parallel import Progress
-from milviz.runtime.wording import counted
+from milviz.runtime.wording import counted, short
 
 _A = np.array([[1, 1], [0.5, 3], [1, 5]])
 _B = np.array([[2, 0.5], [1.5, 4], [2, 5.5], [5.5, 3], [5, 4.5], [5, 2], [6, 4], [6, 1], [4, 2.5]])

@@ -8,9 +8,10 @@ from milviz.dissimilarity import MEASURES, Reduction, explain
 from milviz.dissimilarity.explanation import ReductionExplanation
 from milviz.lessons.parts import FIGURE_HEIGHT, Choice, Lesson, Outcome, Points, Question
 from milviz.plots.dissimilarity.bag_pair import bag_pair_figure
-from milviz.plots.dissimilarity.working import short, working_figure
+from milviz.plots.dissimilarity.working import working_figure
 from milviz.plots.theme import BLUE, ORANGE
 from milviz.runtime.parallel import Progress
+from milviz.runtime.wording import short
 
 BOARD = 6
 """Points stay from 0 to this on both axes."""

@@ -15,8 +15,9 @@ from milviz.bags import Bags, BagsLike, as_bags
 from milviz.bags.grouping import grouped
 from milviz.bags.labels import classes_of
 from milviz.bags.scaling import Scaling, are_named, check_feature_names
+from milviz.dissimilarity.points import NearestInstances
 from milviz.errors import DataError
-from milviz.retrieval.encoding import NearestInstances, encode
+from milviz.retrieval.encoding import encode
 from milviz.retrieval.objective import Objective
 from milviz.retrieval.optimizer import search_steps
 from milviz.retrieval.pairs import Pairs, checked_pairs, sample_pairs

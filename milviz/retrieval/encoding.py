@@ -4,7 +4,7 @@ import numpy as np
 
 from milviz.arrays import AnyArray, Floats
 from milviz.bags import Bags
-from milviz.dissimilarity.points import NearestInstances as NearestInstances
+from milviz.dissimilarity.points import NearestInstances
 from milviz.runtime.blas import single_threaded_blas
 
 

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from milviz.arrays import AnyArray, Floats
-from milviz.retrieval.encoding import NearestInstances, bag_features
+from milviz.dissimilarity.points import NearestInstances
+from milviz.retrieval.encoding import bag_features
 from milviz.retrieval.pairs import Pairs
 from milviz.runtime.jit import summing_kernel
 

@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import streamlit as st
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from milviz.runtime.estimate import Estimate
 from milviz.runtime.parallel import thread_count
 from milviz.runtime.wording import duration
 from milviz.ui import address
+from milviz.ui.browser import is_connected, session_id
 from milviz.ui.cache import MISSING, RESULTS, key_of
 from milviz.ui.cluster import app_client
 from milviz.ui.memory import Settings
@@ -36,11 +35,7 @@ class Stopped(Halt):
     """The user has stopped the job that the page waits for."""
 
 
-def _is_connected(visitor: str) -> bool:
-    return not runtime.exists() or bool(runtime.get_instance().is_active_session(visitor))
-
-
-_RUNNER = Runner(RESULTS, _is_connected, at_once=max(6, thread_count(None)))
+_RUNNER = Runner(RESULTS, is_connected, at_once=max(6, thread_count(None)))
 
 
 def compute(
@@ -60,7 +55,7 @@ def compute(
     With an ``estimate``, long work waits for the user's consent, and offers to shrink the data.
     A ``key`` stands in for work that is no plain call, or whose arguments no cache may hold.
     """
-    key, visitor, area = key or key_of(work), _visitor(), st.empty()
+    key, visitor, area = key or key_of(work), session_id(), st.empty()
     stopped: set[Hashable] = st.session_state.setdefault("_stopped", set())
     result: Value = RESULTS.get(key)
     if result is not MISSING:
@@ -105,7 +100,7 @@ def end_outdated(*, but: Hashable = None) -> None:
     for key, then in list(started.items()):
         is_open = type(then) is type(shown) and _view(then) == _view(shown)
         if key != but and (is_open or address.recall(type(then)) != then):
-            _RUNNER.release(_visitor(), key)
+            _RUNNER.release(session_id(), key)
             del started[key]
     if but is not None:
         started[but] = shown
@@ -119,11 +114,6 @@ def _as_job(work: Callable[..., Value]) -> Callable[[Job], Value]:
     taken = inspect.signature(work).parameters
     client = {"client": app_client()} if "client" in taken else {}
     return lambda job: work(**client, **{"progress": job} if "progress" in taken else {})
-
-
-def _visitor() -> str:
-    context = get_script_run_ctx()
-    return context.session_id if context else ""
 
 
 def _follow(job: Job, bar: Any, label: str, show_partial: Callable[[Any], None] | None) -> None:

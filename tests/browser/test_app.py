@@ -13,8 +13,8 @@ from playwright.sync_api import expect
 
 import milviz
 from benchmarks.serving import serve
-from milviz.plots.dissimilarity.working import short
 from milviz.runtime.paths import ROOT
+from milviz.runtime.wording import short
 from milviz.ui.navigation import PAGE_TITLES
 from tests.browser.driver import chart, select, settle
 

@@ -7,7 +7,7 @@ from milviz import Reduction, pairwise
 from milviz.dissimilarity import MEASURES, METRICS, OPERATORS, explain, explain_instances
 from milviz.dissimilarity.explanation import GaussianExplanation, InstanceExplanation
 from milviz.plots import bag_pair_figure, working_figure
-from milviz.plots.dissimilarity.working import short
+from milviz.runtime.wording import short
 from tests.dissimilarity.reference import between
 
 reductions = st.builds(Reduction, *[st.sampled_from(list(OPERATORS))] * 5)

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from milviz import Bags
-from milviz.retrieval.encoding import NearestInstances, encode
+from milviz.dissimilarity.points import NearestInstances
+from milviz.retrieval.encoding import encode
 from milviz.retrieval.objective import Objective
 from milviz.retrieval.pairs import sample_pairs
 from tests.retrieval import reference

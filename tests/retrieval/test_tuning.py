@@ -3,8 +3,8 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 import milviz
+from milviz.dissimilarity.points import NearestInstances
 from milviz.retrieval import tuning
-from milviz.retrieval.encoding import NearestInstances
 from milviz.retrieval.objective import Objective
 from milviz.retrieval.optimizer import Step
 from milviz.retrieval.pairs import sample_pairs

@@ -6,8 +6,8 @@ import pytest
 import milviz
 from milviz.dissimilarity import MEASURES
 from milviz.dissimilarity.geometry import rank_agreement
-from milviz.plots.dissimilarity.working import short
 from milviz.plots.theme import label_name
+from milviz.runtime.wording import short
 from milviz.ui.text import escape
 from tests.dissimilarity.test_approximation import mixtures
 from tests.inspection.cohort import cohort

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from milviz.arrays import Floats, Ints
+from milviz.dissimilarity.points import NearestInstances
 from milviz.evaluation.prototypes.study import Study
-from milviz.retrieval.encoding import NearestInstances
 from milviz.runtime.tabular import Tabular
 
 

@@ -19,7 +19,7 @@ from milviz.dissimilarity.explanation import (
 from milviz.plots.dissimilarity.heatmap import block_means
 from milviz.plots.dissimilarity.spread import spread_figure
 from milviz.plots.theme import ACCENT, BLUE, GREY, ORANGE, new_figure, short_names
-from milviz.runtime.wording import short as short
+from milviz.runtime.wording import short
 
 Span = tuple[float, float]
 

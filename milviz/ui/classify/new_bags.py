@@ -47,12 +47,14 @@ _SET_ASIDE: WeakKeyDictionary[Opening, list[NewBags]] = WeakKeyDictionary()
 
 def drop_zone() -> None:
     def receive(opening: Opening) -> None:
-        _held().clear()
-        _held()["file"] = opening
+        own_files.new_bags().clear()
+        own_files.new_bags()["file"] = opening
 
     upload.uploader("A file or a folder of new bags, with the same features", "new_bags", receive)
-    if (opening := _held().get("file")) is not None:
-        st.button(f"Remove {escape(opening.name)}", key="forget_new", on_click=_held().clear)
+    if (opening := own_files.new_bags().get("file")) is not None:
+        st.button(
+            f"Remove {escape(opening.name)}", key="forget_new", on_click=own_files.new_bags().clear
+        )
 
 
 def on_offer(dataset: Dataset) -> list[NewBags]:
@@ -67,12 +69,8 @@ def on_offer(dataset: Dataset) -> list[NewBags]:
     return [*(part for each in found for part in _by_label_column(each, column, False)), *own]
 
 
-def _held() -> dict[str, Any]:
-    return own_files.new_bags()
-
-
 def _second_file(known: Bags) -> list[NewBags]:
-    held = _held()
+    held = own_files.new_bags()
     if (opening := held.get("file")) is None:
         return []
     if held.get("known") != known.fingerprint:
@@ -131,12 +129,12 @@ def _matching(lacking: Sequence[str], spare: Sequence[str], match: Mapping[str, 
 
 
 def _match(name: str, key: str) -> None:
-    match = {**_held()["options"].match, name: st.session_state[key]}
+    match = {**own_files.new_bags()["options"].match, name: st.session_state[key]}
     _choose(match={name: other for name, other in match.items() if other})
 
 
 def _choose(**changes: Any) -> None:
-    _held()["options"] = replace(_held()["options"], **changes)
+    own_files.new_bags()["options"] = replace(own_files.new_bags()["options"], **changes)
 
 
 def _read(

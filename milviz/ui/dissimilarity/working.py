@@ -12,10 +12,10 @@ from milviz.errors import DataError
 from milviz.plots.all_instances.chosen import thumbnails_figure
 from milviz.plots.dissimilarity.bag_pair import bag_pair_figure
 from milviz.plots.dissimilarity.spread import spread_figure
-from milviz.plots.dissimilarity.working import short, working_figure
+from milviz.plots.dissimilarity.working import working_figure
 from milviz.plots.theme import abridged, class_styles
 from milviz.runtime.estimate import Estimate
-from milviz.runtime.wording import counted
+from milviz.runtime.wording import counted, short
 from milviz.ui.dissimilarity.matched import show_matched
 from milviz.ui.dissimilarity.matrix import Matrix
 from milviz.ui.figures import show_figure
