@@ -1,4 +1,4 @@
-"""What the server does beside drawing pages: it limits uploads, and lets go of data on time."""
+"""What the server does beside drawing pages: it guards uploads, and lets go of data on time."""
 
 import asyncio
 import gc
@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from starlette.formparsers import MultiPartParser
-from streamlit import config, runtime
+from streamlit import config, net_util, runtime
 
 from milviz.runtime.limits import UPLOAD_VARIABLE, upload_limit
 from milviz.runtime.wording import MEGABYTE
@@ -25,6 +25,8 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     """Runs around the server, however it was started."""
     # With any other size, a larger upload passes through a temporary file.
     MultiPartParser.spool_max_size = 0
+    # Else a page of an unknown origin makes Streamlit ask a service on the internet.
+    net_util.get_external_ip = lambda: None
     if os.environ.get(UPLOAD_VARIABLE):
         config.set_option("server.maxUploadSize", math.ceil(upload_limit() / MEGABYTE))
     sweeping = asyncio.create_task(_sweep())

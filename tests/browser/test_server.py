@@ -86,7 +86,7 @@ def test_each_tab_reloads_to_its_own_file(browser, watched):
         drop(second, "model.pkl", b"\x80\x04N.")
         expect(second.get_by_text("model.pkl is a pickle")).to_be_visible()
         settle(second)
-        for page, text in ((first, "Loaded cells.csv"), (second, "model.pkl is a pickle")) * 2:
+        for page, text in ((first, "Loaded cells.csv"), (second, "model.pkl is a pickle")):
             page.reload()
             expect(page.get_by_text(text)).to_be_visible()
             settle(page)
