@@ -21,7 +21,7 @@ THREE = Cohort(45, shares=(0.4, 0.3, 0.3)).draw(0, signal=2)
 
 class Wary(SummaryLDA):
     def predict(self, bags):
-        return self.classes_[(self.decision_function(bags) > 2).astype(int)]
+        return self.classes_[(self.decision_function(bags) > 6).astype(int)]
 
 
 def on_means(*steps):
