@@ -9,7 +9,7 @@ second when none of them does.
 
 import numpy as np
 
-from milviz.arrays import AnyArray, Floats, Ints
+from milviz.arrays import AnyArray, Floats
 from milviz.bags import Bags
 from milviz.bags.grouping import grouping
 from milviz.inspection.columns import find_column
@@ -53,7 +53,7 @@ def _precisions(shares: Floats, sizes: Floats) -> Floats:
     return np.asarray(1 / (between + of_counting / sizes[:, None] + ROUNDING**2))
 
 
-def _differences(centred: Floats, weights: Floats, rows: Ints) -> Floats:
+def _differences(centred: Floats, weights: Floats, rows: AnyArray) -> Floats:
     """For each row of classes and each kind, the classes' squared standard scores, summed."""
     from scipy.sparse import csr_array
 

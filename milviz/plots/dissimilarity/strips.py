@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from milviz.arrays import Ints
+from milviz.arrays import AnyArray, Ints
 from milviz.bags import Bags
 from milviz.inspection.columns import Variable
 from milviz.plots.theme import (
@@ -91,7 +91,7 @@ def _legend(column: Variable, styles: list[ClassStyle], named: bool) -> list[go.
 
 
 def _name_runs(
-    strip: go.Heatmap, axes: dict[str, Any], styles: list[ClassStyle], codes: Ints
+    strip: go.Heatmap, axes: dict[str, Any], styles: list[ClassStyle], codes: AnyArray
 ) -> None:
     """Names beside a sorted strip. On the bags' axis they would replace some bags' ids."""
     if axes["yaxis"]["showticklabels"] or "yaxis3" in axes:
