@@ -1,6 +1,7 @@
 """Retrieval's scores and their spreads, and what a mark does to a search."""
 
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ _WITH_CLASSES = among(
 # A bag's size shows in its nearest instances, so it is a signal where it goes with the class.
 _NO_SIGNAL = _WITH_CLASSES | among("a site of one bag", "bags of 3 to 400")
 _FOR_MARKS = among("a site of one bag", "several bags a patient", "three classes")
-_ENCODER = {"n_prototypes": 4, "recipe": "paper", "max_iter": 15}
+_ENCODER: dict[str, Any] = {"n_prototypes": 4, "recipe": "paper", "max_iter": 15}
 
 
 @cache
@@ -73,16 +74,17 @@ _SCORES = [
     Claim(
         f"retrieval by {method}: {score} above chance, with {name}",
         partial(_above_chance, score, method, signal),
-        *bounds,
+        least,
+        most,
         cohorts,
         draws=20,
         quick_draws=6,
     )
     for method in ("mean_min", "linked")
     for score in ("MAP", "Prec@10")
-    for name, signal, bounds, cohorts in (
-        ("no signal", 0, (-0.04, 0.04), _NO_SIGNAL),
-        ("a signal", 1.5, (0.03, 1), among("several bags a patient", "copies", "three classes")),
+    for name, signal, least, most, cohorts in (
+        ("no signal", 0, -0.04, 0.04, _NO_SIGNAL),
+        ("a signal", 1.5, 0.03, 1, among("several bags a patient", "copies", "three classes")),
     )
 ]
 _MARKS = [

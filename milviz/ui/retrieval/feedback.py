@@ -13,8 +13,8 @@ from milviz.evaluation.prototypes.study import FEWEST_NEW_PAIRS, has_classes, ne
 from milviz.retrieval import read_pairs
 from milviz.retrieval.pairs import Pairs
 from milviz.runtime.wording import counted
-from milviz.ui.browser import KEPT_HOURS, kept
-from milviz.ui.cache import remember
+from milviz.ui.browser import kept
+from milviz.ui.cache import KEPT_HOURS, remember
 from milviz.ui.export import download_table
 from milviz.ui.state import current_dataset
 from milviz.ui.text import escape
