@@ -58,23 +58,21 @@ class Units:
 
         A group trades its values with a group of as many units, and they are shuffled inside it.
         """
+        group, sizes = self._group, np.bincount(self._group)
+        starts, in_groups = sizes.cumsum() - sizes, group.argsort(kind="stable")
+        by_size = sizes.argsort(kind="stable").argsort()
         for done in range(0, count, _BATCH):
-            yield np.array([self._shuffle(random) for _ in range(min(_BATCH, count - done))])
+            rows = min(_BATCH, count - done)
+            # A random fraction on top of a whole number sorts equal ones in a random order.
+            donors = (sizes + random.random((rows, len(sizes)))).argsort()[:, by_size]
+            places = (group + random.random((rows, len(group)))).argsort().argsort() - starts[group]
+            yield in_groups[starts[donors[:, group]] + places]
 
     def signs(self, count: int, random: np.random.Generator) -> Iterator[Floats]:
         """Batches of rows with 1 or −1 for each unit, and the same for the units of a group."""
         for done in range(0, count, _BATCH):
             shape = min(_BATCH, count - done), self._group.max() + 1
             yield random.choice([-1.0, 1.0], shape)[:, self._group]
-
-    def _shuffle(self, random: np.random.Generator) -> Ints:
-        group, sizes = self._group, np.bincount(self._group)
-        donor = np.empty_like(sizes)
-        donor[sizes.argsort(kind="stable")] = np.lexsort((random.random(len(sizes)), sizes))
-        members = np.lexsort((random.random(len(group)), group))
-        starts = sizes.cumsum() - sizes
-        place = members.argsort() - starts[group]
-        return np.asarray(group.argsort(kind="stable")[starts[donor[group]] + place])
 
 
 def p_values(observed: Floats, shuffled: Iterator[Floats]) -> Floats:

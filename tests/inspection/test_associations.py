@@ -105,7 +105,7 @@ def grouped_noise(seed, respect_groups=True):
         "drifting": drifting,
         "mostly constant": drifting > 0,
     }
-    return rows_of(points, groups if respect_groups else None, 39, **columns)
+    return rows_of(points, groups if respect_groups else None, 199, **columns)
 
 
 @pytest.mark.parametrize(("respect_groups", "low", "high"), [(True, 0, 0.11), (False, 0.3, 1)])
