@@ -29,6 +29,8 @@ class Finding:
     check: str
     fact: str
     meaning: str = ""
+    ids: tuple[str, ...] = ()
+    """The bags without which it would not be found, for ``select(bags, without=ids)``."""
 
     @property
     def is_warning(self) -> bool:
@@ -138,10 +140,11 @@ def _label_values(survey: Survey) -> Found:
     share = squares.max() / squares.sum()
     if share < _STRAY_SHARE or len(bags) < 2 * _FEW_BAGS:
         return (fact,)
-    return fact, (
+    meaning = (
         f"Bag {shortened(bags.ids[squares.argmax()])} alone makes {share:.0%} of its variance, so "
         "that bag will decide R². Check the value, or use the label's logarithm."
     )
+    return fact, meaning, survey.named([int(squares.argmax())])
 
 
 def _bag_sizes(survey: Survey) -> Found:
@@ -167,10 +170,12 @@ def _one_instance_bags(survey: Survey) -> Found:
         return "Every bag has just one instance.", (
             "This is ordinary single-instance data. If it should not be, the bag column is wrong."
         )
-    return f"Just one instance in {counted(len(singles), 'bag')}: {listed(singles)}.", (
+    fact = f"Just one instance in {counted(len(singles), 'bag')}: {listed(singles)}."
+    meaning = (
         "Such a bag has no spread, so measures of a distribution, such as Mahalanobis, know "
         "little about it."
     )
+    return fact, meaning, survey.named(survey.bags.sizes == 1)
 
 
 def _constant_features(survey: Survey) -> Found:
@@ -238,7 +243,8 @@ def _duplicate_bags(survey: Survey) -> Found:
         )
     if bags.labels is not None and (clashes := np.not_equal(*bags.labels[copies].T).sum()):
         meaning += f" In {counted(int(clashes), 'pair')} the labels differ: check them."
-    return f"{counted(len(copies), 'duplicate bag')}: {pairs}.", meaning
+    later = survey.named(sorted(set(map(max, copies))))
+    return f"{counted(len(copies), 'duplicate bag')}: {pairs}.", meaning, later
 
 
 # Name → title and check, the gravest first.

@@ -1,6 +1,9 @@
 """Checks for shortcuts to the label: a feature, the bag's size, or a metadata column."""
 
+import numpy as np
+
 from milviz.bags.metadata import LABEL
+from milviz.bags.sites import FEWEST_BAGS
 from milviz.inspection.associations import percent
 from milviz.inspection.columns import bag_columns, metadata_columns
 from milviz.inspection.confounding import Influence, influences
@@ -14,6 +17,7 @@ _GIVEAWAY = {False: 0.99, True: 0.95}
 _TELLING_SIZE = {False: 0.7, True: 0.4}
 _DECISIVE_SIZE = {False: 0.9, True: 0.8}
 _MOST_DESCRIBED = 3
+_FEW = 0.2
 
 
 def feature_gives_label_away(survey: Survey) -> Found:
@@ -83,7 +87,13 @@ def confounded_columns(survey: Survey) -> Found:
     facts = [_influence(survey, each) for each in found[:_MOST_DESCRIBED]]
     if more := [each.name for each in found[_MOST_DESCRIBED:]]:
         facts.append(f"The features also show {listed(more)}.")
-    return " ".join(facts), _consequence(survey, found[0])
+    column = metadata_columns(survey.bags)[found[0].name]
+    is_rare = (np.bincount(column.codes) < FEWEST_BAGS)[column.codes] & (not column.numeric)
+    if not 0 < is_rare.mean() <= _FEW:
+        return " ".join(facts), _consequence(survey, found[0])
+    rare = listed(dict.fromkeys(map(column.text, np.flatnonzero(is_rare))))
+    facts.append(f"Too few bags to adjust for it have {shortened(found[0].name)} {rare}.")
+    return " ".join(facts), _consequence(survey, found[0]), survey.named(is_rare)
 
 
 def _influence(survey: Survey, found: Influence) -> str:

@@ -14,8 +14,8 @@ from milviz.inspection.columns import Variable, find_column
 
 _CELLS_AT_ONCE = 2**17
 
-Found = tuple[str] | tuple[str, str] | None
-"""A check's fact, and its meaning if it is a warning; or None where the check does not apply."""
+Found = tuple[str] | tuple[str, str] | tuple[str, str, tuple[str, ...]] | None
+"""The parts of a ``Finding``, from its fact on; or None where the check does not apply."""
 
 
 @dataclass
@@ -27,6 +27,11 @@ class Survey:
     def blocks(self) -> Iterator[Floats]:
         step = max(1, _CELLS_AT_ONCE // self.bags.n_features)
         return (self.bags.instances[at : at + step] for at in range(0, self.bags.n_instances, step))
+
+    def named(self, chosen: AnyArray | list[int]) -> tuple[str, ...]:
+        """These bags' ids, but for any that would also name another bag."""
+        others = set(np.delete(self.bags.ids, chosen).tolist())
+        return tuple(each for each in self.bags.ids[chosen].tolist() if each not in others)
 
     @cached_property
     def grouping(self) -> Grouping:

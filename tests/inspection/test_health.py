@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import mannwhitneyu, spearmanr
 from sklearn.metrics import roc_auc_score
 
-from milviz import Bags
+from milviz import Bags, select
 from milviz.datasets import check_health
 from milviz.inspection.columns import find_column
 from milviz.inspection.separation import strongest_link, variance_explained
@@ -190,3 +190,21 @@ def test_the_report_takes_much_less_memory_than_the_data():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < bags.instances.nbytes / 4
+
+
+def test_without_the_bags_that_a_finding_names_it_is_not_found():
+    random = np.random.default_rng(0)
+    sites = np.repeat(["A", "B", "C"], [30, 28, 2])
+    arrays = [random.normal(3 * (site == "A"), size=(5, 2)) for site in sites]
+    arrays[7], arrays[9] = arrays[3], arrays[9][:1]
+    labels = np.r_[500, random.normal(size=59)]
+    bags = Bags(arrays, labels, [f"b{n}" for n in range(60)], metadata={"site": sites})
+    named = {each.check: each.ids for each in check_health(bags) if each.ids}
+    assert named == {
+        "confounded_columns": ("b58", "b59"),
+        "duplicate_bags": ("b7",),
+        "label_values": ("b0",),
+        "one_instance_bags": ("b9",),
+    }
+    rest = select(bags, without=sum(named.values(), ()))
+    assert not any(each.ids for each in check_health(rest))
