@@ -42,6 +42,8 @@ def frame_of(bags: "Bags") -> "pd.DataFrame":
         types[title] = bags.types[key]
         if kind == "labels":
             roles["label"] = title
+            events = bags.events
+            roles["event"] = None if events is None else add(f"{title} event", events[owners])
     x, y = (None, None) if bags.coordinates is None else bags.coordinates.T
     of_instances = {"instance_name": bags.instance_names, "instance_label": bags.instance_labels}
     for role, values in (of_instances | {"x": x, "y": y}).items():
@@ -73,7 +75,7 @@ def _as_pandas(values: AnyArray, its_type: ColumnType) -> Any:
 def overview(bags: "Bags") -> dict[str, list[str]]:
     """A row for the label and each metadata column, with its role and its type."""
     roles = {
-        "labels": "label",
+        "labels": "label" if bags.events is None else "time to an event",
         "metadata": "bag metadata",
         "instance_metadata": "instance metadata",
     }

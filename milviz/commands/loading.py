@@ -14,6 +14,7 @@ from milviz.io.precision import DTYPES
 
 _COLUMNS = {
     "label": "the column of bag labels",
+    "event": "the column that says whether a time ended in its event, or is censored",
     "group": "the column, such as the patient, whose bags stay on one side of every split",
     "instance_name": "the column that names the instances",
     "instance_label": "the column of instance labels",
@@ -43,6 +44,9 @@ def add_data_arguments(parser: argparse.ArgumentParser, name: str = "DATA") -> N
     )
     for role, purpose in _COLUMNS.items():
         reading.add_argument(f"--{role.replace('_', '-')}", metavar="COLUMN", help=purpose)
+    reading.add_argument(
+        "--event-value", metavar="VALUE", help="what stands for an event there, such as 2 or 1,2"
+    )
     for key, purpose in _LISTS.items():
         hint = f"{purpose}; repeatable"
         reading.add_argument(f"--{key}", metavar="COLUMN", action="append", default=[], help=hint)

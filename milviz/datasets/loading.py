@@ -46,6 +46,8 @@ def load(
     *,
     bag: ColumnKey | Sequence[ColumnKey] | None = None,
     label: ColumnKey | None = None,
+    event: ColumnKey | None = None,
+    event_value: str | float | None = None,
     group: ColumnKey | None = None,
     instance_name: ColumnKey | None = None,
     instance_label: ColumnKey | None = None,
@@ -91,6 +93,10 @@ def load(
         Says which bag a row belongs to. Several do so together, as a patient and a slide number.
     label : column, optional
         The bags' classes, or a number for each, such as pIC50.
+    event : column, optional
+        If the label is a time: whether the event came then, or the time is censored.
+    event_value : str or number, optional
+        The value of that column that stands for an event, or several between commas.
     group : column, optional
         Bags that stay on one side of every split, such as a patient's.
     instance_name, instance_label, x, y : column, optional

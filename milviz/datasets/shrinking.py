@@ -70,6 +70,7 @@ def _sample_bags(bags: Bags, most: int, random: np.random.Generator) -> Bags:
     # Measured labels, such as pIC50, would make nearly every bag a class that has to be kept.
     is_measured = bags.label_type == "number"
     labels = np.zeros(len(bags)) if bags.labels is None or is_measured else bags.labels
+    labels = labels if bags.events is None else bags.events
     kept = []
     for label in np.unique(labels):
         members = np.flatnonzero(labels == label)
@@ -105,6 +106,7 @@ def _summarize(bags: Bags, most: int, random_state: int, progress: Progress | No
         bags.labels,
         bags.ids,
         bags.groups,
+        events=bags.events,
         feature_names=bags.feature_names,
         metadata=bags.metadata,
         types=bags.bare(labels=bags.labels, metadata=bags.metadata).types,
@@ -112,6 +114,7 @@ def _summarize(bags: Bags, most: int, random_state: int, progress: Progress | No
         dtype=bags.dtype,
     ).replace(
         schema=bags.schema,
+        selections=bags.selections,
         label_name=bags.label_name,
         source_rows=np.concatenate(sources),
         imputed=gaps if gaps.any() else None,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from milviz.bags.checks import checked_dtype
-from milviz.bags.types import ColumnType
+from milviz.bags.types import ColumnType, level_text
 from milviz.errors import DataError
 from milviz.io.schema import Schema
 from milviz.runtime.checks import check_count
@@ -17,6 +17,7 @@ ColumnKey = str | int
 ROLES = {
     "bag": "bag",
     "label": "label",
+    "event": "event",
     "group": "group",
     "instance_name": "instance name",
     "instance_label": "instance label",
@@ -60,6 +61,8 @@ class Options:
 
     bag: ColumnKey | Sequence[ColumnKey] | None = None
     label: ColumnKey | None = None
+    event: ColumnKey | None = None
+    event_value: str | None = None
     group: ColumnKey | None = None
     instance_name: ColumnKey | None = None
     instance_label: ColumnKey | None = None
@@ -96,6 +99,8 @@ class Options:
             raise DataError(
                 f"label_order is {self.label_order!r}. Choose from: {', '.join(LABEL_ORDERS)}."
             )
+        if self.event_value is not None:
+            object.__setattr__(self, "event_value", level_text(self.event_value))
         if self.decimal not in (None, ".", ","):
             raise DataError(f"decimal is {self.decimal!r}, but must be '.' or ','.")
         if self.separator in ("tab", "\\t"):

@@ -15,7 +15,7 @@ from milviz.io.tables.sentences import prose_columns, with_sentences
 from milviz.io.tables.table import Table
 
 _OF_PICTURES = ("patches", "patch_size", "black", "white", "features")
-_OF_TABLES = (*ROLES, "ignore", "keep", "metadata", "embedding", "labelled", "text", *_OF_PICTURES)
+_OF_TABLES = (*ROLES, "event_value", "ignore", "keep", "metadata", "embedding", "labelled", "text")
 # What a second file shares with the first, and what it may well have otherwise.
 _BINDING = (*_OF_PICTURES, "header", "embedding", "missing", "dtype")
 _DIALECT = ("separator", "decimal", "encoding", "sheet", "documents")
@@ -104,7 +104,7 @@ def _matched(table: Table, schema: Schema, options: Options) -> tuple[Table, Sch
     if text := schema.options.get("text"):
         bag = None if schema.origins["bag"] == "format" else schema.bag
         table = with_sentences(table, replace(options, text=text, bag=bag))
-    return matching.narrowed(table, schema)
+    return matching.narrowed(table, schema, options.event_value)
 
 
 def _guessed_beside(like: Bags, table: Table, options: Options) -> Bags:
@@ -137,7 +137,7 @@ def _with_features_of(like: Bags, bags: Bags, options: Options) -> Bags:
 
 
 def _as_saved(bags: Bags, options: Options, *, is_second: bool) -> Bags:
-    given = [key for key in _OF_TABLES if getattr(options, key) not in (None, ())]
+    given = [key for key in (*_OF_TABLES, *_OF_PICTURES) if getattr(options, key) not in (None, ())]
     if given and not is_second:
         raise DataError(
             f"{bags.name or 'This'} is a ready-made set of bags, with no columns to choose "

@@ -40,6 +40,8 @@ class Schema:
     """The metadata whose values are text, even where they look like numbers."""
     levels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The values of each category that is a feature, and of a label in words."""
+    event_coding: Mapping[str, bool] = field(default_factory=dict)
+    """Whether each value of the event column stands for an event."""
     dialect: Mapping[str, Any] = field(default_factory=dict)
     """How the file was saved. Another file may differ, so this settles only what is in doubt."""
     options: Mapping[str, Any] = field(default_factory=dict)

@@ -1,9 +1,12 @@
 """Counts, lists and names, as users read them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 _LONGEST_ITEM = 60
+_HUMP, _WORD = re.compile("(?<=[a-z])(?=[A-Z])"), re.compile(r"[^\W_]+")
 
 
 def counted(count: int, noun: str) -> str:
@@ -39,6 +42,15 @@ def listed(items: Iterable[object], most: int = 6) -> str:
     if len(everything) > most:
         words.append(f"{len(everything) - most:,} more")
     return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
+
+
+@lru_cache(maxsize=4096)
+def words_of(name: str) -> tuple[str, ...]:
+    """``"Bag ID"``, ``"bag_id"`` and ``"bagId"`` are all ``("bag", "id")``."""
+    letters = unicodedata.normalize("NFKD", _HUMP.sub(" ", name)).casefold()
+    if not letters.isascii():
+        letters = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return tuple(_WORD.findall(letters))
 
 
 def natural_order(name: str) -> list[tuple[int, str]]:

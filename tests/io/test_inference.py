@@ -92,13 +92,6 @@ def test_no_column_is_the_label_because_nothing_else_fits():
     assert asked(table.assign(ring=BAG % 2, potency=BAG / 7)).choices == ["ring"]
 
 
-def test_times_beside_an_event_column_are_not_taken_for_exact():
-    table = CELLS.drop(columns="label").assign(os_months=BAG * 1.7, os_event=BAG % 2)
-    answers = asked(table, label="os_months").answers.values()
-    readings = [load(table, **{"label": "os_months", **each}) for each in answers]
-    assert [each.label_name for each in readings] == ["os_event", "os_months"]
-
-
 @pytest.mark.parametrize(
     ("name", "values", "odd", "wanted"),
     [("site", np.array(["Leeds", "York"])[BAG % 2], "leeds", "Leeds"), ("age", 40 + BAG, 4, 40)],

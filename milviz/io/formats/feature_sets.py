@@ -11,9 +11,8 @@ from milviz.io.formats.file_index import FileIndex, stem_of
 from milviz.io.formats.listing import read_listings
 from milviz.io.formats.paths import SPLITS
 from milviz.io.options import ask
-from milviz.io.tables.names import words_of
 from milviz.runtime.limits import Budget
-from milviz.runtime.wording import listed
+from milviz.runtime.wording import listed, words_of
 
 # A folder's path, as far as it says which features are in it.
 _FEATURE_SET = re.compile(r".*(feat|embed)[^/]*", re.IGNORECASE)

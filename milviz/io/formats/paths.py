@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from milviz.io.files import File
 from milviz.io.options import Options, ask
-from milviz.io.tables import names, patterns
+from milviz.io.tables import patterns
 from milviz.io.tables.column import Column, tidy
-from milviz.runtime.wording import listed
+from milviz.runtime.wording import listed, words_of
 
 SPLITS = frozenset({"train", "training", "val", "valid", "validation", "test", "testing"})
 _PATIENT = re.compile(
@@ -22,7 +22,7 @@ _SURELY_PATIENTS = 10
 
 def split_in(text: str) -> str:
     """The one split that is among the words of a name or a path, or else ""."""
-    found = SPLITS.intersection(names.words_of(text))
+    found = SPLITS.intersection(words_of(text))
     return next(iter(found)) if len(found) == 1 else ""
 
 

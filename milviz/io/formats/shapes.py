@@ -10,7 +10,7 @@ import numpy as np
 
 from milviz.arrays import AnyArray
 from milviz.io.tables.column import as_text
-from milviz.io.tables.names import words_of
+from milviz.runtime.wording import words_of
 
 Variables = Mapping[str, Any]
 # The names under which each part is looked for, the likeliest first.

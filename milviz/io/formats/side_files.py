@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from milviz.errors import DataError
 from milviz.io.files import File
 from milviz.io.formats.paths import split_of
-from milviz.io.tables.names import words_of
+from milviz.runtime.wording import words_of
 
 # What else is known of a bag, and what the array, its file's ending or its folder is then called.
 PARTS = {

@@ -10,6 +10,7 @@ from milviz.io.formats.paths import SPLITS, split_in
 from milviz.io.tables import names
 from milviz.io.tables.column import Column
 from milviz.io.tables.table import Table
+from milviz.runtime.wording import words_of
 
 
 def under_each_other(table: Table) -> Table:
@@ -19,7 +20,7 @@ def under_each_other(table: Table) -> Table:
     """
     lists: dict[str, dict[str, Column]] = {}
     for column in table.columns:
-        words = (word for word in names.words_of(column.name) if word not in SPLITS)
+        words = (word for word in words_of(column.name) if word not in SPLITS)
         lists.setdefault(split_in(column.name), {})["_".join(words) or "file"] = column
     rest = list(lists.pop("", {}).values())
     titles = list(dict.fromkeys(title for parts in lists.values() for title in parts))

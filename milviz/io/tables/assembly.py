@@ -11,6 +11,7 @@ import numpy as np
 from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.checks import is_text, read_only, spread
+from milviz.bags.events import event_note
 from milviz.bags.grouping import patient_column
 from milviz.bags.metadata import KINDS, LABEL, column_keys
 from milviz.bags.types import ColumnType
@@ -86,6 +87,10 @@ class _Assembly:
         if (thumbnails := self.table.thumbnails) is not None:
             details["thumbnails"] = read_only(thumbnails if is_whole else thumbnails[rows])
         details |= {key: column[sizes > 0] for key, column in self.per_bag.items()}
+        if "events" in details:
+            time, event = (self.schema.roles[role] for role in ("label", "event"))
+            coding, groups = dict(self.schema.event_coding), details.get("groups")
+            self.notes.append(event_note(time, event, coding, details["events"], groups))
         details |= self._read_metadata(rows, sizes > 0)
         keys = column_keys({"labels": None} | details)
         sources = {
@@ -134,11 +139,14 @@ class _Assembly:
             lambda row, _: BadCell(self.table.place(row), column.name, column.cell(row)),
         )
         if self.options.missing != "drop_rows":
-            if role in ("label", "group"):
+            if role in ("label", "event", "group"):
                 bags = self.bag.texts(np.unique(self.bag.codes[lacking]))
                 what += f", in bag {listed(bags)}"
             error = report(f"{self.table.name} has {what}", count, cells, ["drop_rows"])
-            if role == "label" and lacking[self.bag.codes == self.bag.codes[lacking][0]].all():
+            if (
+                role in ("label", "event")
+                and lacking[self.bag.codes == self.bag.codes[lacking][0]].all()
+            ):
                 error.unlabelled_bags = True
                 error.args = (f"{error} labelled=True (--labelled) sets such bags aside.",)
             raise error
@@ -169,7 +177,8 @@ class _Assembly:
             return
         classes = classes_of(column, self.schema.levels.get(column.name, ()))
         lowest, highest = self._range(classes.codes)
-        self._choose_bags(has_label=highest >= 0)
+        events = self._events()
+        self._choose_bags(has_label=(highest >= 0) & (events is None or events >= 0))
         if not is_text(classes.values):
             self._note_odd_numbers(column)
         if not len(classes.values):
@@ -178,6 +187,9 @@ class _Assembly:
             return
         self.notes += classes.notes
         self._require("label", highest[self.bag.codes] < 0)
+        if events is not None:
+            self._require("event", events[self.bag.codes] < 0)
+            self.per_bag["events"] = events > 0
         if (mixed := lowest != highest).any():
             if not classes.is_binary or self.schema.roles.get("instance_label") != column.name:
                 raise self._mixture("label", classes.codes, mixed)
@@ -190,6 +202,18 @@ class _Assembly:
         elif blank := int((classes.codes[self.rows] < 0).sum()):
             self.notes.append(f"Gave {counted(blank, 'row')} with no label that of their bag.")
         self.per_bag["labels"] = classes.values[highest]
+
+    def _events(self) -> Ints | None:
+        """For each bag 1 if its event came, 0 if its time is censored, and -1 if unknown."""
+        if (column := self.roles.get("event")) is None:
+            return None
+        classes = classes_of(column)
+        meanings = [int(self.schema.event_coding.get(each, -1)) for each in classes.texts]
+        codes = np.array([*meanings, -1])[classes.codes]
+        lowest, highest = self._range(codes)
+        if (lowest != highest).any():
+            raise self._mixture("event", codes, lowest != highest)
+        return highest
 
     def _choose_bags(self, has_label: Bools) -> None:
         if (labelled := self.options.labelled) is None:

@@ -63,7 +63,6 @@ def infer_schema(table: Table, options: Options) -> Schema:
             reasons.pop(found[0], None)
     if not features and not matrix:
         _ask_for_text(table, options)
-    _ask_about_censoring(roles, options)
     kept = [column for column in kept if column in reasons]
     words = [each for each in features if each.kind == "text"]
     words = [each for each in words if not screening.is_spoilt_feature(each)]
@@ -180,22 +179,6 @@ def _ask_for_text(table: Table, options: Options) -> None:
     if options.text is None and (prose := [column.name for column in prose_columns(table)]):
         question = f"Which column's text should give the features? Candidates: {listed(prose)}."
         raise ask(table.name, "text", question, prose) from None
-
-
-def _ask_about_censoring(roles: Roles, options: Options) -> None:
-    """A time beside a column that says whether the event came may be only a lower bound."""
-    label = roles.columns.get("label")
-    if label is None or not names.names_a_duration(label.name) or label.is_binary:
-        return
-    for event in roles.free if holds_numbers(label) else ():
-        if names.names_an_event(event.name) and len(_levels(event)) == 2:
-            raise _either(
-                roles,
-                f"{event.name} seems to say that some of the times in {label.name} are censored, "
-                "and so only lower bounds. To predict them as exact would mislead.",
-                (f"Predict {event.name} instead", "label", event.name),
-                ("Take all times for exact", "metadata", [*options.metadata, event.name]),
-            )
 
 
 def _levels(column: Column) -> list[str]:

@@ -12,7 +12,7 @@ from milviz.io.tables import names, patterns
 from milviz.io.tables.column import Column, as_id
 from milviz.io.tables.table import Table
 from milviz.runtime.limits import check_cells
-from milviz.runtime.wording import counted, listed
+from milviz.runtime.wording import counted, listed, words_of
 
 # Fewer words that two columns share may be classes. Ids stand before the features.
 _FEW_IDS, _LEADING = 2, 20
@@ -76,17 +76,17 @@ class Join:
                 self._merge(source.take(np.append(column.codes, -1)[rows] + 1), table.name)
 
     def _like(self, column: Column) -> list[Column]:
-        words = names.words_of(column.name)
-        if same := [each for each in self.columns if names.words_of(each.name) == words]:
+        words = words_of(column.name)
+        if same := [each for each in self.columns if words_of(each.name) == words]:
             return same
         return [each for each in self.columns if names_people(each) and names_people(column)]
 
     def _merge(self, new: Column, source: str) -> None:
         """Columns of one name are one if they agree, as those of train.csv and test.csv do."""
-        words, is_disputed = names.words_of(new.name), False
+        words, is_disputed = words_of(new.name), False
         for at, old in enumerate(self.columns):
             title, origin = self._origins.get(old, (old.name, ""))
-            if names.words_of(title) != words:
+            if words_of(title) != words:
                 continue
             ours, theirs = (np.array([*c.distinct, ""], dtype=object)[c.codes] for c in (old, new))
             if ((ours == theirs) | (ours == "") | (theirs == "")).all():

@@ -7,6 +7,7 @@ import numpy as np
 
 from milviz.arrays import AnyArray, Ints
 from milviz.bags.checks import text_array
+from milviz.bags.types import level_text
 from milviz.errors import DataError
 from milviz.io.tables.column import Column
 from milviz.io.tables.metadata import holds_numbers, missing_words
@@ -25,6 +26,10 @@ class Classes:
     values: AnyArray
     codes: Ints
     notes: list[str]
+
+    @property
+    def texts(self) -> list[str]:
+        return list(map(level_text, self.values.tolist()))
 
     @property
     def is_binary(self) -> bool:

@@ -3,16 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from milviz.bags.events import event_coding
 from milviz.bags.types import level_text
 from milviz.errors import DataError
 from milviz.io.options import ROLES, Options
 from milviz.io.schema import Dropped, Schema
 from milviz.io.tables.column import Column
 from milviz.io.tables.keys import bag_keys, source_of
+from milviz.io.tables.labelling import classes_of
 from milviz.io.tables.metadata import missing_words
-from milviz.io.tables.names import words_of
 from milviz.io.tables.table import Table
-from milviz.runtime.wording import counted, listed
+from milviz.runtime.wording import counted, listed, words_of
 
 
 class LackingColumns(DataError):
@@ -143,7 +144,7 @@ def _needed(table: Table, schema: Schema) -> list[str]:
     return [*bag, *text, *(schema.features if table.matrix is None else ())]
 
 
-def narrowed(table: Table, schema: Schema) -> tuple[Table, Schema]:
+def narrowed(table: Table, schema: Schema, event_value: str | None) -> tuple[Table, Schema]:
     """The schema without the columns that a ``renamed`` table lacks, and a note of those."""
     columns = dict(zip(table.names, table.columns, strict=True))
 
@@ -151,9 +152,20 @@ def narrowed(table: Table, schema: Schema) -> tuple[Table, Schema]:
         return name in columns or (name not in schema.columns and source_of(name) in columns)
 
     roles = {role: name for role, name in schema.roles.items() if has(name)}
-    if not {"x", "y"} <= roles.keys():
-        roles = {role: name for role, name in roles.items() if role not in ("x", "y")}
-    wanted = [*(name for role, name in schema.roles.items() if role != "label"), *schema.metadata]
+    # Times without their events would pass for exact ones.
+    for pair in ({"x", "y"}, {"label", "event"}):
+        if pair <= schema.roles.keys() and not pair <= roles.keys():
+            roles = {role: name for role, name in roles.items() if role not in pair}
+    if "event" in roles:
+        values = classes_of(columns[roles["event"]]).texts
+        if event_value is not None or not set(values) <= schema.event_coding.keys():
+            coding = event_coding(roles["event"], values, event_value)
+            schema = replace(schema, event_coding=coding)
+    outcome = ("label",) if has(schema.roles.get("label", "")) else ("label", "event")
+    wanted = [
+        *(name for role, name in schema.roles.items() if role not in outcome),
+        *schema.metadata,
+    ]
     if absent := [name for name in dict.fromkeys(wanted) if not has(name)]:
         note = f"{table.name} has no {listed(absent, 20)}, which no feature needs."
         table = replace(table, notes=[*table.notes, note])

@@ -1,8 +1,8 @@
 """What a column's name says about its role."""
 
 import re
-import unicodedata
-from functools import lru_cache
+
+from milviz.runtime.wording import words_of
 
 
 def _set(words: str) -> frozenset[str]:
@@ -50,30 +50,16 @@ _POSITIONS = _set("coord coords coordinate tile patch position pos centroid cent
 _POSITIONS |= _set("spatial px box bbox")
 _AXES_OF_PICTURES = {"0": "y", "row": "y", "1": "x", "col": "x", "column": "x"}
 _CLOCKS = _set("time timestamp clock t seconds ms frame zeit temps tiempo")
-_DURATIONS = _set("time times survival days weeks months years duration futime tte followup")
-_DURATIONS |= _set("os pfs dfs rfs dss pfi")
-_EVENTS = _set("event events censor censored censoring censorship cens status death dead died")
-_EVENTS |= _set("deceased fustat")
 _COVARIATES = _set("sex gender age race ethnicity scaffold site centre center hospital batch plate")
 _COVARIATES |= _set("smoker smoking country cohort scanner lab institution source operator date")
 _TELLING = frozenset().union(*_RANKS.values())
 _TELLING_WORDS = _set("label labels class target metadata fold kfold split")
-_HUMP, _WORD = re.compile("(?<=[a-z])(?=[A-Z])"), re.compile(r"[^\W_]+")
 # Joined tables that disagree on a column keep it under names such as "label (second.csv)".
 _SOURCE = re.compile(r" \(.*\.(csv|tsv|txt|xlsx|parquet)(\.\w+)?\)$")
 _ROW_NUMBER = re.compile(r"(unnamed\d*|level\d|indexlevel\d|row|rows|rowid|rownum|rownames|line)?")
 _FEATURE = re.compile(
     r"(f|x|y|z|v|d|c|pc|dim|feat|feature|att|attr|attribute|var|value|emb)\d*|a\d*|b"
 )
-
-
-@lru_cache(maxsize=4096)
-def words_of(name: str) -> tuple[str, ...]:
-    """``"Bag ID"``, ``"bag_id"`` and ``"bagId"`` are all ``("bag", "id")``."""
-    letters = unicodedata.normalize("NFKD", _HUMP.sub(" ", name)).casefold()
-    if not letters.isascii():
-        letters = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return tuple(_WORD.findall(letters))
 
 
 def rank_as(role: str, name: str) -> int | None:
@@ -104,15 +90,6 @@ def names_people(name: str) -> bool:
 
 def names_a_clock(name: str) -> bool:
     return not _CLOCKS.isdisjoint(words_of(name))
-
-
-def names_a_duration(name: str) -> bool:
-    return not _DURATIONS.isdisjoint(words_of(name)) and not names_a_covariate(name)
-
-
-def names_an_event(name: str) -> bool:
-    words = words_of(name)
-    return not _EVENTS.isdisjoint(words) or words in (("os",), ("pfi",), ("dss",))
 
 
 def names_a_covariate(name: str) -> bool:

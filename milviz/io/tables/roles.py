@@ -5,6 +5,7 @@ A guess must survive the data. Where two readings remain, a ``Question`` is rais
 
 from collections.abc import Sequence
 
+from milviz.bags.events import Coding, EventDoubt, event_coding, event_column, names_a_time
 from milviz.errors import DataError
 from milviz.io.options import ROLES, ColumnKey, Options, Question, ask
 from milviz.io.schema import Origin, Schema
@@ -12,6 +13,8 @@ from milviz.io.tables import candidates, names, patterns
 from milviz.io.tables.candidates import named_for
 from milviz.io.tables.column import Column, combined
 from milviz.io.tables.keys import bag_keys, column_for
+from milviz.io.tables.labelling import classes_of
+from milviz.io.tables.metadata import holds_numbers
 from milviz.io.tables.screening import inner_features, is_spoilt_feature, numbers_the_rows
 from milviz.io.tables.table import Table
 from milviz.runtime.wording import listed
@@ -29,6 +32,7 @@ class Roles:
         self.columns: dict[str, Column] = {}
         self.origins: dict[str, Origin] = {}
         self.bag_parts: list[Column] = []
+        self.event_value, self.event_coding = options.event_value, Coding()
         self.kept = self._called(options.keep)
         self.ignored = self._called(options.ignore)
         self.set_aside = self._called(options.metadata)
@@ -42,6 +46,9 @@ class Roles:
             column = None if position is None else table.columns[position]
             # The column that names a folder's files does so even if the user made it the group.
             is_shared = role == "bag" and column is self.columns.get("group")
+            if role == "event" and options.label is not None:
+                # It went with the format's own label.
+                continue
             if role not in self.origins and (column is None or is_shared or column in self.unused):
                 self.settle(role, column, "format")
 
@@ -70,6 +77,7 @@ class Roles:
             bag=[column.name for column in self.bag_parts],
             roles={role: each.name for role, each in self.columns.items() if role != "bag"},
             origins={role: self.origins[role] for role in ROLES if role in self.origins},
+            event_coding=self.event_coding,
         )
 
     def guess(self) -> None:
@@ -78,6 +86,15 @@ class Roles:
         self._find_coordinates()
         self._find_bag()
         self._find_label()
+        try:
+            self._find_event()
+        except EventDoubt as doubt:
+            question = Question(f"{self.table.name}: {doubt}")
+            question.question, question.answers = doubt.question, {**doubt.answers}
+            [question.option], *_ = doubt.answers.values()
+            question.choices = [v for each in doubt.answers.values() for v in each.values() if v]
+            question.schema = self.schema
+            raise question from None
         self._find_instance_columns()
 
     def settle(self, role: str, column: Column | None, origin: Origin) -> None:
@@ -168,6 +185,11 @@ class Roles:
 
     def _guess_label(self) -> None:
         bag, free = self.columns["bag"], self.free
+        if "event" in self.columns:
+            times = [c for c in free if names_a_time(c.name) and self._could_be_times(c)]
+            if len(times) != 1:
+                raise self._question("label", times, "Which column has the times to the event?")
+            return self.settle("label", times[0], "name")
         named = named_for("label", free, every_rank=True)
         steady = [column for column in named if patterns.is_steady(column, bag)]
         # A cell's own class is no label, and where the bags have one, neither is its 0 or 1.
@@ -193,6 +215,25 @@ class Roles:
             )
         return None
 
+    def _could_be_times(self, column: Column) -> bool:
+        is_number = holds_numbers(column) and column.declared in (None, "number")
+        is_varied = is_number and len(column.distinct) > 2
+        return is_varied and patterns.is_steady(column, self.columns["bag"])
+
+    def _find_event(self) -> None:
+        label, bag = self.columns.get("label"), self.columns["bag"]
+        if "event" not in self.origins and label and self._could_be_times(label):
+            pool = {c.name: c for c in (*self.free, *self.set_aside) if patterns.is_steady(c, bag)}
+            values = {name: classes_of(each).texts for name, each in pool.items()}
+            if found := event_column(label.name, values):
+                self.settle("event", pool[found], "name")
+        if (event := self.columns.get("event")) is not None:
+            if label is None or not holds_numbers(label):
+                raise DataError(f"The events in {event.name} need a label that holds their times.")
+            self.event_coding = event_coding(event.name, classes_of(event).texts, self.event_value)
+        elif self.event_value is not None and "event" not in self.origins:
+            raise self._question("event", [])
+
     def _doubt_bag(self, label: Column) -> None:
         """Ask, if the label varies within the guessed bags, and not within another column's."""
         bag = self.columns["bag"]
@@ -211,7 +252,7 @@ class Roles:
         if not self.table.has_header:
             counters = [c for c in self._beside_roles() if numbers_the_rows(self.table, c, bag)]
             self._take("instance_name", counters, "values")
-        if label is None:
+        if label is None or "event" in self.columns:
             return
         if candidates.labels_instances(label, bag):
             self._take("instance_label", [label], "name")

@@ -11,9 +11,8 @@ from milviz.arrays import AnyArray, Ints
 from milviz.errors import DataError
 from milviz.io.options import ColumnKey
 from milviz.io.tables.column import Column
-from milviz.io.tables.names import words_of
 from milviz.runtime.limits import check_columns
-from milviz.runtime.wording import listed
+from milviz.runtime.wording import listed, words_of
 
 
 def _row_number(row: int) -> str:

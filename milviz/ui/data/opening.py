@@ -27,7 +27,7 @@ OPTION_NAMES = tuple(each.name for each in fields(Options) if each.name not in _
 _COLUMN_LISTS = ("ignore", "keep", "metadata")
 _LISTS = ("bag", *_COLUMN_LISTS, "skip")
 # These say what a table's columns are for, and so do not change a table whose features are known.
-_OF_COLUMNS = (*ROLES, *_COLUMN_LISTS, "types", "missing", "labelled")
+_OF_COLUMNS = (*ROLES, *_COLUMN_LISTS, "event_value", "types", "missing", "labelled")
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +86,9 @@ class Opening:
             } | changes
         if option == "label":
             changes["types"] = {k: each for k, each in self.options.types.items() if k != "label"}
+            changes["event"] = None
+        if option in ("label", "event"):
+            changes["event_value"] = None
         return self.with_options(replace(self.options, **changes))
 
     def with_options(self, options: Options) -> "Opening":
