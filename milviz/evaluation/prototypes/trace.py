@@ -7,9 +7,10 @@ import numpy as np
 
 from milviz.arrays import Floats, Ints
 from milviz.decomposition.projection import Projection
+from milviz.dissimilarity.points import NearestInstances
 from milviz.evaluation.prototypes.study import Study, has_classes
 from milviz.retrieval.cost import estimate_scoring
-from milviz.retrieval.encoding import NearestInstances, bag_features
+from milviz.retrieval.encoding import bag_features
 from milviz.retrieval.objective import Objective
 from milviz.retrieval.pairs import Pairs
 from milviz.runtime.estimate import Estimate

@@ -122,7 +122,8 @@ def _cell_script(dataset: str, method: str, protocol: Protocol) -> str:
     return f"""
 bags = milviz.load({column.source!r})
 result = milviz.evaluate(
-    bags, {method!r}{positive}, repeats={protocol.repeats}, random_state={protocol.seed}
+    bags, {method!r}{positive}, repeats={protocol.repeats}, random_state={protocol.seed},
+    standardize="unbounded",
 )
 print(100 * result.auc, 100 * result.sd)"""
 
