@@ -52,7 +52,7 @@ class _Worker:
             stderr=subprocess.DEVNULL,
             env={**others, "OPENBLAS_NUM_THREADS": "1"},
         )
-        if not self._process.stdout.read(1):
+        if not (self._process.stdout and self._process.stdout.read(1)):
             self.end()
             raise OSError(f"{sys.executable} cannot be started with milviz, to read the file.")
 

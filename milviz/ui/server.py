@@ -26,7 +26,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     # With any other size, a larger upload passes through a temporary file.
     MultiPartParser.spool_max_size = 0
     # Else a page of an unknown origin makes Streamlit ask a service on the internet.
-    net_util.get_external_ip = lambda: None
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
     if os.environ.get(UPLOAD_VARIABLE):
         config.set_option("server.maxUploadSize", math.ceil(upload_limit() / MEGABYTE))
     sweeping = asyncio.create_task(_sweep())

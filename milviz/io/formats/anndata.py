@@ -93,7 +93,8 @@ def _column(reader: Any, frame: Any, title: str) -> Any:
         return stored.astype(object)
     if "categories" in node.attrs:  # as AnnData 0.7 wrote them
         node = reader.file[node.attrs["categories"]]
-        return pd.Categorical.from_codes(stored, list(reader.value(node, ())), _is_ordered(node))
+        categories = pd.Index(reader.value(node, ()).tolist())
+        return pd.Categorical.from_codes(stored, categories, _is_ordered(node))
     if not isinstance(stored, dict):
         return stored
     if "codes" in stored:

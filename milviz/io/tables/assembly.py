@@ -80,8 +80,8 @@ class _Assembly:
             self.notes.append(f"No rows are left of {counted(len(lost), 'bag')}: {listed(lost)}.")
         details: dict[str, Any] = {key: column[rows] for key, column in self.per_row.items()}
         is_whole = np.array_equal(rows, np.arange(self.table.n_rows))
-        if (sources := self.table.source_rows) is not None:
-            details["source_rows"] = sources[rows]
+        if self.table.source_rows is not None:
+            details["source_rows"] = self.table.source_rows[rows]
         elif not is_whole:
             details["source_rows"] = rows
         if (thumbnails := self.table.thumbnails) is not None:
