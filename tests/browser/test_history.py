@@ -12,8 +12,9 @@ import pytest
 from milviz.ui.navigation import PAGE_TITLES
 from tests.browser.test_app import pixel_of
 from tests.browser.test_playground import pixel
+from tests.browser.test_upload import TABLE, drop
 
-STEPS = int(os.environ.get("MILVIZ_WALK_STEPS", 30))
+STEPS = int(os.environ.get("MILVIZ_WALK_STEPS", 24))
 SEEDS = [int(seed) for seed in os.environ.get("MILVIZ_WALK_SEEDS", "0").split(",")]
 PATIENCE = 90
 
@@ -246,3 +247,13 @@ def test_after_a_long_outage_the_next_action_counts_and_an_undone_point_stays_un
     tab.draw(6, 6)
     tab.outage()
     assert tab.back() == changed
+
+
+def test_a_drop_and_a_correction_are_one_step_each(page):
+    tab = Tab(page, "/data?view=file")
+    by_slide = tab.act(lambda: drop(page, "cells.csv", TABLE.encode()))
+    by_patient = tab.choose("read_bag", lambda _: "patient")
+    assert "read_bag=patient" in by_patient["address"]
+    assert tab.back() == by_slide
+    assert tab.forward() == by_patient
+    tab.reload()

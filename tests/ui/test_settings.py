@@ -12,6 +12,7 @@ from milviz.ui.cache import RESULTS, key_of, remember
 from milviz.ui.memory import Memory
 from milviz.ui.settings import Classify, Dissimilarity, Learn, Playground
 from tests.ui.app import choose, open_page
+from tests.ui.test_own_files import bags
 from tests.ui.test_shell import address, go_to
 
 
@@ -65,7 +66,7 @@ def test_of_several_choices_those_that_suit_new_data_stay():
 
 
 def test_a_key_tells_calls_apart_by_every_argument_and_bags_by_their_content():
-    bags = milviz.make_three_class(3, random_state=0)
+    some = milviz.make_three_class(3, random_state=0)
     large = np.zeros(10**6)
     changed = large.copy()
     changed[123_456] = 1
@@ -73,14 +74,21 @@ def test_a_key_tells_calls_apart_by_every_argument_and_bags_by_their_content():
     def key(*arguments, **keywords):
         return key_of(partial(milviz.pairwise, *arguments, **keywords))
 
-    assert key(bags, a=1, b=[2]) == key(milviz.make_three_class(3, random_state=0), b=[2], a=1)
-    assert len({key(bags), key(bags[1:]), key(bags, a=1), key(large), key(changed)}) == 5
+    assert key(some, a=1, b=[2]) == key(milviz.make_three_class(3, random_state=0), b=[2], a=1)
+    assert len({key(some), key(some[1:]), key(some, a=1), key(large), key(changed)}) == 5
 
 
 def test_what_was_made_from_a_result_goes_when_its_data_does():
-    bags = milviz.make_three_class(3, random_state=917)
-    matrix = remember(milviz.pairwise, bags)
+    some = milviz.make_three_class(3, random_state=917)
+    matrix = remember(milviz.pairwise, some)
     sums = remember(np.sum, matrix, axis=0)
     assert remember(np.sum, matrix, axis=0) is sums
-    RESULTS.drop_mentions(bags.fingerprint)
+    RESULTS.drop_mentions(some.fingerprint)
     assert remember(np.sum, matrix, axis=0) is not sums
+
+
+def test_the_bags_that_are_selected_on_the_map_are_in_the_address():
+    app = open_page("dissimilarity", data="concept", view="space", selected="109")
+    assert app.dataframe[0].value["bag size"].count() == 3
+    assert app.selectbox(key="to_open").options[1].startswith(str(bags(app).ids[3]))
+    assert "selected" not in address(app.button(key="clear_selection").click().run())
