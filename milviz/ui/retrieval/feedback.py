@@ -141,7 +141,7 @@ def retrain_button(bags: Bags, use_labels: bool) -> None:
     label = f"Retrain with {counted(changes, 'new mark')}"
     if not changes:
         lacking = 0 if with_classes else FEWEST_NEW_PAIRS - now
-        label = f"Mark {lacking} more to retrain" if lacking > 0 else "Nothing new to learn"
+        label = f"Mark {lacking} more to retrain" if lacking > 0 else "Marks act at once"
     hint = f"A mark changes its list at once. Moving the prototypes takes {FEWEST_NEW_PAIRS} pairs"
     hint += " that differ from the classes." if with_classes else "."
     st.button(
