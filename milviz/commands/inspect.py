@@ -34,7 +34,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _as_json(bags: Bags, findings: list[Finding]) -> dict[str, Any]:
-    classes, counts = np.unique([] if bags.labels is None else bags.labels, return_counts=True)
+    has_classes = bags.labels is not None and bags.events is None
+    classes, counts = np.unique(np.asarray(bags.labels if has_classes else []), return_counts=True)
     sizes = bags.sizes
     return {
         "name": bags.name,
@@ -43,6 +44,7 @@ def _as_json(bags: Bags, findings: list[Finding]) -> dict[str, Any]:
         "features": bags.n_features,
         "dtype": bags.dtype.name,
         "classes": dict(zip(map(str, classes.tolist()), counts.tolist(), strict=True)),
+        "events": None if bags.events is None else int(bags.events.sum()),
         "groups": None if bags.groups is None else len(np.unique(bags.groups)),
         "bag_sizes": {"min": int(sizes.min()), "median": np.median(sizes), "max": int(sizes.max())},
         "feature_names": bags.feature_names.tolist(),

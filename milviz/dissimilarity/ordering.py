@@ -5,6 +5,7 @@ import numpy as np
 from milviz.arrays import Bools, Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.metadata import LABEL, column_keys
+from milviz.bags.targets import Survival
 from milviz.errors import DataError
 
 ORDERS = {"class": "By label", "cluster": "By clustering", "file": "As in the file"}
@@ -45,6 +46,8 @@ def order_bags(matrix: Floats, bags: Bags, by: str) -> Ints:
         return bags.types[keys[kind, name]].numbers(bags.columns[keys[kind, name]])
 
     labels = np.zeros(len(bags)) if bags.labels is None else ranks("labels", LABEL)
+    if bags.events is not None:
+        labels = Survival(labels, bags.events).y
     if by == "class":
         return labels.argsort(kind="stable")
     if by.startswith(BY_COLUMN):

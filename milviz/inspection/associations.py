@@ -11,7 +11,7 @@ from milviz.bags.grouping import grouping
 from milviz.bags.metadata import LABEL
 from milviz.decomposition.projection import sampled_bags
 from milviz.errors import DataError
-from milviz.inspection.columns import bag_columns
+from milviz.inspection.columns import bag_columns, site_codes
 from milviz.inspection.permanova import Association, permanova
 from milviz.inspection.shuffles import SIGNIFICANCE
 from milviz.runtime.parallel import Progress
@@ -38,6 +38,7 @@ def associations(
     matrix: ArrayLike,
     bags: Bags,
     *,
+    within: str | None = None,
     squared: bool = True,
     permutations: int = 999,
     random_state: int | None = 0,
@@ -48,7 +49,7 @@ def associations(
     A share is PERMANOVA's R², for one column at a time, so shares may overlap. A number enters as
     one regression term, and dates as periods. Bags without a value are left out of that column's
     test. Shuffles keep a patient's bags, and copies, together. Of more than 1,000 bags, a seeded
-    sample is used.
+    sample is used. A time to an event enters as its martingale residual.
 
     Parameters
     ----------
@@ -56,6 +57,9 @@ def associations(
         Dissimilarities, as from ``pairwise``. An asymmetric matrix is averaged with its transpose.
     bags : Bags
         The bags of the matrix, in its order.
+    within : str, optional
+        A metadata column, such as the site. Shares are then of the differences within its values,
+        and shuffles stay within them. The column itself is not tested.
     squared : bool
         Whether the values are squared lengths already, as those of ``pairwise`` are by default.
         Pass False for ``metric="euclidean"`` or ``"manhattan"``.
@@ -94,10 +98,10 @@ def associations(
     products = -(((part + part.T) / 2) ** (1 if squared else 2)) / 2
     np.fill_diagonal(products, 0)
     rows, columns, patients = [], bag_columns(bags), grouping(bags).groups
+    sites = site_codes(bags, within)
     for column in columns.values():
-        rows.append(
-            permanova(products, column, chosen, patients, permutations, random_state, bags.sizes)
-        )
+        test = products, column.within(sites), chosen, patients, permutations, random_state
+        rows.append(permanova(*test, bags.sizes, sites))
         if progress:
             progress(len(rows) / len(columns))
     return Associations(sorted(rows, key=lambda row: (bool(row.untested), -row.excess)))

@@ -8,6 +8,8 @@ import numpy as np
 from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.metadata import LABEL
+from milviz.bags.sites import sites_of
+from milviz.bags.targets import Survival
 from milviz.bags.types import ColumnType, known
 from milviz.errors import DataError
 from milviz.runtime.wording import listed
@@ -23,6 +25,13 @@ class Variable:
     values: AnyArray
     type: ColumnType
     is_label: bool = False
+    survival: Survival | None = None
+    """Of a label of times with events. ``values`` are then its martingale residuals."""
+
+    @property
+    def title(self) -> str:
+        """What the values are, as a legend or an axis says it."""
+        return self.name if self.survival is None else "observed risk"
 
     @cached_property
     def known(self) -> Bools:
@@ -67,6 +76,12 @@ class Variable:
         codes, own = self.codes[self.known].tolist(), groups[self.known].tolist()
         return len(set(zip(codes, own, strict=True))) == len(self.levels) == len(set(own))
 
+    def within(self, sites: Ints) -> "Variable":
+        """With each event set against those expected at its own site."""
+        if self.survival is None:
+            return self
+        return replace(self, values=replace(self.survival, sites=sites).y)
+
     def design(self, rows: Ints) -> Floats:
         """Some rows as a regression takes them: the quantities, or an indicator for each level.
 
@@ -79,6 +94,8 @@ class Variable:
 
     def text(self, position: int | np.integer, digits: int = 5) -> str:
         """One value, as a reader would write it."""
+        if self.survival is not None:
+            return self.survival[np.array([position])].label_texts()[0]
         value = self.values[position]
         if not self.known[position]:
             return "missing"
@@ -119,8 +136,27 @@ def find_column(bags: Bags, name: str | None = None) -> Variable | None:
     return columns[name]
 
 
+def site_codes(bags: Bags, within: str | None) -> Ints:
+    """A number for each bag's site, from 0. Without ``within``, all bags are of one."""
+    sites = np.zeros(len(bags)) if within is None else sites_of(bags, within)
+    return np.unique(sites, return_inverse=True)[1]
+
+
+def less_site_means(table: Floats, sites: Ints, weights: AnyArray | None = None) -> Floats:
+    """A table with a row for each bag, of which each site's rows then have a mean of zero."""
+    centred = table.astype(np.float64)
+    for site in np.unique(sites):
+        own = sites == site
+        centred[own] -= np.average(table[own], 0, None if weights is None else weights[own])
+    return centred
+
+
 def _variables(bags: Bags) -> list[Variable]:
-    return [
+    variables = [
         Variable(name, values, bags.types[name], name == LABEL and bags.labels is not None)
         for name, values in bags.columns.items()
     ]
+    if bags.events is not None:
+        survival = Survival(variables[0].values, bags.events)
+        variables[0] = replace(variables[0], values=survival.y, survival=survival)
+    return variables

@@ -7,31 +7,37 @@ residuals show. The first is too small when a few small bags happen to hold a ra
 second when none of them does.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
-from milviz.arrays import AnyArray, Floats
+from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.grouping import grouping
-from milviz.inspection.columns import find_column
+from milviz.inspection.columns import find_column, less_site_means
 from milviz.inspection.separation import explained_by
 from milviz.inspection.shuffles import ROUNDING, Units, p_values
 
 
 def compare_shares(
-    bags: Bags, shares: Floats, permutations: int, random: np.random.Generator
+    bags: Bags, shares: Floats, sites: Ints, permutations: int, random: np.random.Generator
 ) -> tuple[Floats, Floats, str]:
     """For each kind, the R² and a p that allows for all kinds; and why there is no test, if so."""
     nothing = np.zeros(shares.shape[1]), np.ones(shares.shape[1])
     if (label := find_column(bags)) is None:
         return *nothing, "the bags have no labels"
-    known, groups = label.known, grouping(bags).groups
-    units = Units(label.codes[known], None if groups is None else groups[known])
+    label = label.within(sites)
+    units = Units(label.codes, grouping(bags).groups, sites)
     if reason := units.obstacle(label.numeric):
         return *nothing, f"the label has {reason}"
-    of_units = units.means(shares[known])
-    weights = _precisions(of_units, units.bag_counts / units.means(1 / bags.sizes[known]))
-    centred = of_units - np.average(of_units, axis=0, weights=weights)
-    values = label.numbers[known][units.first_bags] if label.numeric else units.codes
+    if len(set(zip(sites, label.codes, strict=True))) == sites.max() + 1:
+        return *nothing, "the label has no variation within sites"
+    weights = _precisions(units.means(shares), units.bag_counts / units.means(1 / bags.sizes))
+    shares = less_site_means(shares, sites, bags.sizes) if sites.any() else shares
+    centred = units.means(shares) - np.average(units.means(shares), axis=0, weights=weights)
+    if label.numeric:
+        label = replace(label, values=less_site_means(label.numbers, sites))
+    values = label.numbers[units.first_bags] if label.numeric else units.codes
     statistics = _trends if label.numeric else _differences
     best = (
         statistics(centred, weights, values[orders]).max(axis=1)

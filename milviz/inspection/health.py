@@ -7,6 +7,7 @@ import numpy as np
 
 from milviz.bags import BagsLike, as_bags
 from milviz.bags.repeats import repeated_bags
+from milviz.bags.targets import Survival
 from milviz.inspection import leaks
 from milviz.inspection.columns import find_column
 from milviz.inspection.survey import Found, Survey
@@ -132,6 +133,8 @@ def _label_values(survey: Survey) -> Found:
     bags = survey.bags
     if bags.labels is None or bags.label_type != "number":
         return None
+    if bags.events is not None:
+        return _events(survey, Survival(bags.labels, bags.events))
     fact = (
         f"The label is a number from {bags.labels.min():.4g} to {bags.labels.max():.4g}, with a "
         f"median of {np.median(bags.labels):.4g}."
@@ -145,6 +148,19 @@ def _label_values(survey: Survey) -> Found:
         "that bag will decide R². Check the value, or use the label's logarithm."
     )
     return fact, meaning, survey.named([int(squares.argmax())])
+
+
+def _events(survey: Survey, times: Survival) -> Found:
+    fact = (
+        f"{times.describe()} Times run from {times.labels.min():.4g} to {times.labels.max():.4g}."
+    )
+    units = survey.bags.ids if survey.groups is None else survey.groups
+    if (count := len(set(units[times.events]))) >= _FEW_BAGS:
+        return (fact,)
+    return fact, (
+        f"With {counted(count, 'independent event')}, {_FEW_BAGS} folds cannot be filled, and any "
+        "score is very uncertain."
+    )
 
 
 def _bag_sizes(survey: Survey) -> Found:
@@ -241,7 +257,8 @@ def _duplicate_bags(survey: Survey) -> Found:
             "So many bags are equal that they are taken for a common value, as coarse features "
             "give, and a split may part them. If they are copies, remove them."
         )
-    if bags.labels is not None and (clashes := np.not_equal(*bags.labels[copies].T).sum()):
+    label = find_column(bags)
+    if label is not None and (clashes := np.not_equal(*label.codes[copies].T).sum()):
         meaning += f" In {counted(int(clashes), 'pair')} the labels differ: check them."
     later = survey.named(sorted(set(map(max, copies))))
     return f"{counted(len(copies), 'duplicate bag')}: {pairs}.", meaning, later

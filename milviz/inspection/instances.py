@@ -90,8 +90,11 @@ def kinds_sentence(kinds: InstanceKinds, bags: Bags) -> str:
     if len(kinds) == 1:
         return "All instances are of one kind, so there is nothing to compare."
     verb, where = (
-        ("change", "with the label") if label.numeric else ("differ", "between the classes")
+        ("change", f"with the {label.title}")
+        if label.numeric
+        else ("differ", "between the classes")
     )
+    where += "" if kinds.within is None else f" within each {_name(kinds.within)}"
     if not (found := len(kinds.differing)):
         return f"None of the {all_kinds} of instance {verb}s {where} more than luck allows."
     return f"{found} of the {all_kinds} of instance {verb}{'s' * (found == 1)} {where}."
@@ -99,12 +102,12 @@ def kinds_sentence(kinds: InstanceKinds, bags: Bags) -> str:
 
 def share_sentence(kinds: InstanceKinds, bags: Bags, kind: int) -> str:
     """How common one kind is, and where."""
-    shares, label = kinds.shares[:, kind], find_column(bags)
+    shares, label = kinds.compared[:, kind], find_column(bags)
     if kinds.untested or label is None:
         return f"It makes up {_percent(shares.mean())} of a bag on average."
     if label.numeric:
         rises = np.cov(shares, label.numbers)[0, 1] > 0
-        trend = f"{'rises' if rises else 'falls'} with the label"
+        trend = f"{'rises' if rises else 'falls'} with the {label.title}"
         found = f"It makes up {_percent(shares.mean())} of a bag on average, and its share {trend}"
     else:
         ordered = sorted(kinds.class_shares.items(), key=lambda each: each[1][kind])
@@ -173,6 +176,7 @@ def instance_table(
     table = {
         "bag": spread(bags.ids, owners),
         **({} if bags.labels is None else {"bag label": spread(bags.labels, owners)}),
+        **({} if bags.events is None else {"bag event": bags.events[owners]}),
         "source row": sources,
         **{title: values[rows] for title, values in (own | found).items() if values is not None},
         **{title: np.full(len(numbers), value, object) for title, value in scored.items()},

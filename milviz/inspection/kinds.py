@@ -8,8 +8,9 @@ from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags, BagsLike, as_bags
 from milviz.bags.rows import sampled_rows
 from milviz.bags.scaling import standardize as standardized
+from milviz.bags.sites import without_sites
 from milviz.decomposition.kinds import Components, Kinds
-from milviz.inspection.columns import find_column
+from milviz.inspection.columns import find_column, less_site_means, site_codes
 from milviz.inspection.composition import compare_shares
 from milviz.inspection.shuffles import SIGNIFICANCE
 from milviz.runtime.blas import single_threaded_blas
@@ -35,6 +36,8 @@ class InstanceKinds(Tabular):
         Each instance's kind.
     shares : array of shape (n_bags, n_kinds)
         Each kind's share of each bag.
+    compared : array of shape (n_bags, n_kinds)
+        The same, but with ``within`` each site's shares are moved to the mean of all.
     class_shares : dict of arrays of shape (n_kinds,)
         The mean of those shares in each class. Empty if the bags have no classes.
     explained : array of shape (n_kinds,)
@@ -50,16 +53,20 @@ class InstanceKinds(Tabular):
         different bags as far as possible.
     untested : str
         Why no test was possible, if none was. Every ``p`` is then 1.
+    within : str or None
+        The column within whose values the bags were compared.
     """
 
     of_instance: Ints
     shares: Floats
+    compared: Floats
     class_shares: dict[str, Floats]
     explained: Floats
     p: Floats
     profiles: Floats
     typical: list[Ints]
     untested: str = ""
+    within: str | None = None
 
     def __len__(self) -> int:
         return len(self.p)
@@ -109,6 +116,7 @@ def instance_kinds(
     bags: BagsLike,
     n_kinds: int | None = None,
     *,
+    within: str | None = None,
     standardize: bool = True,
     permutations: int = 999,
     random_state: int | None = 0,
@@ -119,13 +127,16 @@ def instance_kinds(
     The kinds are k-means clusters on 32 principal components, found without the labels. The test
     is on the bags' shares of each kind, since a bag's instances are not independent. A patient's
     bags count as one, and so do copies. The test allows for small bags' shares being less certain.
-    A numeric label is tested as a straight line.
+    A numeric label is tested as a straight line, and a time to an event by its martingale residual.
 
     Parameters
     ----------
     bags : Bags
     n_kinds : int, optional
         By default half the square root of the number of instances, from 4 to 100.
+    within : str, optional
+        A metadata column, such as the site. It is taken out of the features first, without the
+        labels, and bags are compared and shuffled only within its values.
     standardize : bool
         Whether to give every feature the same variance first.
     permutations, random_state, progress
@@ -143,7 +154,7 @@ def instance_kinds(
     >>> kinds.shares[:4, kinds.differing[0]].tolist()
     [0.0, 0.1, 0.0, 0.1]
     """
-    bags = as_bags(bags)
+    bags = as_bags(bags) if within is None else without_sites(as_bags(bags), within)
     count = usual_kind_count(bags) if n_kinds is None else n_kinds
     check_count("n_kinds", count)
     check_count("permutations", permutations)
@@ -156,16 +167,20 @@ def instance_kinds(
     counts = np.bincount(cells, minlength=len(bags) * len(sizes)).reshape(len(bags), -1)
     shares = counts / bags.sizes[:, None]
     sampled = (rows[sampled_rows(len(rows), _SAMPLED_MEMBERS)] for rows in members)
-    explained, p, untested = compare_shares(bags, shares, permutations, random)
+    sites = site_codes(bags, within)
+    explained, p, untested = compare_shares(bags, shares, sites, permutations, random)
+    compared = less_site_means(shares, sites) + shares.mean(axis=0) if sites.any() else shares
     return InstanceKinds(
         of_instance,
         shares,
-        _class_shares(bags, shares),
+        compared,
+        _class_shares(bags, compared),
         explained,
         p,
         profiles=np.array([scaled.take(rows).mean(axis=0, dtype=float) for rows in sampled]),
         typical=[_spread_over_bags(rows, bags.bag_of_instance[rows]) for rows in members],
         untested=untested,
+        within=within,
     )
 
 
@@ -190,7 +205,8 @@ def _class_shares(bags: Bags, shares: Floats) -> dict[str, Floats]:
     if (label := find_column(bags)) is None or label.numeric:
         return {}
     return {
-        str(name): shares[label.codes == at].mean(axis=0) for at, name in enumerate(label.levels)
+        str(name): shares[label.codes == at].mean(axis=0).clip(min=0)
+        for at, name in enumerate(label.levels)
     }
 
 

@@ -137,8 +137,10 @@ def _independent(survey: Survey) -> str:
 def _prediction(survey: Survey, link: Link) -> str:
     # Near the top it is rounded down, so that 1.00 means no mistake at all.
     strength = f"{1 if link.strength > 1 - 1e-12 else min(link.strength, 0.99):.2f}"
+    label = bag_columns(survey.bags)[LABEL]
     if link.level is None:
-        return f"follows the label with a rank correlation of {'−' * link.is_reversed}{strength}"
-    classes = bag_columns(survey.bags)[LABEL].levels
+        sign = "−" * link.is_reversed
+        return f"follows the {label.title} with a rank correlation of {sign}{strength}"
+    classes = label.levels
     what = "the label" if len(classes) == 2 else f"class {shortened(classes[link.level])}"
     return f"predicts {what} with AUC {strength}"

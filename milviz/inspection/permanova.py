@@ -15,8 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from milviz.arrays import AnyArray, Floats, Ints
-from milviz.decomposition.projection import double_centred
-from milviz.inspection.columns import Variable
+from milviz.inspection.columns import Variable, less_site_means
 from milviz.inspection.shuffles import ROUNDING, Units, p_values
 
 ALL_ALIKE = "the bags do not differ"
@@ -65,34 +64,45 @@ def permanova(
     permutations: int = 999,
     random_state: int | None = 0,
     sizes: Ints | None = None,
+    sites: Ints | None = None,
 ) -> Association:
     """Test ``column`` on the ``chosen`` bags, whose inner ``products`` these are.
 
-    Give the bags' ``sizes`` if the products may depend on them.
+    Give the bags' ``sizes`` if the products may depend on them. With ``sites``, only what
+    differs within them counts.
     """
     # For the column that names the groups, the question is whether groups matter at all.
     groups, column = None if column.names(groups) else groups, column.as_tested
     known = column.known[chosen]
     products, chosen = products[np.ix_(known, known)], chosen[known]
-    units = Units(column.codes[chosen], None if groups is None else groups[chosen])
-    if not (reason := "free text" if column.type == "text" else units.obstacle(column.numeric)):
-        products = double_centred(products)
+    sites = 0 * chosen if sites is None else sites[chosen]
+    units = Units(column.codes[chosen], None if groups is None else groups[chosen], sites)
+    reason = "free text" if column.type == "text" else units.obstacle(column.numeric)
+    n_sites = len(set(sites))
+    if not reason and len(set(zip(sites, column.codes[chosen], strict=True))) == n_sites:
+        reason = "no variation within sites"
+    if not reason:
+        products = less_site_means(less_site_means(products, sites).T, sites)
         reason = "" if products.trace() > 0 else ALL_ALIKE
     if reason:
         return Association(column.name, 0.0, 1.0, 0.0, len(chosen), reason)
     products /= products.trace()
-    hat = _hat(column.design(chosen))
+    hat = _hat(less_site_means(column.design(chosen), sites))
     # What pairs of independent bags add to the share is zero on average, unless the column matters.
     owners = np.unique(chosen if groups is None else groups[chosen], return_inverse=True)[1]
-    chance = np.vdot(hat, products * (owners[:, None] == owners)) * (1 + 1 / max(owners.max(), 1))
+    chance = np.vdot(hat, products * (owners[:, None] == owners))
+    chance *= 1 + n_sites / max(owners.max() + 1 - n_sites, 1)
     # Dissimilarities that no points in space have can give a share outside 0 to 1.
     share, chance = np.clip([np.vdot(hat, products), chance], 0, 1).tolist()
-    pairs = _between_pairs(units.means(units.means(products).T))
-    design, random = column.design(chosen[units.first_bags]), np.random.default_rng(random_state)
-    hat = _hat(design)
+    sites = sites[units.first_bags]
+    pairs = _between_pairs(units.means(units.means(products).T), sites)
+    design = less_site_means(column.design(chosen[units.first_bags]), sites)
+    hat, random = _hat(design), np.random.default_rng(random_state)
     by_size = np.zeros(len(units))
     if sizes is not None:
-        by_size = _along_size(pairs, hat, units.means(np.log(sizes[chosen])))
+        by_size = _along_size(
+            pairs, hat, less_site_means(units.means(np.log(sizes[chosen])), sites)
+        )
     values, explained = (design[:, 0], _by_line) if column.numeric else (units.codes, _by_levels)
     shuffled = (explained(pairs, values[each]) for each in units.shuffles(permutations, random))
     terms, signs = hat * pairs, units.signs(permutations, random)
@@ -105,7 +115,16 @@ def _hat(design: Floats) -> Floats:
     return design @ np.linalg.pinv(design, rcond=ROUNDING)
 
 
-def _between_pairs(products: Floats) -> Floats:
+def _between_pairs(products: Floats, sites: Ints) -> Floats:
+    """With nothing left that a unit has in common with a whole site, its own or another."""
+    pairs = less_site_means(less_site_means(products, sites).T, sites)
+    for site in np.unique(sites):
+        own = np.ix_(sites == site, sites == site)
+        pairs[own] = _u_centred(pairs[own]) if (sites == site).sum() > 2 else 0
+    return pairs
+
+
+def _u_centred(products: Floats) -> Floats:
     """Without the diagonal, and without all that a row adds to each of its cells (U-centring)."""
     count = len(products)
     pairs = products - np.diag(products.diagonal())
@@ -130,7 +149,7 @@ def _along_size(pairs: Floats, hat: Floats, sizes: Floats) -> Floats:
 
 def _by_line(pairs: Floats, rows: AnyArray) -> Floats:
     rows = rows - rows.mean(axis=1, keepdims=True)
-    rows /= np.abs(rows).max()
+    rows /= np.abs(rows).max() or 1
     return np.asarray((rows @ pairs * rows).sum(axis=1) / np.square(rows).sum(axis=1))
 
 

@@ -18,9 +18,10 @@ class Units:
     """The pieces of evidence on a column, given its ``codes`` and the bags' ``groups``.
 
     A group whose bags hold one value is one unit. In a group that holds several, each bag is one.
+    With ``sites``, shuffles stay within them. A group is at the site of its first bag.
     """
 
-    def __init__(self, codes: Ints, groups: AnyArray | None) -> None:
+    def __init__(self, codes: Ints, groups: AnyArray | None, sites: Ints | None = None) -> None:
         places = np.arange(len(codes))
         _, firsts, group = np.unique(
             places if groups is None else groups, return_index=True, return_inverse=True
@@ -32,6 +33,7 @@ class Units:
         )
         self.codes = np.unique(codes, return_inverse=True)[1][self.first_bags]
         self._order, self._group = units.argsort(kind="stable"), group[self.first_bags]
+        self._site = 0 * firsts if sites is None else sites[firsts]
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -60,11 +62,12 @@ class Units:
         """
         group, sizes = self._group, np.bincount(self._group)
         starts, in_groups = sizes.cumsum() - sizes, group.argsort(kind="stable")
-        by_size = sizes.argsort(kind="stable").argsort()
+        peers = sizes + (sizes.max() + 1) * self._site
+        by_peers = peers.argsort(kind="stable").argsort()
         for done in range(0, count, _BATCH):
             rows = min(_BATCH, count - done)
             # A random fraction on top of a whole number sorts equal ones in a random order.
-            donors = (sizes + random.random((rows, len(sizes)))).argsort()[:, by_size]
+            donors = (peers + random.random((rows, len(sizes)))).argsort()[:, by_peers]
             places = (group + random.random((rows, len(group)))).argsort().argsort() - starts[group]
             yield in_groups[starts[donors[:, group]] + places]
 

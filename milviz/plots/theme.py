@@ -6,7 +6,7 @@ Backgrounds and text colours are left to the host, so a figure suits light and d
 import html
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os.path import commonprefix
 from pathlib import Path
 from typing import Any
@@ -160,6 +160,7 @@ def _quartile_styles(column: Variable) -> list[ClassStyle]:
     quartile = np.where(column.known, cuts.searchsorted(column.numbers), -1)
     # Enough digits to tell the ends apart, even of years.
     largest, span = np.nanmax(np.abs(column.numbers)), np.ptp(column.numbers[column.known])
+    column = replace(column, survival=None)
     styles, digits = [], 3 + max(0, int(np.log10(largest / span))) if span else 5
     for at in np.unique(quartile[column.known]):
         rows = np.flatnonzero(quartile == at)
@@ -205,6 +206,8 @@ def class_name(label: object) -> str:
 def label_name(bags: Bags, position: int, most: int = 24) -> str:
     """One bag's class as ``class_name`` gives it, cut so that it still differs, or its number."""
     label = np.asarray(bags.labels)[position].item()
+    if bags.events is not None:
+        return f"{short(label, 4)} ({'event' if bags.events[position] else 'censored'})"
     if not isinstance(label, str):
         return short(label, 4) if bags.label_type == "number" else class_name(label)
     return short_names(bags.classes, most)[int(bags.classes.searchsorted(label))]
@@ -281,7 +284,7 @@ def column_title(column: Variable | None) -> str:
     """What a legend needs to be understood. Classes speak for themselves."""
     if column is None or (column.is_label and not column.numeric):
         return ""
-    return short_name(column.name)
+    return short_name(column.title)
 
 
 def with_caveat(figure: go.Figure, caveat: str) -> go.Figure:

@@ -195,3 +195,17 @@ def test_what_is_no_matrix_of_these_bags_is_refused(matrix, words):
 )
 def test_the_sentence(rows, sentence):
     assert association_sentence([Association(*row, bags=90) for row in rows]) == sentence
+
+
+def test_a_share_within_sites_is_the_partial_r2_of_a_regression():
+    random = np.random.default_rng(0)
+    site = np.arange(60) % 4
+    dose = site + random.normal(size=60)
+    points = random.normal(size=(60, 3)) + (5 * site + dose)[:, None]
+    bags = Bags(points[:, None], metadata={"site": site, "dose": dose, "city": site // 2})
+    rows = {row.name: row for row in milviz.associations(squares(points), bags, within="site")}
+    sites = np.eye(4)[site]
+    alone, both = (regression_share(points, each) for each in (sites, np.c_[sites, dose]))
+    assert rows["dose"].share == pytest.approx((both - alone) / (1 - alone))
+    assert rows["dose"].p < 0.01
+    assert rows["site"].untested == rows["city"].untested == "no variation within sites"

@@ -8,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 from milviz import Bags, select
 from milviz.datasets import check_health
 from milviz.inspection.columns import find_column
+from milviz.inspection.confounding import confounders
 from milviz.inspection.separation import strongest_link, variance_explained
 from milviz.inspection.shuffles import Units
 from tests.io.writers import example
@@ -208,3 +209,16 @@ def test_without_the_bags_that_a_finding_names_it_is_not_found():
     }
     rest = select(bags, without=sum(named.values(), ()))
     assert not any(each.ids for each in check_health(rest))
+
+
+def test_sites_that_differ_only_in_follow_up_are_no_confounder():
+    random, site = np.random.default_rng(0), np.arange(160) % 2
+    ends, followed = random.exponential(1, 160), np.where(site, 3, 0.3) * random.uniform(1, 2, 160)
+    arrays = random.normal(size=(160, 5, 3)) + 3 * site[:, None, None]
+    as_exact = Bags(arrays, np.minimum(ends, followed), metadata={"site": site})
+    bags = as_exact.replace(events=ends <= followed)
+    assert (confounders(as_exact), confounders(bags)) == (["site"], [])
+    facts = {each.check: each.fact for each in check_health(bags)}
+    assert f"{bags.events.sum()} events among 160 bags" in facts["label_values"]
+    censored = int(bags.events.argmin())
+    assert find_column(bags).text(censored) == f"{bags.labels[censored]:.4g} (censored)"

@@ -118,3 +118,15 @@ def test_thinning_keeps_the_rare_parts_of_the_map():
     points[[7, 8]] = [[9, 9], [-9, 9]]
     rows = thinned(points, 8000)
     assert len(set(rows)) == 8000 and {7, 8} <= set(rows)
+
+
+def test_within_sites_a_kind_that_only_follows_the_site_does_not_differ():
+    site, ill = np.arange(80) // 40, np.r_[np.arange(40) < 8, np.arange(40) < 32]
+    by_site, by_label = (
+        cells(ill, 6 * rare).replace(metadata={"site": site}) for rare in (site, ill)
+    )
+    assert len(milviz.instance_kinds(by_site, 5).differing)
+    assert not len(milviz.instance_kinds(by_site, 5, within="site").differing)
+    kinds = milviz.instance_kinds(by_label, 5, within="site")
+    assert "between the classes within each site." in kinds_sentence(kinds, by_label)
+    assert len(kinds.differing)

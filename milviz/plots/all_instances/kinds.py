@@ -59,7 +59,7 @@ def kind_shares_figure(
     styles = listed_styles(bags, label)
     traces = [
         go.Scatter(
-            x=kinds.shares[style.members][:, rows].mean(axis=0),
+            x=kinds.compared[style.members][:, rows].mean(axis=0).clip(min=0),
             y=places,
             name=style.name,
             mode="markers",

@@ -57,7 +57,7 @@ def add_strips(
             _name_runs(traces[-1], axes, styles, values)
     room, extent = _WIDTH * (1.4 if named else 1) * len(columns), [-0.5, len(columns) - 0.5]
     bare = {"fixedrange": True, "showgrid": False, "ticks": "", "showticklabels": False}
-    names = short_names((column.name for column in columns), 10)
+    names = short_names((column.title for column in columns), 10)
     ticks = {"tickvals": list(range(len(columns))), "ticktext": names, "tickfont": {"size": 11}}
     axes["xaxis2"] = {**bare, "domain": [0, room], "range": extent}
     axes["yaxis2"] = {**bare, **ticks, "domain": [1 - room, 1], "range": extent[::-1]}
@@ -73,7 +73,7 @@ def unseen_point(**look: Any) -> go.Scatter:
 
 
 def _legend(column: Variable, styles: list[ClassStyle], named: bool) -> list[go.Scatter]:
-    title = short_name(column.name, 10)
+    title = short_name(column.title, 13)
     prefix = f"{title}: " if named and not column.is_label else ""
     entries = [(prefix + style.name, style.colour) for style in styles]
     if column.numeric:
