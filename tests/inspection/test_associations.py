@@ -112,7 +112,7 @@ def grouped_noise(seed, respect_groups=True):
 def test_false_positives_on_grouped_noise(respect_groups, low, high):
     found = [
         [row.p <= 0.05 for _, row in sorted(grouped_noise(seed, respect_groups).items())]
-        for seed in range(100)
+        for seed in range(200)
     ]
     rates = np.mean(found, axis=0)
     assert ((low < rates) & (rates < high)).all(), rates
