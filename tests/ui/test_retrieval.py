@@ -200,7 +200,7 @@ def test_a_search_by_a_measure_is_not_repeated_for_k_or_the_encoder(monkeypatch)
     app.slider(key="k").set_value(3).run()
     app.number_input(key="prototypes").set_value(4).run()
     assert_healthy(app)
-    assert (asked, len(marks(app))) == (["emd"], 3)
+    assert (asked, len(marks(app))) == ([milviz.dissimilarity.Distance.of("emd")], 3)
 
 
 @pytest.mark.parametrize("settings", [{"left": "measure", "measure": "emd"}, {"view": "methods"}])
