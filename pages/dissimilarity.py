@@ -13,6 +13,7 @@ from milviz.ui.dissimilarity.cells import (
 from milviz.ui.dissimilarity.matrix import approximation_notice, compute_matrix, take_away
 from milviz.ui.dissimilarity.space import space_view
 from milviz.ui.measure import distance_picker, measure_picker
+from milviz.ui.sites import within_picker
 from milviz.ui.state import current_data
 
 bags = current_data()
@@ -21,10 +22,11 @@ view = controls.view_tabs(
     {"heatmap": "Heatmap", "compare": "Two measures", "space": "Map and geometry"}
 )
 
+top = st.sidebar.container()
+within = within_picker(bags) if view == "space" else None
 with st.sidebar:
-    top = st.container()
     if view == "space":
-        column = colour_picker(bags)
+        column = colour_picker(bags, default=within)
     else:
         arrangement, pair = arrangement_picker(bags), pair_picker(bags)
     with st.expander("Distance between instances"):
@@ -41,7 +43,7 @@ if view == "heatmap":
 elif view == "compare":
     drawing = side_by_side_view(matrices[0], matrices[1], arrangement, pair)
 else:
-    drawing = space_view(matrices[0], bags, column)
+    drawing = space_view(matrices[0], bags, column, within)
 take_away(matrices, drawing)
 for check in checks:
     check()

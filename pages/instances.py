@@ -6,6 +6,7 @@ from milviz.ui import controls
 from milviz.ui.instances.kinds import kinds_view
 from milviz.ui.instances.sources import Sources, take_away
 from milviz.ui.instances.telling import bag_view, telling_view
+from milviz.ui.sites import within_picker
 from milviz.ui.state import current_data
 
 VIEWS = {
@@ -16,5 +17,5 @@ VIEWS = {
 
 st.markdown("**What is different about these bags?** Look for the instances that carry the label.")
 view = controls.view_tabs({name: title for name, (title, _) in VIEWS.items()})
-sources = Sources(current_data())
+sources = Sources(current_data(), within_picker(current_data()))
 take_away(sources, VIEWS[view][1](sources))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
-from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
@@ -33,7 +32,6 @@ from milviz.runtime.wording import listed
 from milviz.version import __version__
 
 FORMAT_KIND, FORMAT_VERSION = "analysis", 1
-SUFFIX = ".milviz"
 _OF_FOLDS = ("repeats", "folds", "hold_out")
 
 
@@ -123,12 +121,13 @@ class Analysis:
             vars(self)["_added"] = added_value(self.bags, self.method, self.columns, **options)
         return vars(self)["_added"]  # type: ignore[no-any-return]
 
-    @cached_property
-    def model(self) -> BagModel:
-        """The method, trained on all the bags. The seed makes it the same every time."""
-        options = {key: value for key, value in self.options.items() if key not in _OF_FOLDS}
-        options["standardize"] = True if self.standardize == "once" else self.standardize
-        return fit(self.bags, self.method, **options)
+    def fit(self, **running: Any) -> BagModel:
+        """Train the method on all the bags, once. The seed makes it the same every time."""
+        if "_model" not in vars(self):
+            options = {key: value for key, value in self.options.items() if key not in _OF_FOLDS}
+            options["standardize"] = True if self.standardize == "once" else self.standardize
+            vars(self)["_model"] = fit(self.bags, self.method, **options, **running)
+        return vars(self)["_model"]  # type: ignore[no-any-return]
 
     def predict(self, new: Any, **running: Any) -> Prediction:
         """Score new bags, or a file of them, which is read as the training bags' file was.
@@ -147,7 +146,7 @@ class Analysis:
             if not (inside := meeting(bags, where, strict=False)).all():
                 words = described({"where": where})
                 notes.append(f"The analysis is of {words}, unlike {listed(bags.ids[~inside])}.")
-        prediction = predict(self.model, self.bags, bags, **running)
+        prediction = predict(self.fit(), self.bags, bags, **running)
         return replace(prediction, notes=(*prediction.notes, *notes))
 
     def describe(self) -> str:
@@ -162,7 +161,7 @@ class Analysis:
         settings = {"method": self.method, "columns": self.columns, "version": self.version}
         text = json.dumps(settings | self.options, default=np.generic.item)
         contents = {"settings": text, **self.bags.contents()}
-        storage.write_arrays(path, FORMAT_KIND, FORMAT_VERSION, contents, SUFFIX)
+        storage.write_arrays(path, FORMAT_KIND, FORMAT_VERSION, contents, storage.ANALYSIS_SUFFIX)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Analysis:

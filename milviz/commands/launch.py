@@ -22,6 +22,7 @@ from milviz.runtime.limits import (
     upload_limit,
 )
 from milviz.runtime.paths import APP
+from milviz.runtime.storage import ANALYSIS_SUFFIX
 from milviz.runtime.wording import MEGABYTE
 from milviz.ui.browser import DEFAULT_KEPT_MB, KEPT_VARIABLE
 from milviz.ui.cache import CACHE_VARIABLE, DEFAULT_CACHE_MB
@@ -44,7 +45,7 @@ _LIMITS = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", metavar="FILE", help="a file or folder of bags to open")
+    parser.add_argument("file", nargs="?", metavar="FILE", help="bags, or an analysis, to open")
     parser.add_argument("--port", type=int, metavar="N", help="default: the first free from 8501")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.add_argument(
@@ -100,7 +101,7 @@ def _pass_on_data(source: str) -> str:
     path = Path(source).expanduser()
     if path.exists():
         os.environ[FILE_VARIABLE] = str(path.resolve())
-        return "/data"
+        return "/classify" if path.suffix.lower() == ANALYSIS_SUFFIX else "/data"
     if source in BUNDLED or source in DOWNLOADS:
         return f"/data?data={source}"
     raise DataError(f"{source} is no file, folder, data set or command. See milviz --help.")

@@ -45,7 +45,7 @@ def run(
         {"random_folds": mixed.auc, "new_site": apart.auc, **shares},
         "classify",
         {"data": "sites", "imbalance": imbalance, "trace": trace, "data_seed": seed}
-        | {"methods": _METHOD, "repeats": _REPEATS, "folds": _FOLDS},
+        | {"methods": _METHOD, "repeats": _REPEATS, "folds": _FOLDS, "within": ""},
     )
 
 

@@ -13,6 +13,7 @@ import streamlit as st
 
 from milviz.bags import Bags
 from milviz.bags.labels import positive_class
+from milviz.bags.targets import Survival
 from milviz.plots.theme import short_names
 from milviz.runtime.wording import short
 from milviz.ui import address
@@ -140,6 +141,8 @@ def bag_titles(bags: Bags) -> dict[int, str]:
         labels, is_number = bags.labels.tolist(), bags.label_type == "number"
         prefix = "" if bags.labels.dtype.kind == "U" or is_number else "class "
         labels = [short(each, 4) for each in labels] if is_number else _shortened(labels)
+        if bags.events is not None:
+            labels = Survival(bags.labels, bags.events).label_texts()
         titles = [f"{title} · {prefix}{label}" for title, label in zip(titles, labels, strict=True)]
     # The whole id comes last, so that typing any part of it finds the bag.
     return {

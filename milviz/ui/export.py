@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Mapping
 from functools import partial
+from importlib import import_module
 from textwrap import dedent
 from typing import Any
 
@@ -49,7 +50,9 @@ def as_python(call: partial[Any], **variables: object) -> str:
     def written(value: object) -> str:
         return names.get(id(value), "bags" if isinstance(value, Bags) else repr(value))
 
-    name, package = call.func.__name__, ".".join(call.func.__module__.split(".")[:2])
+    name, module = call.func.__name__, call.func.__module__
+    package = ".".join(module.split(".")[:2])
+    package = package if name in dir(import_module(package)) else module
     arguments = [*map(written, call.args)]
     arguments += [
         f"{key}={written(value)}" for key, value in call.keywords.items() if value is not None

@@ -11,6 +11,7 @@ FILE_VARIABLE = "MILVIZ_FILE"
 """The file that the launcher was given. A visitor has no way to name one."""
 BAG_POSITIONS = ("bag", "first", "second", "highlight", "opened", "query")
 """These would mean another bag once the bags are sampled or read anew."""
+MOST_REPEATS, MOST_FOLDS = 10, 20
 _KNOBS = "|".join(knob.name for each in GENERATORS.values() for knob in each.knobs)
 
 
@@ -25,7 +26,10 @@ class OnData(Settings):
     points: str = setting("", per="data")
     types: Texts = setting((), per="data", names="type_.+")
     group: str = setting("", per="data")
+    filter: Texts = setting((), per="data", names="(where|instances)_.+|ids|without")
     label: str = setting("", per="data")
+    event: str | None = setting(per="data label")
+    event_value: str | None = setting(per="data label event")
     shrink: str = setting("no", per="data")
     most: int | None = setting(per="data shrink")
     shrink_seed: int = setting(0, per="data shrink")
@@ -34,6 +38,11 @@ class OnData(Settings):
 @dataclass(frozen=True)
 class OnClass(OnData):
     positive: str | None = setting(per="data label")
+
+
+@dataclass(frozen=True)
+class OnSites(OnData):
+    within: str | None = setting(per="data label")
 
 
 @dataclass(frozen=True)
@@ -106,7 +115,7 @@ class Data(OnMeasure, OnBag, OnColumn, OnClass):
 
 
 @dataclass(frozen=True)
-class Dissimilarity(OnDistance, OnColumn):
+class Dissimilarity(OnDistance, OnColumn, OnSites):
     view: str = setting("heatmap", looks=True)
     measure2: str = "hausdorff"
     operators2: Texts = setting((), per="measure2", names="measure2_(symmetric|o[1-5])")
@@ -116,11 +125,13 @@ class Dissimilarity(OnDistance, OnColumn):
     strips: str | None = setting(per="data", looks=True)
     first: int | None = setting(per="data", looks=True)
     second: int | None = setting(per="data", looks=True)
-    selected: str = setting("", per="data reading label shrink most shrink_seed", looks=True)
+    selected: str = setting(
+        "", per="data reading filter label event shrink most shrink_seed", looks=True
+    )
 
 
 @dataclass(frozen=True)
-class Instances(OnBag, OnClass):
+class Instances(OnBag, OnClass, OnSites):
     view: str = setting("kinds", looks=True)
     kinds: int | None = setting(per="data")
     seed: int = 0
@@ -136,7 +147,7 @@ class Prototypes(OnEncoder):
 
 
 @dataclass(frozen=True)
-class Classify(OnDistance, OnClass):
+class Classify(OnDistance, OnClass, OnSites):
     view: str = setting("roc", looks=True)
     task: str | None = setting(per="data label")
     methods: str | None = None
@@ -156,6 +167,7 @@ class Classify(OnDistance, OnClass):
     opened: int | None = setting(per="data", looks=True)
     map: bool = setting(True, looks=True)
     new: int = setting(0, per="data", looks=True)
+    added: str | None = setting(per="data label", looks=True)
 
 
 @dataclass(frozen=True)

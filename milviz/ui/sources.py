@@ -1,4 +1,4 @@
-"""The sidebar's choice of data, of its label, and of how far to shrink it."""
+"""The sidebar's choice of data, and of how far to shrink it."""
 
 import os
 from dataclasses import replace
@@ -8,18 +8,18 @@ import numpy as np
 import streamlit as st
 
 from milviz.bags import Bags
-from milviz.bags.relabelling import relabel
 from milviz.datasets import BUNDLED, DOWNLOADS, is_at_hand, load, shrink
 from milviz.datasets.drawn import bags_from_text, from_drawing, is_drawing
 from milviz.datasets.generators import GENERATORS
 from milviz.datasets.shrinking import SHRINKING
 from milviz.errors import DataError
-from milviz.runtime.wording import counted
 from milviz.ui import address, controls, state
 from milviz.ui.cache import remember
 from milviz.ui.data import columns, own_files, upload
 from milviz.ui.export import as_python
+from milviz.ui.filter import filtered
 from milviz.ui.jobs import Halt, compute
+from milviz.ui.label import relabelled
 from milviz.ui.settings import BAG_POSITIONS, DRAWN, FILE_VARIABLE, UPLOAD, Data, OnData
 from milviz.ui.state import Dataset
 from milviz.ui.text import escape
@@ -61,7 +61,7 @@ def choose_data() -> None:
     if name != UPLOAD:
         dataset = replace(dataset, source=name)
     state.set_current(dataset)
-    state.set_current(dataset := _shrunk(_relabelled(columns.corrected(dataset))))
+    state.set_current(dataset := _shrunk(relabelled(filtered(columns.corrected(dataset)))))
     _follow_bags(name, dataset.bags)
 
 
@@ -135,28 +135,6 @@ def _downloaded(name: str) -> Bags:
         if not st.button("Download it", type="primary"):
             raise Halt
     return compute(partial(load, name), label="Opening the data")
-
-
-def _relabelled(dataset: Dataset) -> Dataset:
-    # In the session, since the shared cache would count the instances that both have twice.
-    bags, (made_for, made) = dataset.bags, st.session_state.pop("_relabelled", (None, None))
-    if not bags.metadata:
-        return dataset
-    own = "None" if bags.labels is None else "The data's own"
-    titles = {"": own, **controls.name_titles(list(bags.metadata))}
-    with st.sidebar:
-        column = controls.choice("Label", "label", titles)
-    if not column:
-        return dataset
-    if made_for != (bags.fingerprint, column):
-        made = relabel(bags, column)
-    st.session_state["_relabelled"] = (bags.fingerprint, column), made
-    if lacking := len(bags) - len(made):
-        st.sidebar.caption(
-            f"{counted(lacking, 'bag')} with no value, left for Classify to predict."
-        )
-    code = f"milviz.relabel({dataset.code}, {column!r})"
-    return replace(dataset, bags=made, code=code, label_column=column, as_read=dataset)
 
 
 def _shrunk(dataset: Dataset) -> Dataset:

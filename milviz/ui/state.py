@@ -1,10 +1,12 @@
 """The data set that follows one visitor from page to page."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
 from milviz.bags import Bags
+from milviz.ui.cache import key_of
 
 OWN_DESCRIPTION = "Your own data. Check how it was read under Your file, and then its Health."
 
@@ -25,6 +27,8 @@ class Dataset:
     """What must be in place for ``code`` to run."""
     label_column: str = ""
     """The metadata column that the user has made the label, if any."""
+    label_events: tuple[str, str | None] = ("", None)
+    """How its events were read: the ``event`` and ``event_value`` of ``relabel``."""
     as_read: "Dataset | None" = None
     """The data before that, with the bags that have no value in the column."""
 
@@ -61,6 +65,18 @@ def versions_seen(source: str) -> set[str]:
     return seen
 
 
+def derived(call: partial[Bags]) -> Bags:
+    """Bags made from the current data, of which this tab keeps each function's last.
+
+    The shared cache would count the instances that both have twice.
+    """
+    last, key = st.session_state.setdefault("_derived", {}), key_of(call)
+    if last.get(call.func, (None,))[0] != key:
+        last[call.func] = key, call()
+    bags: Bags = last[call.func][1]
+    return bags
+
+
 def uploaded() -> Dataset | None:
     """This visitor's own data, which ``milviz.ui.data.own_files`` sets."""
     dataset: Dataset | None = st.session_state.get("_upload")
@@ -69,3 +85,4 @@ def uploaded() -> Dataset | None:
 
 def set_uploaded(dataset: Dataset | None) -> None:
     st.session_state["_upload"] = dataset
+    st.session_state.pop("_derived", None)

@@ -29,7 +29,7 @@ def request(app, **settings):
 
 
 def test_three_classes_open_together_and_a_cell_lists_its_bags():
-    app = classify(upload=COHORT, methods="lda_mean")
+    app = classify(upload=COHORT, methods="lda_mean", within="")
     expected = milviz.evaluate(COHORT, "lda_mean", task="multiclass", **QUICK)
     assert scores(app)[expected.title] == expected.score_text
     assert f"Balanced accuracy is **{expected.balanced_accuracy:.1%}" in text_of(app)
@@ -43,6 +43,7 @@ def test_three_classes_open_together_and_a_cell_lists_its_bags():
 
 def test_a_confounding_column_is_a_baseline_until_it_is_held_out():
     app = classify(upload=COHORT, methods="lda_mean")
+    next(each for each in app.button if each.label == "Turn that off").click().run()
     assert "site alone" in scores(app) and "age alone" not in scores(app)
     assert "**site** goes with both" in app.warning[0].value
     app.button(key="hold_out_0").click().run()

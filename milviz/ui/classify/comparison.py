@@ -11,6 +11,7 @@ from milviz.evaluation.result import Evaluation
 from milviz.evaluation.verdict import concept_or_distribution
 from milviz.plots.classification.observed import nearest_point, observed_figure
 from milviz.plots.classification.roc import precision_recall_figure, roc_figure
+from milviz.plots.classification.survival import survival_figure
 from milviz.plots.classification.threshold import confusion_figure
 from milviz.plots.classification.views import Draw
 from milviz.report import ranking
@@ -37,6 +38,10 @@ _READINGS: dict[Draw, str] = {
     roc_figure: "Nearer the top left is better",
     precision_recall_figure: "Nearer the top right is better",
     confusion_figure: "Click a cell to open its bags",
+    survival_figure: (
+        "Bags are split at their median out-of-fold risk. A tick is a censored time, and a band is "
+        "a 95% interval"
+    ),
     observed_figure: "A dot is a bag. Nearer the solid line is better. Click a dot to open its bag",
 }
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import numpy as np
 import streamlit as st
 
 from milviz.bags import Bags
@@ -20,6 +21,7 @@ from milviz.runtime.parallel import Progress
 from milviz.runtime.wording import counted
 from milviz.ui.data import own_files, upload
 from milviz.ui.data.opening import Opening
+from milviz.ui.export import as_python
 from milviz.ui.jobs import Stopped
 from milviz.ui.state import Dataset
 from milviz.ui.text import escape
@@ -63,10 +65,12 @@ def on_offer(dataset: Dataset) -> list[NewBags]:
     opening = own_files.current().in_use or own_files.launched()
     opening = opening if opening is not None and opening.source == dataset.source else None
     found = [*_second_file(whole.bags), *(_set_aside(opening) if opening else [])]
-    if not (column := dataset.label_column):
+    if not dataset.label_column:
         return found
-    own = _by_label_column(NewBags(whole.bags, "this data", (f"new = {whole.code}",)), column, True)
-    return [*(part for each in found for part in _by_label_column(each, column, False)), *own]
+    own = _by_label_column(
+        NewBags(whole.bags, "this data", (f"new = {whole.code}",)), dataset, True
+    )
+    return [*(part for each in found for part in _by_label_column(each, dataset, False)), *own]
 
 
 def _second_file(known: Bags) -> list[NewBags]:
@@ -175,18 +179,19 @@ def _of_file(
     return NewBags(bags, opening.name, (f"# {opening.code_note}", f"new = {opening.call(*more)}"))
 
 
-def _by_label_column(new: NewBags, column: str, only_unlabelled: bool) -> list[NewBags]:
-    """With the label switched to ``column``: the bags that have a value there, and the others."""
-    bags, parts = new.bags, []
-    if column not in bags.metadata:
+def _by_label_column(new: NewBags, dataset: Dataset, only_unlabelled: bool) -> list[NewBags]:
+    """With the label switched as the data's is: the bags that have a value, and the others."""
+    bags, parts, switch = new.bags, [], (dataset.label_column, *dataset.label_events)
+    needed = list(filter(None, switch[:2]))
+    if not bags.metadata.keys() >= set(needed):
         code = (*new.code, "new = new.replace(labels=None)")
         return [NewBags(bags.replace(labels=None), new.origin, code)]
-    given = has_value(bags, column)
+    given = np.all([has_value(bags, column) for column in needed], axis=0)
     if given.any() and not only_unlabelled:
-        code = (*new.code, f"new = milviz.relabel(new, {column!r})")
-        parts.append(NewBags(relabel(bags, column), new.origin, code))
+        code = (*new.code, f"new = {as_python(call := partial(relabel, bags, *switch), new=bags)}")
+        parts.append(NewBags(call(), new.origin, code))
     if not given.all():
-        lacking = f"~milviz.bags.relabelling.has_value(new, {column!r})"
+        lacking = " | ".join(f"~milviz.bags.relabelling.has_value(new, {n!r})" for n in needed)
         code = (*new.code, f"new = new[{lacking}].replace(labels=None)")
         parts.append(NewBags(bags[~given].replace(labels=None), new.origin, code))
     return parts

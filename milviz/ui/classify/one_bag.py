@@ -8,11 +8,13 @@ import streamlit as st
 
 from milviz.arrays import Ints
 from milviz.bags import Bags
+from milviz.bags.targets import Survival
 from milviz.dissimilarity import estimate_pairwise
 from milviz.evaluation import mistakes
 from milviz.evaluation.result import Evaluation
 from milviz.plots.classification.instance_scores import instance_scores_figure
 from milviz.plots.classification.observed import observed_figure
+from milviz.plots.classification.survival import survival_figure
 from milviz.plots.classification.threshold import scores_figure
 from milviz.plots.data.coordinates import coordinates_figure
 from milviz.plots.theme import abridged
@@ -87,7 +89,10 @@ def _choose_bag(bags: Bags, result: Evaluation, threshold: float, offered: Ints)
 def _outcome(result: Evaluation, threshold: float, position: int) -> str:
     name, label = escape(result.ids[position]), result.labels[position]
     score, scores = result.mean_scores[position], result.scores[:, position]
-    if not len(result.classes):
+    if isinstance(result.target, Survival):
+        end = "had its event" if result.target.events[position] else "was censored"
+        text = f"Bag {name} {end} at {label:.4g}. Its risk, where 0 is usual, is **{score:.2g}**"
+    elif not len(result.classes):
         text = f"Bag {name} has the label {label:.4g}, and is predicted at **{score:.4g}**"
     else:
         wrong = mistakes.misclassified(result, threshold)[position]
@@ -107,6 +112,9 @@ def _outcome(result: Evaluation, threshold: float, position: int) -> str:
 
 def _evidence(bags: Bags, result: Evaluation, position: int) -> str:
     """Draw what the method saw in the bag, and return the code for that figure."""
+    if result.instance_scores is None and isinstance(result.target, Survival):
+        show_figure(survival_figure(result, height=_HEIGHT), key="survival")
+        return "figure = milviz.plots.survival_figure(result)"
     if result.instance_scores is None and not len(result.classes):
         show_figure(observed_figure(result, highlight=position, height=_HEIGHT), key="observed")
         return f"figure = milviz.plots.observed_figure(result, highlight={position})"
@@ -145,7 +153,7 @@ def _neighbours(setup: Setup, result: Evaluation, position: int) -> str:
     )
     st.caption(f"Its nearest training bags, by {escape(distance.title)}")
     if not len(result.classes):
-        labels = [f"{label:.4g}" for label in result.labels[nearest]]
+        labels = result.target[nearest].label_texts()
     else:
         names = abridged(bags.classes, 18)
         labels = [names[at] for at in bags.classes.searchsorted(result.labels[nearest])]

@@ -1,23 +1,22 @@
 """Predict new bags with a method that is trained on all the known ones."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import streamlit as st
 
+from milviz.analysis.value import Analysis
 from milviz.bags import Bags
 from milviz.classifiers.methods import find_method
 from milviz.evaluation.result import Evaluation
 from milviz.plots.classification.views import VIEWS
 from milviz.plots.theme import abridged
-from milviz.prediction.fitting import fit
-from milviz.prediction.predicting import estimate_prediction, predict, sized_for_prediction
+from milviz.prediction.predicting import estimate_prediction, sized_for_prediction
 from milviz.prediction.result import Prediction
 from milviz.runtime.parallel import part_of
 from milviz.runtime.wording import counted
 from milviz.ui import controls
-from milviz.ui.cache import key_of, remember_as
+from milviz.ui.cache import remember
 from milviz.ui.classify import new_bags
 from milviz.ui.classify.method_picker import choose_one, first_telling
 from milviz.ui.classify.running import call_lines, show_script
@@ -31,7 +30,7 @@ from milviz.ui.state import current_dataset
 from milviz.ui.text import escape
 
 _HEIGHT = 300
-_OF_FITTING = ("task", "positive", "random_state", "metric", "n_representatives")
+_OF_FITTING = ("task", "positive", "random_state", "metric", "n_representatives", "within")
 _SHARE_OF_FITTING = 0.75
 
 
@@ -53,11 +52,19 @@ def predict_view(setup: Setup, methods: list[str]) -> None:
     with opening:
         titles = {place: each.title for place, each in enumerate(offered)}
         new = offered[controls.choice("New bags", "new", titles)]
+    if (within := setup.options["within"]) and within not in new.bags.metadata:
+        st.warning(
+            f"The new bags have no column {escape(within)}, so it cannot be taken out of them. Add "
+            "it to their file, or turn that off above."
+        )
+        return
     options = {name: setup.options[name] for name in _OF_FITTING}
     options["standardize"] = bool(setup.options["standardize"])
     distance = sized_for_prediction(setup.distance_for(method), setup.bags, new.bags)
     prediction = compute(
-        partial(_predicted, setup.bags, new.bags, method, options, distance.name),
+        partial(
+            _predicted, remember(Analysis, setup.bags, method, **options), new.bags, distance.name
+        ),
         label="Training and predicting",
         estimate=lambda: estimate_prediction(
             setup.bags, new.bags, method, distance, task=setup.task
@@ -71,19 +78,16 @@ def predict_view(setup: Setup, methods: list[str]) -> None:
     _how_it_was_made(setup, prediction, method)
     download_table("Predictions (CSV)", "predictions", prediction.columns)
     notes_panel(new.bags)
-    lines = [*new.code, *call_lines("model = milviz.fit", ["bags", repr(method)], options)]
-    arguments = f"model, bags, new, {distance.name!r}, metric={distance.metric!r}"
-    lines.append(f"prediction = milviz.predict({arguments})")
+    lines = [*new.code, *call_lines("analysis = milviz.Analysis", ["bags", repr(method)], options)]
+    arguments = f"new, measure={distance.name!r}, metric={distance.metric!r}"
+    lines.append(f"prediction = analysis.predict({arguments})")
     show_script(setup, [*lines, "print(prediction.to_frame())", *drawing])
 
 
-def _predicted(
-    known: Bags, new: Bags, method: str, options: dict[str, Any], measure: str, progress: Job
-) -> Prediction:
-    fitting, rest = part_of(progress, 0, _SHARE_OF_FITTING), part_of(progress, _SHARE_OF_FITTING, 1)
-    call = partial(fit, known, method, **options)
-    model = remember_as(key_of(call), partial(call, progress=fitting))
-    return predict(model, known, new, measure, metric=options["metric"], progress=rest)
+def _predicted(analysis: Analysis, new: Bags, measure: str, progress: Job) -> Prediction:
+    analysis.fit(progress=part_of(progress, 0, _SHARE_OF_FITTING))
+    rest = part_of(progress, _SHARE_OF_FITTING, 1)
+    return analysis.predict(new, measure=measure, metric=analysis.metric, progress=rest)
 
 
 def _external_test(test: Evaluation) -> list[str]:

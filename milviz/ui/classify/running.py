@@ -37,7 +37,7 @@ def cross_validate(
         return compute(
             partial(_evaluate, setup.bags, methods, setup.options),
             label="Cross-validation",
-            estimate=lambda: _estimate(setup, due, setup.runs[0]),
+            estimate=lambda: estimate(setup, due, setup.runs[0]),
             show_partial=show_partial,
         )
     except Stopped:
@@ -62,7 +62,7 @@ def first_look(setup: Setup, methods: Sequence[str]) -> Results | None:
         return None
     st.session_state["_first_look"] = key
 
-    sums = [_estimate(setup, due[: at + 1], 1, n_jobs=1).seconds for at in range(len(due))]
+    sums = [estimate(setup, due[: at + 1], 1, n_jobs=1).seconds for at in range(len(due))]
     # Methods that share the first one's matrices cost little more than it does.
     limit = min(max(_FIRST_LOOK_SECONDS, 1.5 * sums[0]), _LONGEST_FIRST_LOOK)
     quick = [name for name, seconds in zip(due, sums, strict=True) if seconds < limit]
@@ -103,9 +103,7 @@ def _in_order(methods: Sequence[str], results: Results) -> Results:
     return {name: results[name] for name in methods if name in results}
 
 
-def _estimate(
-    setup: Setup, methods: list[str], repeats: int, n_jobs: int | None = None
-) -> Estimate:
+def estimate(setup: Setup, methods: list[str], repeats: int, n_jobs: int | None = None) -> Estimate:
     shape = {name: setup.options[name] for name in ("standardize", "metric", "task")}
     return estimate_evaluation(setup.bags, methods, repeats, setup.runs[1], n_jobs=n_jobs, **shape)
 
@@ -137,8 +135,3 @@ def show_script(setup: Setup, lines: list[str]) -> None:
 def warn_of_failures(results: Results) -> None:
     for sentence in cautions(results.values()):
         st.warning(escape(sentence), icon=":material/warning:")
-
-
-def warn_of_shortcuts(setup: Setup) -> None:
-    if setup.ignores_groups:
-        st.caption(":orange[Groups are ignored, so a group's bags can vouch for each other.]")

@@ -21,10 +21,9 @@ from milviz.ui import address, controls
 from milviz.ui.cache import remember
 from milviz.ui.jobs import Halt
 from milviz.ui.measure import distance_picker, measure_picker
-from milviz.ui.settings import Classify
+from milviz.ui.settings import MOST_FOLDS, MOST_REPEATS, Classify
+from milviz.ui.sites import categories, within_picker
 from milviz.ui.text import escape
-
-_MOST_FOLDS = 20
 
 
 @dataclass(frozen=True)
@@ -49,6 +48,12 @@ class Setup:
     def views(self) -> Views:
         return VIEWS[self.task]
 
+    @property
+    def known_columns(self) -> list[str]:
+        """The metadata that a model can take in beside the bags."""
+        columns = metadata_columns(self.bags).items()
+        return [name for name, each in columns if each.type != "text" and each.known.any()]
+
     def distance_for(self, method: str) -> Distance:
         """What to find a bag's neighbours by: the method's own measure, or else the sidebar's."""
         own = find_method(method).build().distance
@@ -68,12 +73,14 @@ def choose_setup(bags: Bags) -> Setup:
         positive = _positive(bags, labels) if task == Binary.task else None
         measure = measure_picker().name
         hold_out = _hold_out(bags)
+    within = within_picker(bags, suggest=hold_out is None)
+    with st.sidebar:
         together = (bags.groups is None and found.column is None) or controls.switch(
             "Keep groups together",
             "groups",
             help="A group, such as a patient, stays on one side of every split, inner ones too.",
         )
-    target = target_of(bags, task, positive)
+    target = target_of(bags, task, positive, within)
     plan = remember(quick_plan, bags, task)
     if not together:
         bags = remember(bags.replace, groups=bags.ids)
@@ -91,7 +98,7 @@ def choose_setup(bags: Bags) -> Setup:
         with st.expander("Seed" if hold_out else "Folds and seed"):
             folds = {"hold_out": hold_out} if hold_out else _folds(plan, possible)
             options = {"task": task, "positive": positive, **folds, "random_state": controls.seed()}
-        options |= _distances(bags)
+        options |= {"within": within, **_distances(bags)}
     if hold_out:
         runs = 1, len(folds_from_column(bags, hold_out, target).names)
     else:
@@ -126,13 +133,7 @@ def _positive(bags: Bags, labels: AnyArray) -> Any:
 
 
 def _hold_out(bags: Bags) -> str | None:
-    columns = metadata_columns(bags).items()
-    names = [
-        name
-        for name, each in columns
-        if each.type in ("category", "ordered") and len(each.levels) > 1
-    ]
-    if not names:
+    if not (names := list(categories(bags))):
         return None
     hint = (
         "Each value of the column, such as each site, is tested by a model that has seen only the "
@@ -144,9 +145,9 @@ def _hold_out(bags: Bags) -> str | None:
 
 def _folds(plan: Plan, possible: int) -> dict[str, Any]:
     hint = "The 2011 paper uses 5 repeats of 10 folds. Larger data starts with fewer."
-    most = min(possible, _MOST_FOLDS)
+    most = min(possible, MOST_FOLDS)
     return {
-        "repeats": controls.number("Repeats", "repeats", 1, 10, plan.repeats, help=hint),
+        "repeats": controls.number("Repeats", "repeats", 1, MOST_REPEATS, plan.repeats, help=hint),
         "folds": controls.number("Folds", "folds", 2, most, plan.folds),
     }
 

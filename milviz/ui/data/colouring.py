@@ -12,13 +12,16 @@ from milviz.ui.text import escape
 SETTING = "colour_by"
 
 
-def colour_picker(bags: Bags, *, of_instances: bool = False) -> Variable | None:
+def colour_picker(
+    bags: Bags, *, of_instances: bool = False, default: str | None = None
+) -> Variable | None:
     """The label or a metadata column. With only the label, there is nothing to ask."""
     columns = colour_columns(bags, of_instances=of_instances)
     if not columns or (list(columns) == [LABEL] and bags.labels is not None):
         return columns.get(LABEL)
+    default = default if default in columns else None
     with st.sidebar:
-        return columns[controls.choice("Colour by", SETTING, column_titles(columns))]
+        return columns[controls.choice("Colour by", SETTING, column_titles(columns), default)]
 
 
 def colour_columns(bags: Bags, *, of_instances: bool) -> dict[str, Variable]:

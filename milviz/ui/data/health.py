@@ -6,8 +6,9 @@ import streamlit as st
 
 from milviz.bags import Bags
 from milviz.inspection.health import check_health
-from milviz.runtime.wording import counted
+from milviz.runtime.wording import counted, listed
 from milviz.ui import warmup
+from milviz.ui.filter import leave_out
 from milviz.ui.jobs import compute
 from milviz.ui.text import escape
 
@@ -28,6 +29,10 @@ def health_panel(bags: Bags) -> str:
         for finding in warnings:
             text = f"**{finding.title}.** {escape(finding.fact)}  \n{escape(finding.meaning)}"
             st.warning(text, icon=":material/warning:")
+            if finding.ids:
+                label = f"Leave out {escape(listed(finding.ids, 3))}"
+                leave = partial(leave_out, finding.ids)
+                st.button(label, finding.check, icon=":material/filter_alt:", on_click=leave)
         if not warnings:
             st.success(
                 "These checks found no fault. They cannot see a site or a patient that no column "

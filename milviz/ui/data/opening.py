@@ -16,9 +16,11 @@ from milviz.io.files import File
 from milviz.io.options import ROLES, Options
 from milviz.io.schema import Schema
 from milviz.runtime.parallel import Progress
+from milviz.runtime.storage import ANALYSIS_SUFFIX
 from milviz.ui.cache import size_of
 
 if TYPE_CHECKING:
+    from milviz.analysis.value import Analysis
     from milviz.io.tables.table import Table
 
 # A visitor cannot give a function, and the other two belong to a second file.
@@ -43,6 +45,8 @@ class Opening:
     schema: Schema | None = None
     """As far as it is settled."""
     bags: Bags | None = None
+    analysis: "Analysis | None" = None
+    """If the file is a saved one."""
     error: DataError | None = None
     lapsed: Sequence[str] = ()
     """Columns that were chosen earlier, and that this reading does not have."""
@@ -109,6 +113,11 @@ class Opening:
         table = schema = None
         options = replace(self.options, dtype=self.options.dtype or "auto")
         try:
+            if [file.suffix for file in self.files] == [ANALYSIS_SUFFIX]:
+                from milviz.analysis.value import Analysis
+
+                analysis = Analysis.read(io.BytesIO(self.files[0].read()), self.name)
+                return replace(self, bags=analysis.bags, analysis=analysis)
             is_at_hand = self.is_table_current and self.table
             opened = is_at_hand or open_files(self.files, self.name, options, progress)
             if isinstance(opened, Bags):
@@ -158,6 +167,8 @@ class Opening:
 
     def call(self, *more: str) -> str:
         """``code``, with more keywords."""
+        if self.analysis is not None:
+            return f"milviz.Analysis.load({self.name!r}).bags"
         is_single = self.bags is not None and self.bags.dtype == "float32"
         options = replace(self.options, dtype="float32") if is_single else self.options
         keywords = [

@@ -78,6 +78,8 @@ def _table_one(bags: Bags, positive: object) -> None:
     facts = overview(bags, positive)
     if bags.labels is None:
         labels = {"Labels": "none"}
+    elif bags.events is not None:
+        labels = {"Events + censored": f"{bags.events.sum():,} + {(~bags.events).sum():,}"}
     elif bags.label_type == "number":
         labels = {"Label": f"{bags.labels.min():.4g} to {bags.labels.max():.4g}"}
     elif len(bags.classes) == 2:

@@ -22,7 +22,7 @@ from milviz.ui import address, browser, state
 from milviz.ui.cache import RESULTS
 from milviz.ui.data.opening import OPTION_NAMES, Opening, options_as_text, options_from_text
 from milviz.ui.jobs import Stopped, compute
-from milviz.ui.settings import FILE_VARIABLE, UPLOAD
+from milviz.ui.settings import FILE_VARIABLE, UPLOAD, OnData
 from milviz.ui.state import Dataset
 from milviz.ui.text import escape
 
@@ -84,6 +84,7 @@ def own_data() -> Dataset | None:
     else:
         _follow_link()
     opening = launched()
+    _restore(current().in_use or opening)
     return state.uploaded() or (_dataset(opening) if opening and opening.bags else None)
 
 
@@ -169,6 +170,17 @@ def _open(opening: Opening) -> None:
             address.memory().forget("data", UPLOAD)
         _use(opening)
         address.request_now(data=UPLOAD)
+
+
+def _restore(opening: Opening | None) -> None:
+    """A saved analysis gives its settings once, unless a link or a reload brings its own."""
+    if not (opening and opening.analysis) or st.session_state.get("_restored") == opening.token:
+        return
+    st.session_state["_restored"] = opening.token
+    if address.recall(OnData).data == UPLOAD and not address.asked_for("file"):
+        from milviz.ui.classify.restoring import restore
+
+        restore(opening.analysis)
 
 
 def _follow_link() -> None:

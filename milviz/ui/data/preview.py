@@ -23,6 +23,7 @@ from milviz.ui.data import own_files
 from milviz.ui.data.health import notes_panel
 from milviz.ui.data.opening import Opening
 from milviz.ui.figures import show_figure
+from milviz.ui.navigation import open_page
 from milviz.ui.settings import UPLOAD
 from milviz.ui.state import data_if_any
 from milviz.ui.text import escape
@@ -87,6 +88,7 @@ class _Preview:
             for role, place in zip(_MAIN_ROLES, st.columns(len(_MAIN_ROLES)), strict=True):
                 with place:
                     self._role_picker(table, role)
+            self._event_pickers(table)
             st.dataframe(_first_rows(table, self.schema, self.question), hide_index=True)
             if opening.bags is not None and opening.bags.types:
                 st.caption("To change a column's type, open Columns.")
@@ -142,6 +144,8 @@ class _Preview:
         else:
             check = " Check the columns below." if self.opening.table else ""
             st.success(f"Loaded **{name}**: {size}.{check}", icon=":material/check:")
+            if self.opening.analysis and st.button("Predict new bags with it", type="primary"):
+                open_page("classify", view="predict")
         notes_panel(bags)
 
     def _failure(self) -> None:
@@ -209,6 +213,22 @@ class _Preview:
         titles |= {value: value} if value and value not in titles else {}
         hint = "Choose" if is_asked else "To be guessed"
         self._control(role, ROLES[role].capitalize(), titles, value, placeholder=hint)
+
+    def _event_pickers(self, table: Table) -> None:
+        """For a label that may be a time."""
+        bags, coding = self.opening.bags, self.schema.event_coding
+        if not (self.options.event or (bags is not None and bags.label_type == "number")):
+            return
+        _, column, values = st.columns([1, 1, 3])
+        with column:
+            self._role_picker(table, "event")
+        if coding:
+            events = [value for value, is_event in coding.items() if is_event]
+            with values:
+                titles = {value: value for value in coding}
+                self._control(
+                    "event_value", "Values that mean an event", titles, events, st.multiselect
+                )
 
     def _column_options(self, table: Table) -> None:
         titles = {name: name for name in (*table.names, *table.names_in_matrix)}
@@ -301,7 +321,9 @@ class _Preview:
 
 def _changed(key: str, option: str, is_pending: bool) -> None:
     value = st.session_state[key]
-    own_files.correct(option, value or None if option == "sheet" else value, pending=is_pending)
+    if option in ("sheet", "event_value"):
+        value = (",".join(value) if isinstance(value, list) else value) or None
+    own_files.correct(option, value, pending=is_pending)
 
 
 def _parts_of_names(table: Table, schema: Schema) -> dict[str, str]:

@@ -26,6 +26,7 @@ _FORMATS = """
 - **Pictures**: a zip with a folder for each class, or the pictures and a table of their labels.
 - **A file for each bag**, such as one .h5 a slide, with a table of labels: zipped, or all at once.
 - AnnData (.h5ad), Weka ARFF, C4.5, MATLAB, svmlight or .npz.
+- **An analysis** that Classify saved, as a .milviz file.
 """
 _KEPT = (
     f"An upload stays in the server's memory until {KEPT_HOURS} hours after you last use "

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from textwrap import dedent
 from typing import Any
@@ -11,6 +11,7 @@ import streamlit as st
 
 from milviz.arrays import Floats
 from milviz.bags import Bags
+from milviz.bags.sites import without_sites
 from milviz.dissimilarity import Distance, estimate_pairwise, pairwise
 from milviz.dissimilarity.agreement import cells_to_check, exact_agreement
 from milviz.dissimilarity.files import matrix_arrays, matrix_columns
@@ -23,6 +24,7 @@ from milviz.ui.cache import key_of
 from milviz.ui.export import download_arrays, download_file, show_python
 from milviz.ui.jobs import compute
 from milviz.ui.measure import DistanceChoice
+from milviz.ui.state import derived
 from milviz.ui.text import escape
 from milviz.ui.workload import agree_to
 
@@ -75,6 +77,18 @@ def compute_matrix(bags: Bags, exact: Distance, choice: DistanceChoice, slot: st
         estimate=lambda: estimate_pairwise(scaled, distance),
     )
     return Matrix(values, scaled, distance, choice, slot, bags)
+
+
+def matrix_within(matrix: Matrix, column: str) -> Matrix:
+    """The same measure, once the column is taken out of the bags."""
+    bags, distance = derived(partial(without_sites, matrix.bags, column)), matrix.distance
+    choice = replace(matrix.choice, standardize=False)
+    values = compute(
+        partial(_values, bags, distance, choice),
+        label=distance.title,
+        estimate=lambda: estimate_pairwise(bags, distance),
+    )
+    return Matrix(values, bags, distance, choice, matrix.slot, bags)
 
 
 def approximation_notice(matrix: Matrix) -> Callable[[], None]:

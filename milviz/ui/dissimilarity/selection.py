@@ -20,9 +20,9 @@ def selected_bags(bags: Bags) -> list[int]:
     return [position for position in range(len(bags)) if bits >> position & 1]
 
 
-def select_from_map(bags: Bags) -> None:
+def select_from_map(bags: Bags, key: str) -> None:
     """The map's callback. Its click holds the positions of all the points that were picked."""
-    picked = set(st.session_state[MAP]["clicked"].get("picked", ()))
+    picked = set(st.session_state[key]["clicked"].get("picked", ()))
     bits = sum(1 << position for position in range(len(bags)) if position in picked)
     address.request(selected=f"{bits:x}" if bits else None)
 

@@ -20,14 +20,18 @@ from milviz.plots.theme import with_caveat
 from milviz.ui import address
 from milviz.ui.cache import key_of, remember
 from milviz.ui.data import colouring
-from milviz.ui.dissimilarity.matrix import Matrix
+from milviz.ui.dissimilarity.matrix import Matrix, matrix_within
 from milviz.ui.dissimilarity.selection import MAP, select_from_map, selected_bags, selection_panel
-from milviz.ui.export import as_python, download_table
+from milviz.ui.export import download_table
 from milviz.ui.figures import show_figure
 from milviz.ui.jobs import compute
+from milviz.ui.sites import within_notice
 from milviz.ui.text import escape
 
-_MAP_HEIGHT, _HISTOGRAM_HEIGHT = 450, 260
+_MAP_HEIGHT, _HALF_HEIGHT, _HISTOGRAM_HEIGHT = 450, 330, 260
+_IMPORTS = """
+        from milviz.dissimilarity.geometry import classical_mds, geometry
+"""
 _CHECKS = (
     ("Asymmetry", "How much A to B differs from B to A: |D − Dᵀ| / |D + Dᵀ|."),
     ("Not zero to itself", "The share of bags that are not at zero from themselves."),
@@ -36,52 +40,103 @@ _CHECKS = (
 )
 
 
-def space_view(matrix: Matrix, bags: Bags, column: Variable | None) -> str:
+def space_view(matrix: Matrix, bags: Bags, column: Variable | None, within: str | None) -> str:
     """``bags`` are the matrix's before scaling. Returns the Python for what is drawn."""
+    selected = selected_bags(bags)
+    if within:
+        return _before_and_after(matrix, bags, column, within, selected)
     heading = st.empty()
     left, right = st.columns([6, 5], gap="medium")
-    selected = selected_bags(bags)
-    testing = partial(associations, matrix.values, bags, squared=matrix.squared)
     with left:
-        _map(matrix, bags, column, selected)
+        _map(matrix, bags, column, selected, MAP, _MAP_HEIGHT)
+        _explain_map(column)
     with right:
-        rows = compute(testing, label="Testing the columns")
+        rows = _tested(matrix, bags)
         heading.markdown(f"**{escape(association_sentence(rows))}**")
         if selected:
             selection_panel(bags, selected)
         else:
-            _shares(rows, bags, matrix.distance.caveat)
+            _shares(rows, bags, matrix.distance.caveat, "associations")
             _separation(matrix, column)
-    with st.expander("How far is this measure from an ordinary distance?"):
-        _geometry(matrix, matrix.squared)
-    if len(bags) > MOST_BAGS:
-        st.caption(f"The map has all bags. The numbers are for a seeded sample of {MOST_BAGS:,}.")
-    return f"""
-        from milviz.dissimilarity.geometry import classical_mds, geometry
+    _footnotes(matrix)
+    return _IMPORTS + _python(matrix, column, "")
 
-        plane = classical_mds(D, squared={matrix.squared})
-        figure = milviz.plots.bag_map_figure(plane, bags{colouring.keyword("colour_by", column)})
-        rows = {as_python(testing, D=matrix.values)}
-        print(*rows, geometry(D), sep="\\n")
+
+def _before_and_after(
+    matrix: Matrix, bags: Bags, column: Variable | None, within: str, selected: list[int]
+) -> str:
+    within_notice(bags, within)
+    halves = ("Before", matrix, None), ("After", matrix_within(matrix, within), within)
+    for (title, each, sites), place in zip(halves, st.columns(2, gap="medium"), strict=True):
+        suffix = "_after" if sites else ""
+        with place:
+            _map(each, bags, column, selected, MAP + suffix, _HALF_HEIGHT, title)
+            rows = _tested(each, bags, sites)
+            st.markdown(f"**{escape(association_sentence(rows))}**")
+            _shares(rows, bags, matrix.distance.caveat, f"associations{suffix}")
+    _explain_map(column)
+    if selected:
+        selection_panel(bags, selected)
+    _footnotes(matrix)
+    after = f"""
+        adjusted = milviz.bags.sites.without_sites(bags, {within!r})
+        D_after = milviz.pairwise(adjusted, {matrix.distance.keywords})"""
+    before = _IMPORTS + _python(matrix, column, "")
+    return before + after + _python(matrix, column, "_after", within)
+
+
+def _tested(matrix: Matrix, bags: Bags, within: str | None = None) -> list[Association]:
+    testing = partial(associations, matrix.values, bags, squared=matrix.squared, within=within)
+    return compute(testing, label="Testing the columns")
+
+
+def _python(matrix: Matrix, column: Variable | None, suffix: str, within: str | None = None) -> str:
+    given, colour = f"D{suffix}", colouring.keyword("colour_by", column)
+    squared, sites = f"squared={matrix.squared}", f", within={within!r}" * bool(within)
+    return f"""
+        plane = classical_mds({given}, {squared})
+        figure{suffix} = milviz.plots.bag_map_figure(plane, bags{colour})
+        rows{suffix} = milviz.associations({given}, bags, {squared}{sites})
+        print(*rows{suffix}, geometry({given}), sep="\\n")
     """
 
 
-def _map(matrix: Matrix, bags: Bags, column: Variable | None, selected: list[int]) -> None:
+def _footnotes(matrix: Matrix) -> None:
+    with st.expander("How far is this measure from an ordinary distance?"):
+        _geometry(matrix, matrix.squared)
+    if len(matrix.bags) > MOST_BAGS:
+        st.caption(f"The map has all bags. The numbers are for a seeded sample of {MOST_BAGS:,}.")
+
+
+def _map(
+    matrix: Matrix,
+    bags: Bags,
+    column: Variable | None,
+    selected: list[int],
+    key: str,
+    height: int,
+    title: str = "",
+) -> None:
     plane = compute(partial(classical_mds, matrix.values, squared=matrix.squared), label="Mapping")
     name = column.name if column else None
-    figure = bag_map_figure(plane, bags, colour_by=name, selected=selected, height=_MAP_HEIGHT)
+    figure = bag_map_figure(plane, bags, colour_by=name, selected=selected, height=height)
     # The zoom lasts for as long as the map does.
     zoom = {"uirevision": str(hash(key_of(matrix)))}
     figure.update_layout(dragmode="lasso", xaxis=zoom, yaxis=zoom)
+    if title:
+        figure.update_layout(title={"text": title, "y": 0.98, "yanchor": "top"}, margin_t=58)
     figure = with_caveat(figure, matrix.distance.caveat)
-    show_figure(figure, key=MAP, on_click=lambda x, y: select_from_map(bags))
+    show_figure(figure, key=key, on_click=lambda x, y: select_from_map(bags, key))
+
+
+def _explain_map(column: Variable | None) -> None:
     st.caption(
         f"Each point is a bag{colouring.colour_reading(column)} Close bags are alike. "
         "Click one, or draw around several, to list them."
     )
 
 
-def _shares(rows: list[Association], bags: Bags, caveat: str) -> None:
+def _shares(rows: list[Association], bags: Bags, caveat: str, key: str) -> None:
     tested = [row for row in rows if not row.untested]
 
     def colour_by_bar(x: float, y: float) -> None:
@@ -90,7 +145,7 @@ def _shares(rows: list[Association], bags: Bags, caveat: str) -> None:
     has_choice = len(bag_columns(bags)) > 1
     if tested:
         figure = with_caveat(associations_figure(rows), caveat)
-        show_figure(figure, key="associations", on_click=colour_by_bar if has_choice else None)
+        show_figure(figure, key=key, on_click=colour_by_bar if has_choice else None)
     reading = "Metadata, such as a site or an age, would get a bar each."
     if has_choice:
         reading = "Each column is tested alone, so shares can overlap. Click a bar to colour by it."
@@ -99,7 +154,7 @@ def _shares(rows: list[Association], bags: Bags, caveat: str) -> None:
         fields = ("name", "share", "chance", "p", "bags")
         download_table(
             f"All {len(tested)} columns as CSV",
-            "approximate_associations" if caveat else "associations",
+            f"approximate_{key}" if caveat else key,
             lambda: (
                 {field: [getattr(row, field) for row in tested] for field in fields}
                 | ({"note": [caveat] * len(tested)} if caveat else {})

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from milviz.bags.sites import without_sites
 from milviz.inspection.instances import thinned
 from milviz.inspection.overview import instance_map
 from milviz.plots.all_instances.maps import kinds_map_figure, scores_map_figure
@@ -12,9 +13,11 @@ from milviz.plots.data.instances import MOST_POINTS, instances_figure
 from milviz.ui import controls
 from milviz.ui.cache import remember
 from milviz.ui.data import colouring
+from milviz.ui.export import as_python
 from milviz.ui.figures import show_figure
 from milviz.ui.instances.sources import Sources
 from milviz.ui.jobs import compute
+from milviz.ui.state import derived
 
 KIND, SCORE, _COLUMN = "kind", "score", "column:"
 _HEIGHT = 420
@@ -34,7 +37,10 @@ def show_map(
     sources: Sources, by: str, chosen: int | None, on_click: Callable[[int], None], action: str
 ) -> str:
     """``on_click`` gets the clicked instance's row, and does the ``action``. Returns the Python."""
-    bags = sources.bags
+    bags, given, python = sources.bags, "bags", ""
+    if sources.within:
+        adjusting = partial(without_sites, bags, sources.within)
+        bags, given, python = derived(adjusting), "adjusted", f"adjusted = {as_python(adjusting)}\n"
     plane = compute(partial(instance_map, bags), label="Mapping")
     if by.startswith(_COLUMN):
         name = by.removeprefix(_COLUMN)
@@ -43,7 +49,7 @@ def show_map(
         figure = remember(instances_figure, bags, plane, colour_by=name, rows=rows, height=_HEIGHT)
         reading, call = (
             colouring.colour_reading(column),
-            f"instances_figure(bags, colour_by={name!r})",
+            f"instances_figure({given}, colour_by={name!r})",
         )
     elif by == SCORE and (scores := sources.scores):
         figure = remember(
@@ -51,16 +57,19 @@ def show_map(
         )
         reading, call = (
             ", coloured by its score.",
-            f"scores_map_figure(bags, scores, score_name={scores.name!r})",
+            f"scores_map_figure({given}, scores, score_name={scores.name!r})",
         )
     else:
         kinds = sources.kinds
         figure = kinds_map_figure(bags, kinds, plane, chosen=chosen, height=_HEIGHT)
-        reading, call = ", coloured by its kind.", f"kinds_map_figure(bags, kinds, chosen={chosen})"
+        reading, call = (
+            ", coloured by its kind.",
+            f"kinds_map_figure({given}, kinds, chosen={chosen})",
+        )
     # The zoom lasts for as long as the data does.
     figure.update_layout(uirevision=bags.fingerprint)
     show_figure(figure, key="atlas", on_click=lambda x, y: on_click(plane.nearest(x, y)))
     if bags.n_instances > MOST_POINTS:
         reading += f" The {bags.n_instances:,} are thinned where they crowd."
     st.caption(f"Each point is an instance{reading} Click one to {action}.")
-    return f"figure = milviz.plots.{call}"
+    return f"{python}figure = milviz.plots.{call}"

@@ -31,7 +31,7 @@ def kinds_view(sources: Sources) -> str:
         chosen = controls.choice("Look at", "kind", titles)
     reading = sources.scores.reading if by == SCORE and sources.scores else ""
     st.markdown(f"**{escape(kinds_sentence(kinds, bags))}** {reading}")
-    warn_of_columns(bags, "these kinds")
+    warn_of_columns(sources, "these kinds")
 
     def choose(row: int) -> None:
         address.request(kind=int(kinds.of_instance[row]))

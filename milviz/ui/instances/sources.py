@@ -9,19 +9,19 @@ import streamlit as st
 from milviz.arrays import Floats
 from milviz.bags import Bags
 from milviz.bags.grouping import grouping
-from milviz.bags.targets import Binary, target_of
+from milviz.bags.targets import Binary, Survival, target_of
 from milviz.classifiers.methods import COLUMN, METHODS
 from milviz.errors import DataError
 from milviz.evaluation.classification import evaluate
 from milviz.evaluation.cost import estimate_evaluation
 from milviz.evaluation.result import Evaluation
-from milviz.inspection.confounding import Influence, caution, influences
+from milviz.inspection.confounding import caution
 from milviz.inspection.instances import instance_table
 from milviz.inspection.kinds import InstanceKinds, instance_kinds, usual_kind_count
-from milviz.inspection.survey import Survey
 from milviz.ui import controls
 from milviz.ui.export import as_python, download_table, show_python
 from milviz.ui.jobs import compute
+from milviz.ui.sites import influential, within_notice
 from milviz.ui.text import escape
 
 _METHODS = ("attention", "kinds", "miles", "simple_mil")
@@ -45,6 +45,7 @@ class Sources:
     """Each part draws its controls, and is computed, when a view first asks for it."""
 
     bags: Bags
+    within: str | None
     python: list[str] = field(default_factory=list)
 
     @cached_property
@@ -54,7 +55,7 @@ class Sources:
             most = min(_MOST_KINDS, bags.n_instances)
             count = controls.number("Kinds", "kinds", 1, most, usual_kind_count(bags))
             seed = controls.seed()
-        call = partial(instance_kinds, bags, count, random_state=seed)
+        call = partial(instance_kinds, bags, count, random_state=seed, within=self.within)
         self.python.append(f"kinds = {as_python(call)}")
         return compute(call, label="Sorting the instances into kinds")
 
@@ -107,7 +108,7 @@ class Sources:
                 positive = None
         target = target_of(bags, None, positive)
         folds = max(2, min(_FOLDS, target.most_folds(grouping(bags).groups)))
-        call = partial(evaluate, bags, method, positive, repeats=1, folds=folds)
+        call = partial(evaluate, bags, method, positive, repeats=1, folds=folds, within=self.within)
         result = compute(
             call,
             label="Scoring the instances",
@@ -122,7 +123,8 @@ class Sources:
 
 def _reading(result: Evaluation) -> str:
     side = result.positive
-    meaning = "raises the prediction" if side is None else f"speaks for class {escape(side)}"
+    raised = "risk" if isinstance(result.target, Survival) else "prediction"
+    meaning = f"raises the {raised}" if side is None else f"speaks for class {escape(side)}"
     quality = f"{result.target.score_name} {result.target.text(result.score)}"
     text = f"A high score {meaning}. It comes from {result.title}, which had not seen the bag"
     if result.score <= result.chance_band[1]:
@@ -130,13 +132,11 @@ def _reading(result: Evaluation) -> str:
     return " ".join([f"{text}, and has {quality} on bags.", *map(escape, result.notes)])
 
 
-def _influences(bags: Bags) -> list[Influence]:
-    return influences(Survey(bags)) if bags.metadata else []
-
-
-def warn_of_columns(bags: Bags, what: str) -> None:
+def warn_of_columns(sources: Sources, what: str) -> None:
     """Health's warning of a site or the like, beside the result that it may have shaped."""
-    found = compute(partial(_influences, bags), label="Checking the other columns")
+    if sources.within:
+        within_notice(sources.bags, sources.within)
+    found = [each for each in influential(sources.bags) if each.name != sources.within]
     if words := caution(found, what):
         st.warning(f"{escape(words)}", icon=":material/warning:")
 

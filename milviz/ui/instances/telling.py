@@ -31,7 +31,7 @@ def telling_view(sources: Sources) -> str:
     with st.sidebar:
         lowest = controls.switch("Show the lowest instead", "lowest")
     st.markdown(scores.reading)
-    warn_of_columns(bags, "these scores")
+    warn_of_columns(sources, "these scores")
     left, right = st.columns([11, 10], gap="medium")
     with left:
         python = show_map(sources, by, None, lambda row: open_instance(bags, row), "open its bag")
@@ -50,8 +50,9 @@ def bag_view(sources: Sources) -> str:
         first = int(bags.bag_of_instance[most_telling(scores.values, 1).rows[0]])
         position = controls.bag_picker("Bag", "bag", bags, first)
     label = "" if bags.labels is None else f", with the label {escape(bags.labels[position])}"
+    label += " (censored)" * (bags.events is not None and not bags.events[position])
     st.markdown(f"**Bag {escape(bags.ids[position])}**{label}. {scores.reading}")
-    warn_of_columns(bags, "these scores")
+    warn_of_columns(sources, "these scores")
     own = bags.rows(position)
     top = most_telling(scores.values[own], _count(bags))
     if not len(top.rows):

@@ -1,0 +1,43 @@
+"""The analysis on the page, as a file and as a paragraph."""
+
+import io
+from functools import partial
+
+import streamlit as st
+
+from milviz.analysis.description import methods_paragraph
+from milviz.analysis.value import Analysis
+from milviz.runtime.storage import ANALYSIS_SUFFIX
+from milviz.ui.classify.added import choose_model, gain_over
+from milviz.ui.classify.running import call_lines, cross_validate, show_script
+from milviz.ui.classify.setup import Setup
+from milviz.ui.export import download_file
+from milviz.ui.state import current_caveat
+
+_FILE = f"analysis{ANALYSIS_SUFFIX}"
+
+
+def save_view(setup: Setup, methods: list[str]) -> None:
+    method, columns = choose_model(setup, methods)
+    analysis = Analysis(setup.bags, method, **setup.options, columns=tuple(columns))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download_file("Download the analysis", _FILE, partial(_contents, analysis))
+        st.markdown(
+            "**The file holds the training data**: features, labels, ids and metadata. Share it as "
+            "you would share them. Opened on the Data page, it is ready to predict new bags."
+        )
+    # The other views' results, which ``describe`` would compute again.
+    result = cross_validate(setup, [method])[method]
+    added = gain_over(setup, method, columns) if columns else None
+    paragraph = methods_paragraph(setup.bags, result, analysis.random_state, added)
+    caveat = f"{current_caveat()}. " if current_caveat() else ""
+    st.caption("A methods paragraph for a paper. Its top right corner has a button to copy it.")
+    st.code(caveat + paragraph, language=None, wrap_lines=True)
+    options = setup.options | {"columns": columns or None}
+    lines = call_lines("analysis = milviz.Analysis", ["bags", repr(method)], options)
+    show_script(setup, [*lines, "print(analysis.describe())", f"analysis.save({_FILE!r})"])
+
+
+def _contents(analysis: Analysis) -> bytes:
+    analysis.save(file := io.BytesIO())
+    return file.getvalue()

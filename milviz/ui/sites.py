@@ -1,0 +1,67 @@
+"""The column to work within, such as the site. The choice follows the user from page to page."""
+
+from functools import partial
+
+import streamlit as st
+
+from milviz.bags import Bags
+from milviz.bags.events import FORMER_EVENT, FORMER_LABEL
+from milviz.bags.sites import FEWEST_BAGS
+from milviz.inspection.columns import metadata_columns
+from milviz.inspection.confounding import Influence, influences
+from milviz.inspection.survey import Survey
+from milviz.runtime.wording import shortened
+from milviz.ui import address, controls, warmup
+from milviz.ui.jobs import compute
+from milviz.ui.text import escape
+
+
+def influential(bags: Bags) -> list[Influence]:
+    """The columns that Health warns of, the most harmful first."""
+    if not bags.metadata:
+        return []
+    warmup.wait(needed=True)
+    return compute(partial(_influences, bags), label="Checking the other columns")
+
+
+def _influences(bags: Bags) -> list[Influence]:
+    return influences(Survey(bags))
+
+
+def categories(bags: Bags) -> dict[str, int]:
+    """The metadata columns that divide the bags, with their numbers of values."""
+    columns = metadata_columns(bags).items()
+    counts = {n: len(each.levels) for n, each in columns if each.type in ("category", "ordered")}
+    return {name: count for name, count in counts.items() if count > 1}
+
+
+def within_picker(bags: Bags, *, suggest: bool = True) -> str | None:
+    """By default the worst confounder, unless taking it out would take the label with it."""
+    names = [name for name, count in categories(bags).items() if count * FEWEST_BAGS <= len(bags)]
+    if not names:
+        return None
+    found = influential(bags) if suggest else []
+    apart = (each.name for each in found if each.is_confounder and not each.is_inseparable)
+    # A former label is another outcome, and no nuisance.
+    default = next((n for n in apart if n in names and n not in (FORMER_LABEL, FORMER_EVENT)), "")
+    hint = (
+        "Takes the column out. The bags of each value, such as each site, get the same mean and "
+        "spread, without their labels, and are only compared with each other."
+    )
+    titles = {"": "Nothing: all bags together", **controls.name_titles(names)}
+    with st.sidebar:
+        return controls.choice("Work within", "within", titles, default, help=hint) or None
+
+
+def within_notice(bags: Bags, column: str) -> st.delta_generator.DeltaGenerator:
+    """Say that the column is taken out. Returns the row, which has room for another button."""
+    name, row = (
+        escape(shortened(column)),
+        st.container(horizontal=True, vertical_alignment="center"),
+    )
+    is_found = any(each.name == column and each.is_confounder for each in influential(bags))
+    why = "goes with both the label and the features, so it " * is_found
+    row.markdown(f":blue-badge[Within {name}] The column {why}is taken out.", width="content")
+    turn_off = partial(address.request, within="")
+    row.button("Turn that off", type="tertiary", icon=":material/close:", on_click=turn_off)
+    return row
