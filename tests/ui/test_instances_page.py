@@ -80,7 +80,9 @@ def test_odd_data_draws_or_says_why_not(name, view):
 
 @pytest.mark.parametrize("view", ["kinds", "telling", "bag"])
 def test_the_warning_of_a_confounder_stands_beside_the_result(view):
-    [warning] = open_page("instances", upload=two_sites(8, 2), view=view).warning
+    app = open_page("instances", upload=two_sites(8, 2), view=view)
+    assert not app.warning and "within='site'" in app.code[0].value
+    [warning] = next(each for each in app.button if "off" in each.label).click().run().warning
     assert "site goes with both the label and the features" in warning.value
 
 

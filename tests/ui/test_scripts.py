@@ -33,6 +33,13 @@ VIEWS = {
     "prototypes": ({**SMALL, **ENCODER}, ["animation", "before_after", "starts"]),
     "retrieve": ({**SMALL, **ENCODER, "k": 3}, ["search", "methods", "distances"]),
 }
+SURVIVAL = {"data": "survival", "n_bags": 45, "bag_size": 4, "within": "site", "without": '["2"]'}
+METHOD = {"methods": "summary_ridge", "repeats": 1, "folds": 2, "added": "age"}
+WITHIN = {
+    "dissimilarity": (SURVIVAL, ["space"]),
+    "instances": (SURVIVAL | {"scores": "kinds"}, ["kinds", "telling"]),
+    "classify": (SURVIVAL | METHOD, ["roc", "bag", "added"]),
+}
 
 
 def numbers(figure):
@@ -42,10 +49,15 @@ def numbers(figure):
 
 
 @pytest.mark.parametrize(
-    ("page", "view"), [(page, view) for page, (_, views) in VIEWS.items() for view in views]
+    ("page", "view", "link"),
+    [
+        (page, view, link)
+        for page, (link, views) in (*VIEWS.items(), *WITHIN.items())
+        for view in views
+    ],
 )
-def test_each_figure_of_the_script_is_on_the_page(page, view):
-    app = open_page(page, view=view, **VIEWS[page][0])
+def test_each_figure_of_the_script_is_on_the_page(page, view, link):
+    app = open_page(page, view=view, **link)
     assert_healthy(app)
     assert not [each.value for each in app.warning if "link" in each.value]
     made = {k: v for k, v in run_shown_python(app).items() if isinstance(v, go.Figure)}

@@ -36,6 +36,8 @@ def column_titles(columns: dict[str, Variable]) -> dict[str, str]:
 
 def spoken(column: Variable) -> str:
     """The column's name in a sentence of Markdown."""
+    if column.survival is not None:
+        return "observed risk, which is high for an early event and low for a long time without one"
     return "the label" if column.is_label else escape(column.name)
 
 

@@ -31,7 +31,7 @@ def selection_panel(bags: Bags, positions: list[int]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{counted(len(positions), 'bag')} selected**")
         st.button("Clear", key="clear_selection", on_click=lambda: address.request(selected=None))
-    columns = {name: each.values[positions] for name, each in bag_columns(bags).items()}
+    columns = {each.title: each.values[positions] for each in bag_columns(bags).values()}
     table = {"bag id": bags.ids[positions], **columns, "bag size": bags.sizes[positions]}
     shown = {
         name: abridged(values, 18) if is_text(values) else values for name, values in table.items()
