@@ -1,11 +1,13 @@
 """Each view's "Show the Python" runs, and draws the numbers that the page does."""
 
 import json
+import re
 
 import plotly.graph_objects as go
 import pytest
 
 from milviz.lessons.playground.challenges import CHALLENGES
+from milviz.ui.data import report
 from milviz.ui.text import escape
 from tests.ui.app import assert_healthy, figures, open_page, run_shown_python
 
@@ -88,3 +90,13 @@ def test_the_scripts_of_tables_give_the_pages_rows():
     )
     app = open_page("prototypes", view="nearest", **SMALL, **ENCODER)
     assert app.dataframe[0].value["Distance"].tolist() == list(run_shown_python(app)["distances"])
+
+
+def test_the_reports_script_gives_the_tables_of_the_download(monkeypatch):
+    def tables(html):
+        return re.findall(r"<table.*?</table>", html, re.DOTALL)
+
+    offered = []
+    monkeypatch.setattr(report, "download_file", lambda *details: offered.append(details[-1]()))
+    app = open_page("data", view="report", repeats=1, seed=4, measure="hausdorff", **SMALL)
+    assert tables(run_shown_python(app)["page"]) == tables(offered[0].decode()) != []
