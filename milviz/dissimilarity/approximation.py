@@ -119,7 +119,7 @@ class Approximation(Measure):
 
     def tile(self, left: Block, right: Block, metric: Metric, upper: bool) -> Floats:
         firm, loose = self._parts(left, right, upper)
-        return np.maximum(firm + self.weight * loose, _LEAST_KEPT * firm.clip(min=0))
+        return np.asarray(np.maximum(firm + self.weight * loose, _LEAST_KEPT * firm.clip(min=0)))
 
     def _parts(self, left: Block, right: Block, upper: bool) -> tuple[Floats, Floats]:
         """The part of each value that stands as it is, and the part that is calibrated."""

@@ -73,8 +73,8 @@ class Codebook:
 
         ``note`` gets the squared distances from the instances (rows) to the kinds' centres.
         """
-        totals, notes = [0.0] * len(Tally._fields), []
-        mean = None
+        totals: list[Floats] = [np.zeros(())] * len(Tally._fields)
+        notes, mean = [], None
         if self.centred and bags.sizes[position] > _PIECE:
             rows = bags.offsets[position] + sampled_rows(bags.sizes[position], _FITTED_INSTANCES)
             mean = self.components(self._as_compared(bags.take(rows))).mean(axis=0)
@@ -106,7 +106,8 @@ class Codebook:
             outside = (np.ones(size, piece.dtype) @ centred).astype(float) / components.unit
             outside -= components.axes @ (outside @ components.axes)
         squares = np.r_[np.einsum("ij,ij->j", precise, precise), lengths.sum(dtype=float)]
-        return Tally(np.bincount(kinds, minlength=shape[0]), sums, squares, outside), distances
+        counts = np.bincount(kinds, minlength=shape[0]).astype(float)
+        return Tally(counts, sums, squares, outside), distances
 
 
 def _fitting_rows(bags: Bags) -> Ints:

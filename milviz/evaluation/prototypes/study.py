@@ -198,7 +198,9 @@ def study_prototypes(
     use_labels = use_labels and has_classes(bags) and len(bags.view(database).classes) > 1
     trained, marks = database, Pairs.none()
     if pairs is not None or similar is not None:
-        marks = checked_pairs(bags, *([] if each is None else each for each in (pairs, similar)))
+        marks = checked_pairs(
+            bags, [] if pairs is None else pairs, [] if similar is None else similar
+        )
     if new_pairs(bags, marks, use_labels) < FEWEST_NEW_PAIRS:
         if not use_labels:
             encoder.set_params(max_iter=0)
