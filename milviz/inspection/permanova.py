@@ -107,7 +107,8 @@ def permanova(
     shuffled = (explained(pairs, values[each]) for each in units.shuffles(permutations, random))
     terms, signs = hat * pairs, units.signs(permutations, random)
     mirrored = ((each @ terms * each).sum(axis=1) + each @ by_size for each in signs)
-    p = max(p_values(terms.sum()[None], each)[0] for each in (shuffled, mirrored))
+    tests = (explained(pairs, values[None]), shuffled), (terms.sum()[None], mirrored)
+    p = max(p_values(*each)[0] for each in tests)
     return Association(column.name, share, float(p), chance, len(chosen))
 
 

@@ -49,7 +49,7 @@ for name, test in (("kinds", _a_kind_differs), ("associations", _label_shows)):
         Claim(
             f"{name} within sites: a planted signal",
             lambda c, s, test=test: test(c.draw(s, 2), "site"),  # type: ignore[misc]
-            *(0.8, 1, _SITES, 20, 1),
+            *(0.7, 1, _SITES, 20, 1),
         ),
         Claim(
             f"{name} of censored times: a finding on noise",
