@@ -28,10 +28,10 @@ from milviz.prediction.predicting import predict
 from milviz.prediction.result import Prediction
 from milviz.runtime import storage
 from milviz.runtime.checks import check_count, check_seed
+from milviz.runtime.storage import ANALYSIS_KIND, ANALYSIS_SUFFIX, ANALYSIS_VERSION
 from milviz.runtime.wording import listed
 from milviz.version import __version__
 
-FORMAT_KIND, FORMAT_VERSION = "analysis", 1
 _OF_FOLDS = ("repeats", "folds", "hold_out")
 
 
@@ -138,6 +138,11 @@ class Analysis:
         is_source = isinstance(new, str | os.PathLike) or hasattr(new, "iloc")
         bags = load(new, like=self.bags) if is_source else with_names(new, self.bags.feature_names)
         notes = list(self.notes)
+        of_file = self.bags.schema and self.bags.schema["roles"].get("label")
+        if bags.labels is not None and bags.label_name == of_file != self.bags.label_name:
+            # The training bags were relabelled, so the file's label is another outcome.
+            bags = bags.replace(labels=None)
+            notes.append(f"The new bags' label, {of_file}, is not the analysis's: it is no test.")
         for selection in self.bags.selections:
             if selection["instances"]:
                 bags = select(bags, instances=selection["instances"])
@@ -161,7 +166,7 @@ class Analysis:
         settings = {"method": self.method, "columns": self.columns, "version": self.version}
         text = json.dumps(settings | self.options, default=np.generic.item)
         contents = {"settings": text, **self.bags.contents()}
-        storage.write_arrays(path, FORMAT_KIND, FORMAT_VERSION, contents, storage.ANALYSIS_SUFFIX)
+        storage.write_arrays(path, ANALYSIS_KIND, ANALYSIS_VERSION, contents, ANALYSIS_SUFFIX)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Analysis:
@@ -173,7 +178,7 @@ class Analysis:
     def read(cls, file: IO[bytes], name: str) -> Analysis:
         """``load``, from an open file called ``name``."""
         arrays = storage.read_npz(file, name)
-        arrays = storage.without_marks(arrays, name, FORMAT_KIND, FORMAT_VERSION)
+        arrays = storage.without_marks(arrays, name, ANALYSIS_KIND, ANALYSIS_VERSION)
         with decoding(name, "a milviz analysis"):
             settings = json.loads(str(arrays.pop("settings")))
             return cls(Bags.of_contents(arrays), **settings)

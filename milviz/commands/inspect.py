@@ -12,6 +12,7 @@ from milviz.bags import Bags
 from milviz.bags.frame import overview
 from milviz.commands.loading import add_data_arguments, load_data
 from milviz.inspection.health import Finding, check_health
+from milviz.runtime.storage import ANALYSIS_SUFFIX
 from milviz.runtime.wording import counted, listed, printable
 
 _WIDTH = 96
@@ -24,6 +25,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     bags = load_data(arguments, show_notes=False)
+    if arguments.data.lower().endswith(ANALYSIS_SUFFIX):
+        # The methods take a while to import, and other data needs none of them.
+        from milviz.commands.modelling import analysis_note, saved_analysis
+
+        note = analysis_note(saved_analysis(arguments.data), arguments.data)
+        bags = bags.replace(notes=(*bags.notes, note))
     findings = check_health(bags)
     if arguments.json:
         print(json.dumps(_as_json(bags, findings), indent=2))

@@ -7,6 +7,7 @@ from dataclasses import fields
 from typing import Any
 
 from milviz.bags import Bags
+from milviz.bags.selection import select
 from milviz.bags.types import TYPES
 from milviz.datasets.loading import read
 from milviz.io.options import LABEL_ORDERS, MISSING, PATCH_SIZE, PATCHES, Options
@@ -31,7 +32,9 @@ _LISTS = {
 
 def add_data_arguments(parser: argparse.ArgumentParser, name: str = "DATA") -> None:
     """Add the positional DATA, and the flags that say how to read it."""
-    parser.add_argument("data", metavar=name, help="a file, a folder, or a name such as musk1")
+    parser.add_argument(
+        "data", metavar=name, help="a file, a folder, a saved analysis, or a name such as musk1"
+    )
     reading = parser.add_argument_group(
         "reading the data",
         'Columns are guessed. Give one by name or by number from 1, or as "" if there is none.',
@@ -114,6 +117,18 @@ def add_data_arguments(parser: argparse.ArgumentParser, name: str = "DATA") -> N
     reading.add_argument(
         "--data-dir", metavar="FOLDER", help="where the files of fox, tiger and news_* are"
     )
+    selecting = parser.add_argument_group(
+        "selecting bags and instances",
+        "VALUES is a list such as I,II or a range such as 50..70, 50.. or ..0.5. All repeat.",
+    )
+    for flag, unit in (("--where", "bags"), ("--instances", "instances")):
+        hint = f"keep the {unit} that have one of these values"
+        selecting.add_argument(
+            flag, metavar="COLUMN=VALUES", type=_condition, action="append", default=[], help=hint
+        )
+    for flag, hint in (("--only", "keep just these"), ("--without", "leave out these")):
+        hint += " bags or groups"
+        selecting.add_argument(flag, metavar="ID", nargs="+", action="extend", help=hint)
 
 
 def pair(text: str) -> tuple[str, str]:
@@ -121,6 +136,12 @@ def pair(text: str) -> tuple[str, str]:
     if not name or not value:
         raise argparse.ArgumentTypeError(f"{text} needs a column, an equals sign and a value")
     return name, value
+
+
+def _condition(text: str) -> tuple[str, Any]:
+    name, values = pair(text)
+    low, is_range, high = values.partition("..")
+    return name, (low or None, high or None) if is_range else values.split(",")
 
 
 def _function(name: str) -> Any:
@@ -134,10 +155,19 @@ def _function(name: str) -> Any:
 
 def load_data(arguments: argparse.Namespace, *, show_notes: bool = True) -> Bags:
     """Read the data that the flags describe, and print how it was read on standard error."""
-    bags = read(arguments.data, options_of(arguments), arguments.data_dir)
+    bags = selected(read(arguments.data, options_of(arguments), arguments.data_dir), arguments)
     if show_notes:
         print_notes(bags)
     return bags
+
+
+def selected(bags: Bags, arguments: argparse.Namespace) -> Bags:
+    # One after another, so that two conditions on one column both hold.
+    for name, condition in arguments.where:
+        bags = select(bags, {name: condition})
+    for name, condition in arguments.instances:
+        bags = select(bags, instances={name: condition})
+    return select(bags, ids=arguments.only, without=arguments.without or ())
 
 
 def options_of(arguments: argparse.Namespace) -> Options:

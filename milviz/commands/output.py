@@ -21,9 +21,9 @@ PAGES = (".html", ".htm")
 """No reader opens these in a folder, so a report beside the data can be written again."""
 
 
-def check_output(arguments: argparse.Namespace, *suffixes: str) -> None:
+def check_output(arguments: argparse.Namespace, *suffixes: str, flag: str = "output") -> None:
     """Refuse an ``--output`` that cannot be written, or that would replace some of the data."""
-    if (path := arguments.output) is None:
+    if (path := getattr(arguments, flag)) is None:
         return
     if path.suffix.lower() not in suffixes:
         raise DataError(f"{path} must end in {' or '.join(suffixes)}.")

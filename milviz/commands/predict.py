@@ -11,16 +11,15 @@ import numpy as np
 from milviz.arrays import AnyArray
 from milviz.bags import Bags
 from milviz.commands.computing import terminal_progress
-from milviz.commands.loading import add_data_arguments, options_of, pair, print_notes
-from milviz.commands.modelling import METHOD_NAMES, add_model_arguments
+from milviz.commands.loading import add_data_arguments, options_of, pair, print_notes, selected
+from milviz.commands.modelling import METHOD_NAMES, add_model_arguments, analysis_of
 from milviz.commands.output import check_output, write_table
 from milviz.datasets.loading import open_source
 from milviz.errors import DataError
 from milviz.io.options import Options
 from milviz.io.reading import new_parts, options_like, to_bags
 from milviz.io.tables.labelling import NoSuchBags
-from milviz.prediction.fitting import fit
-from milviz.prediction.predicting import distance_of, predict, sized_for_prediction
+from milviz.prediction.predicting import distance_of, sized_for_prediction
 from milviz.prediction.result import Prediction
 
 
@@ -41,14 +40,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="a column of KNOWN, and what NEW calls it; repeatable",
     )
-    parser.add_argument(
-        "--method", "-m", default="auto", metavar="NAME", help=f"default: auto. {METHOD_NAMES}"
-    )
+    parser.add_argument("--method", "-m", metavar="NAME", help=f"default: auto. {METHOD_NAMES}")
     add_model_arguments(parser)
     parser.add_argument(
         "--standardize",
         action=argparse.BooleanOptionalAction,
-        default=True,
         help="scale the features by the known bags' mean and spread (default: on)",
     )
     parser.add_argument(
@@ -60,27 +56,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     check_output(arguments, ".csv")
     known, parts = _known_and_new(arguments)
-    shared = {"metric": arguments.metric, "n_jobs": arguments.jobs}
-    model = fit(
-        known,
-        arguments.method,
-        arguments.positive,
-        arguments.seed,
-        task=arguments.task,
-        standardize=arguments.standardize,
-        n_representatives=arguments.representatives,
-        progress=terminal_progress("training"),
-        **shared,
-    )
+    analysis = analysis_of(known, arguments)
+    model = analysis.fit(n_jobs=arguments.jobs, progress=terminal_progress("training"))
     # One for all the parts, as they share a table.
-    own = distance_of(model, metric=arguments.metric)
+    own = distance_of(model, metric=analysis.metric)
     distance = sized_for_prediction(own, known, max(parts, key=len))
-    for note in (*model.notes_, f"The nearest known bags are by {distance.title}."):
-        print(f"note: {note}", file=sys.stderr)
+    options = {"measure": distance, "n_jobs": arguments.jobs}
     predictions = [
-        predict(model, known, part, distance, progress=terminal_progress("predicting"), **shared)
+        analysis.predict(part, **options, progress=terminal_progress("predicting"))
         for part in parts
     ]
+    notes = dict.fromkeys(note for each in predictions for note in each.notes)
+    for note in (*notes, f"The nearest known bags are by {distance.title}."):
+        print(f"note: {note}", file=sys.stderr)
     write_table(_joined(predictions).items(), arguments.output)
     for prediction in predictions:
         print(prediction.summary(), file=sys.stdout if arguments.output else sys.stderr)
@@ -93,6 +81,7 @@ def _known_and_new(arguments: argparse.Namespace) -> tuple[Bags, list[Bags]]:
     opened = open_source(arguments.data, options, arguments.data_dir)
     is_table = not isinstance(opened, Bags)
     known = to_bags(opened, replace(options, labelled=True) if is_table else options)
+    known = selected(known, arguments)
     print_notes(known)
     chosen = options_like(known, Options(match=dict(arguments.matches), features=options.features))
     if arguments.new is not None:

@@ -69,12 +69,16 @@ class RiskGroups(Tabular):
     def p_text(self) -> str:
         return "log-rank p < 0.001" if self.p < 0.001 else f"log-rank p = {self.p:.2g}"
 
-    def _headline(self) -> str:
+    @property
+    def sentence(self) -> str:
         counts = (
             f"{name}: {self.events[members].sum():,} events among {members.sum():,}"
             for name, members in self.sides.items()
         )
         return f"{'. '.join(counts)}; {self.p_text}."
+
+    def _headline(self) -> str:
+        return self.sentence
 
     def _table(self) -> dict[str, AnyArray]:
         risks = np.where(self.is_high, "high", "low")

@@ -7,6 +7,8 @@ import numpy as np
 
 from milviz.arrays import Floats, Ints
 from milviz.bags import Bags
+from milviz.bags.events import FORMER_EVENT, FORMER_LABEL
+from milviz.bags.sites import FEWEST_BAGS
 from milviz.decomposition.projection import sampled_bags
 from milviz.inspection.columns import Variable, metadata_columns
 from milviz.inspection.permanova import ALL_ALIKE, Association, permanova
@@ -115,6 +117,23 @@ def influences(survey: Survey) -> list[Influence]:
                 found.append(Influence(name, summary, effect, harmful, is_inseparable))
                 break
     return sorted(found, key=lambda each: (-each.harm, -each.of_features.excess))
+
+
+def possible_sites(bags: Bags) -> list[str]:
+    """The metadata columns that divide the bags into parts large enough to work within."""
+    return [
+        name
+        for name, each in metadata_columns(bags).items()
+        if each.type in ("category", "ordered") and 1 < len(each.levels) <= len(bags) / FEWEST_BAGS
+    ]
+
+
+def usual_within(bags: Bags, found: Sequence[Influence]) -> str:
+    """The worst confounder, unless taking it out would take the label with it. Or ""."""
+    # A former label is another outcome, and no nuisance.
+    names = set(possible_sites(bags)) - {FORMER_LABEL, FORMER_EVENT}
+    apart = (each.name for each in found if each.is_confounder and not each.is_inseparable)
+    return next((name for name in apart if name in names), "")
 
 
 def caution(found: Sequence[Influence], what: str) -> str:

@@ -46,6 +46,7 @@ def section_costs(request: Request) -> dict[str, Estimate]:
         "Dissimilarity": fixed + tests + estimate_pairwise(bags, request.measure, request.n_jobs),
         "Classification": fixed,
         "Prototypes": fixed,
+        "Methods": Estimate(0),
     }
     if len(bags.classes) > 1:
         methods, task = report_methods(request), request.target.task

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
+from milviz.analysis.value import Analysis
 from milviz.bags import BagsLike, as_bags
 from milviz.bags.labels import positive_class
 from milviz.dissimilarity import resolve_measure
 from milviz.errors import DataError
 from milviz.plots.theme import TOOLBAR_SCRIPT, with_caveat
 from milviz.report.cost import section_costs
-from milviz.report.sections import SECTIONS, Part, Request, paragraph
+from milviz.report.sections import SECTIONS, SECTIONS_OF_AN_ANALYSIS, Part, Request, paragraph
 from milviz.runtime.parallel import Progress, part_of
 from milviz.version import __version__
 
@@ -25,12 +26,13 @@ if TYPE_CHECKING:
 
 
 def report_html(
-    bags: BagsLike,
+    bags: BagsLike | Analysis,
     measure: str = "mean_min",
     positive: Any = None,
     repeats: int = 5,
     random_state: int = 0,
     *,
+    within: str | None = None,
     caveat: str = "",
     n_jobs: int | None = None,
     client: Client | None = None,
@@ -42,7 +44,9 @@ def report_html(
 
     Parameters
     ----------
-    bags : Bags or list of 2-D arrays
+    bags : Bags, list of 2-D arrays or Analysis
+        The report of an analysis opens on its own result, gain and methods paragraph, and has no
+        prototypes. Its settings take the place of ``positive`` to ``within``.
     measure : str
         The measure of the heatmap, the map and the classifiers. For large bags, name an
         approximation, such as "approximate_mean_min".
@@ -52,6 +56,8 @@ def report_html(
         Of the cross-validation.
     random_state : int
         The seed of the folds, shuffles and prototypes.
+    within : str, optional
+        A column to take out of the classifiers. By default the worst confounder, and "" for none.
     caveat : str
         Words that stand in the heading and on every figure.
     n_jobs, client, progress : optional
@@ -67,15 +73,22 @@ def report_html(
     >>> "<h2>Health</h2>" in report_html([[[0.0], [1.0]], [[2.0], [4.0]]])
     True
     """
+    analysis = None
+    if isinstance(bags, Analysis):
+        analysis, bags = bags, bags.bags
+        positive, repeats, random_state = analysis.positive, analysis.repeats, analysis.random_state
     bags = as_bags(bags)
     resolve_measure(measure)
     if bags.labels is not None and positive is not None:
         positive = positive_class(bags.labels, positive)
-    request = Request(bags, measure, positive, repeats, random_state, n_jobs, client)
+    request = Request(
+        bags, measure, positive, repeats, random_state, n_jobs, client, within, analysis
+    )
+    sections = SECTIONS if analysis is None else SECTIONS_OF_AN_ANALYSIS
     body, done = [], 0.0
     costs = section_costs(request)
-    total = sum(cost.seconds for cost in costs.values())
-    for title, section in SECTIONS.items():
+    total = sum(costs[title].seconds for title in sections)
+    for title, section in sections.items():
         start, done = done, done + costs[title].seconds / total
         if share := part_of(progress, start, min(done, 1)):
             share(0)

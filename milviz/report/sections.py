@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any
 import plotly.graph_objects as go
 
 from milviz import plots
+from milviz.analysis.value import Analysis
 from milviz.bags import Bags
 from milviz.bags.grouping import grouping
 from milviz.bags.metadata import LABEL
 from milviz.bags.scaling import standardize
-from milviz.bags.targets import Target, target_of
+from milviz.bags.targets import Survival, Target, target_of
 from milviz.decomposition.projection import MOST_BAGS
 from milviz.dissimilarity import Distance, pairwise
 from milviz.dissimilarity.geometry import BagMap, classical_mds
@@ -25,9 +26,10 @@ from milviz.evaluation.classification import compare
 from milviz.evaluation.plan import baselines, on_measure, quick_plan, testable_target
 from milviz.evaluation.prototypes import study_prototypes, trace_study
 from milviz.evaluation.prototypes.study import usual_prototype_count
+from milviz.evaluation.risk_groups import risk_groups
 from milviz.evaluation.verdict import concept_or_distribution
 from milviz.inspection.associations import association_sentence, associations, untested_sentence
-from milviz.inspection.confounding import Influence, caution, influences
+from milviz.inspection.confounding import Influence, caution, influences, usual_within
 from milviz.inspection.health import check_health
 from milviz.inspection.overview import overview
 from milviz.inspection.permanova import Association
@@ -37,6 +39,7 @@ from milviz.plots.theme import with_caveat
 from milviz.report import ranking
 from milviz.retrieval import PrototypeEncoder
 from milviz.runtime.parallel import Progress, part_of
+from milviz.runtime.wording import counted
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -58,6 +61,8 @@ class Request:
     seed: int
     n_jobs: int | None
     client: Client | None
+    within: str | None = None
+    analysis: Analysis | None = None
 
     @cached_property
     def target(self) -> Target:
@@ -66,6 +71,21 @@ class Request:
     @cached_property
     def influences(self) -> list[Influence]:
         return influences(Survey(self.bags))
+
+    @cached_property
+    def options(self) -> dict[str, Any]:
+        """The keywords of ``compare``."""
+        if self.analysis is not None:
+            return self.analysis.options
+        within = usual_within(self.bags, self.influences) if self.within is None else self.within
+        return {
+            "positive": self.positive,
+            "repeats": self.repeats,
+            "folds": report_folds(self),
+            "random_state": self.seed,
+            "task": self.target.task,
+            "within": within or None,
+        }
 
 
 def report_methods(request: Request) -> list[str]:
@@ -88,9 +108,9 @@ def paragraph(text: object) -> str:
     return f"<p>{escape(str(text))}</p>"
 
 
-def _warning(request: Request, what: str, more: str = "") -> list[Part]:
+def _warning(found: list[Influence], what: str, more: str = "") -> list[Part]:
     """Health's warning of a site or the like, beside the result that it may have shaped."""
-    words = caution(request.influences, what)
+    words = caution(found, what)
     return [f'<p class="warning">{escape(f"{words} {more}".strip())}</p>'] if words else []
 
 
@@ -102,12 +122,16 @@ def _data(request: Request, progress: Progress | None) -> list[Part]:
     )
     if bags.label_type == "number":
         classes = f"a numeric label from {bags.classes[0]:.4g} to {bags.classes[-1]:.4g}"
+    if bags.events is not None:
+        classes = f"times with {counted(int(bags.events.sum()), 'event')}"
     summary = (
         f"{facts.bags:,} bags, {facts.instances:,} instances, {facts.features:,} features, "
         f"{classes}."
     )
     if bags.label_name:
         summary += f" The label is the column {bags.label_name}."
+    if bags.events is not None:
+        summary += " Figures show each bag's observed risk: its event, less the events expected."
     figures = plots.instances_figure(bags), plots.bag_sizes_figure(bags)
     return [paragraph(summary), *map(paragraph, bags.notes), figures]
 
@@ -167,25 +191,32 @@ def _what_shapes_it(rows: list[Association], plane: BagMap, bags: Bags, caveat: 
 
 
 def _classification(request: Request, progress: Progress | None) -> list[Part]:
-    bags, task = request.bags, request.target.task
-    columns = baselines(task, [each.name for each in request.influences[:_MOST_CONFOUNDERS]])
-    results = compare(
-        bags,
-        list(dict.fromkeys([*report_methods(request), *columns])),
-        request.positive,
-        request.repeats,
-        report_folds(request),
-        request.seed,
-        task=task,
-        n_jobs=request.n_jobs,
-        client=request.client,
-        progress=progress,
-    )
-    order, verdict = ranking.ranked(results.values()), concept_or_distribution(results.values())
-    best = next(each for each in order if each.family != "baseline")
+    bags, analysis, options = request.bags, request.analysis, request.options
+    task = target_of(bags, options["task"], options["positive"]).task
+    # A column that is held or taken out can no longer help a method.
+    handled = options["within"], options.get("hold_out")
+    left = [each for each in request.influences if each.name not in handled]
+    methods = baselines(task, [each.name for each in left[:_MOST_CONFOUNDERS]])
+    run_on: dict[str, Any] = {"n_jobs": request.n_jobs, "client": request.client}
+    if analysis is None:
+        methods = list(dict.fromkeys([*report_methods(request), *methods]))
+        order = ranking.ranked(
+            compare(bags, methods, **options, **run_on, progress=progress).values()
+        )
+        best = next(each for each in order if each.family != "baseline")
+    else:
+        best = analysis.evaluate(**run_on, progress=progress)
+        order = ranking.ranked(
+            (compare(bags, methods, **options, **run_on) | {best.method: best}).values()
+        )
+    verdict = concept_or_distribution(order)
     opening = [best.target.describe(), ranking.protocol_text(best)]
     if request.positive is None and ranking.is_alphabetical(best):
         opening.insert(1, "Only alphabetical order chose that class.")
+    if any(each.is_confounder and each.name == best.within for each in request.influences):
+        opening.append(
+            f"{best.within} goes with both the label and the features, so it is taken out."
+        )
     if bags.label_name:
         opening.insert(0, f"The methods predict the column {bags.label_name}.")
     sentences = [
@@ -195,7 +226,7 @@ def _classification(request: Request, progress: Progress | None) -> list[Part]:
     ]
     parts: list[Part] = [
         *map(paragraph, sentences),
-        *_warning(request, "these scores", "Compare them with the baselines in the table."),
+        *_warning(left, "these scores", "Compare them with the baselines in the table."),
         _table(ranking.ranking_table(order)),
     ]
     views = VIEWS[task]
@@ -203,7 +234,22 @@ def _classification(request: Request, progress: Progress | None) -> list[Part]:
         parts.append((views.figures[0](order, height=480),))
     else:
         parts.append(tuple(draw(best) for draw in views.figures))
-    return [*parts, *([paragraph(ranking.curve_text(best))] if len(best.classes) else [])]
+    if len(best.classes):
+        parts.append(paragraph(ranking.curve_text(best)))
+    if isinstance(best.target, Survival):
+        parts.append(paragraph(f"By the median risk of {best.title}. {risk_groups(best).sentence}"))
+    if analysis is not None and analysis.columns:
+        added = analysis.added_value(**run_on)
+        parts += [
+            "<h3>What the bags add</h3>",
+            paragraph(added.sentence),
+            (plots.added_value_figure(added),),
+        ]
+    return parts
+
+
+def _methods(request: Request, progress: Progress | None) -> list[Part]:
+    return [] if request.analysis is None else [paragraph(request.analysis.describe())]
 
 
 def _table(columns: dict[str, list[str]]) -> str:
@@ -225,7 +271,7 @@ def _prototypes(request: Request, progress: Progress | None) -> list[Part]:
         "class get similar features. A fifth of the bags is held out as queries."
     )
     figure = plots.animation_figure(trace, height=540)
-    return [paragraph(reading), *_warning(request, "these prototypes"), (figure,)]
+    return [paragraph(reading), *_warning(request.influences, "these prototypes"), (figure,)]
 
 
 SECTIONS: dict[str, Callable[[Request, Progress | None], list[Part]]] = {
@@ -234,4 +280,9 @@ SECTIONS: dict[str, Callable[[Request, Progress | None], list[Part]]] = {
     "Dissimilarity": _dissimilarity,
     "Classification": _classification,
     "Prototypes": _prototypes,
+}
+SECTIONS_OF_AN_ANALYSIS = {
+    "Classification": _classification,
+    "Methods": _methods,
+    **{title: SECTIONS[title] for title in ("The data", "Health", "Dissimilarity")},
 }

@@ -20,7 +20,7 @@ from milviz.runtime.limits import check_decoded
 
 KIND_KEY = "milviz_kind"
 VERSION_KEY = "format_version"
-ANALYSIS_SUFFIX = ".milviz"
+ANALYSIS_KIND, ANALYSIS_VERSION, ANALYSIS_SUFFIX = "analysis", 1, ".milviz"
 
 
 @contextmanager

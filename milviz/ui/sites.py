@@ -5,10 +5,8 @@ from functools import partial
 import streamlit as st
 
 from milviz.bags import Bags
-from milviz.bags.events import FORMER_EVENT, FORMER_LABEL
-from milviz.bags.sites import FEWEST_BAGS
 from milviz.inspection.columns import metadata_columns
-from milviz.inspection.confounding import Influence, influences
+from milviz.inspection.confounding import Influence, influences, possible_sites, usual_within
 from milviz.inspection.survey import Survey
 from milviz.runtime.wording import shortened
 from milviz.ui import address, controls, warmup
@@ -36,14 +34,9 @@ def categories(bags: Bags) -> dict[str, int]:
 
 
 def within_picker(bags: Bags, *, suggest: bool = True) -> str | None:
-    """By default the worst confounder, unless taking it out would take the label with it."""
-    names = [name for name, count in categories(bags).items() if count * FEWEST_BAGS <= len(bags)]
-    if not names:
+    if not (names := possible_sites(bags)):
         return None
-    found = influential(bags) if suggest else []
-    apart = (each.name for each in found if each.is_confounder and not each.is_inseparable)
-    # A former label is another outcome, and no nuisance.
-    default = next((n for n in apart if n in names and n not in (FORMER_LABEL, FORMER_EVENT)), "")
+    default = usual_within(bags, influential(bags)) if suggest else ""
     hint = (
         "Takes the column out. The bags of each value, such as each site, get the same mean and "
         "spread, without their labels, and are only compared with each other."

@@ -79,3 +79,12 @@ def test_what_cannot_be_kept_or_opened_is_refused(tmp_path):
     CHOSEN.save(tmp_path / "bags.npz")
     with pytest.raises(DataError, match="does not hold milviz analysis"):
         Analysis.load(tmp_path / "bags.npz")
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_relabelled_analysis_is_not_tested_on_the_files_own_label():
+    known, new = (milviz.datasets.make_survival(random_state=seed).to_frame() for seed in (0, 1))
+    analysis = milviz.Analysis(milviz.relabel(milviz.load(known), "age"), "summary_ridge")
+    prediction = analysis.predict(new)
+    assert prediction.test is None
+    assert "is not the analysis's" in prediction.notes[-1]

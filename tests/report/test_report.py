@@ -54,7 +54,9 @@ def test_a_numeric_label_and_the_associations_with_steady_progress():
 
 def test_a_confounder_is_warned_of_beside_the_scores_and_shown_as_a_baseline():
     bags = two_sites(8, 3).replace(label_name="diagnosis")
-    section = report_html(bags, repeats=1).split("<h2>Classification</h2>")[1].split("<h2>")[0]
+    section = (
+        report_html(bags, within="", repeats=1).split("<h2>Classification</h2>")[1].split("<h2>")[0]
+    )
     alone = milviz.evaluate(bags, "column:site", repeats=1)
     assert '<p class="warning">The column site goes with both' in section
     assert f"<td>{alone.title}</td><td>{alone.score_text}</td>" in section

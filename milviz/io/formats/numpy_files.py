@@ -1,4 +1,4 @@
-"""NumPy's .npz and .npy files, among them those that ``Bags.save`` writes."""
+"""NumPy's .npz and .npy files, among them those that ``Bags`` and ``Analysis`` save."""
 
 import io
 
@@ -8,12 +8,22 @@ from milviz.io.formats.variables import table_from_variables
 from milviz.io.options import Options
 from milviz.io.tables.column import Column
 from milviz.io.tables.table import Table
-from milviz.runtime.storage import KIND_KEY, read_npy, read_npz, without_marks
+from milviz.runtime.storage import (
+    ANALYSIS_KIND,
+    ANALYSIS_VERSION,
+    KIND_KEY,
+    read_npy,
+    read_npz,
+    without_marks,
+)
 
 
 def read_archive(content: bytes, name: str, options: Options) -> Table | Bags:
     arrays = read_npz(io.BytesIO(content), name, options.value_bytes)
     with decoding(name, "an .npz file of bags"):
+        if str(arrays.get(KIND_KEY)) == ANALYSIS_KIND:
+            del arrays["settings"]
+            return Bags.of_contents(without_marks(arrays, name, ANALYSIS_KIND, ANALYSIS_VERSION))
         if KIND_KEY in arrays:
             return Bags.of_contents(without_marks(arrays, name, FORMAT_KIND, FORMAT_VERSION))
         return table_from_variables(arrays, name, options)
