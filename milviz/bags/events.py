@@ -24,6 +24,7 @@ _LASTING = "alive|living|survived|censored|censorship"
 _TWO_WAYS = "cens|censor|censoring|cnsr|vital"
 _EVENT = re.compile(f"{_ENDED}|{_LASTING}|{_TWO_WAYS}|status|fustat|observed|e|{_ENDPOINTS}")
 _FILLER = re.compile("survival|surv|overall|patient|is|has|indicator|flag")
+_VAGUE, _PLAIN = ("label", "target", "outcome", "y"), re.compile("event|cens", re.IGNORECASE)
 _UNKNOWN = re.compile("|na|n a|unknown|not (reported|available|applicable)")
 _YES = {"1": True, "true": True, "yes": True, "y": True}
 _YES |= {"0": False, "false": False, "no": False, "n": False}
@@ -42,13 +43,21 @@ def names_a_time(name: str) -> bool:
     return any(map(_TIME.fullmatch, words)) and {"age", "date", "smoking", "pack"}.isdisjoint(words)
 
 
+def names_an_event(name: str) -> bool:
+    return any(map(_EVENT.fullmatch, words_of(name)))
+
+
 def event_column(time: str, columns: Mapping[str, Sequence[str]]) -> str:
     """Which of some columns, given with their distinct values, goes with the times. Or ""."""
     own = FORMER_EVENT if time == FORMER_LABEL else f"{time} event"
-    if own in columns or not names_a_time(time):
-        return own if own in columns else ""
+    if own in columns:
+        return own
     # The likeliest shares a word with the time, as os_event does with os_months.
     ranks = {name: _rank(name, values, time) for name, values in columns.items()}
+    if not names_a_time(time):
+        # A label that is called just that may be a time too, but only the user knows.
+        is_vague = time.casefold() in _VAGUE
+        ranks = {name: 1 for name in ranks if is_vague and ranks[name] > 1 and _PLAIN.search(name)}
     if not (best := max(ranks.values(), default=0)):
         return ""
     found = [name for name in ranks if ranks[name] == best]
@@ -66,7 +75,7 @@ def _rank(name: str, values: Sequence[str], time: str) -> int:
     words, of_time, values = set(words_of(name)), set(words_of(time)), _known(values)
     if not 0 < len(values) <= _MOST_VALUES:
         return 0
-    if not any(map(_EVENT.fullmatch, words)):
+    if not names_an_event(name):
         return int(all(_by_word(each) is not None for each in values))
     rest = [w for w in words - of_time if not (_EVENT.fullmatch(w) or _FILLER.fullmatch(w))]
     # Of several endpoints, a bare "dead" is the event of overall survival alone.

@@ -70,7 +70,8 @@ def described(opened: Table, options: Options) -> tuple[Table, Schema]:
     chosen = {key: getattr(options, key, None) for key in (*_BINDING, *_DIALECT)}
     chosen |= {key: value for key, value in table.chosen.items() if value is not None}
     chosen |= {"embedding": next(iter(table.embeddings), None)}
-    chosen |= {"features": options.features and getattr(options.features, "__name__", "function")}
+    if options.features is not None:
+        chosen["features"] = getattr(options.features, "__name__", "function")
     binding = {key: chosen[key] for key in _BINDING if chosen[key] is not None}
     if has_text:
         binding["text"] = opened.names[opened.find(options.text or 0)]

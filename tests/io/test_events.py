@@ -74,6 +74,13 @@ def test_what_is_in_doubt_is_asked_and_each_answer_settles_it(read, columns, ans
     assert read(table(**columns), **answers["All times are exact"]).events is None
 
 
+def test_a_label_with_no_telling_name_is_asked_about_and_times_are_offered_as_the_label():
+    with pytest.raises(Question, match="times in target may be censored"):
+        milviz.load(table("target", censored=coded(0, 1)))
+    with pytest.raises(Question, match="Candidates: os_months and os_event"):
+        milviz.load(table(os_event=coded(1, 0)))
+
+
 def test_a_bag_whose_event_is_unknown_has_no_label():
     frame = table(status=["Not Reported", *coded("Dead", "Alive")[1:]])
     with pytest.raises(milviz.DataError, match="no event, in bag s0"):
@@ -100,13 +107,13 @@ def test_a_label_table_beside_a_folder_gives_events(tmp_path):
     assert set(bags.ids[bags.events]) == set(labels.slide[labels.censorship == 0])
 
 
-def test_cells_of_words_in_images_of_patients_open_as_survival():
-    frame = table("survival_days", survival_status=coded(1, 0)).rename(columns={"slide": "patient"})
-    frame = pd.concat([frame.assign(image_id=frame.patient + end) for end in "ab"])
-    frame = frame.assign(cd8=np.where(frame.f1 > 0, "CD8+", "CD8-")).drop(columns=["f1", "f2"])
-    bags = milviz.load(frame, bag="image_id", label="survival_days", keep=["cd8"])
-    assert any("16 events among 24 bags (8 among 12 groups)" in note for note in bags.notes)
-    assert milviz.evaluate(bags, "summary_ridge", repeats=1, folds=2).task == "survival"
+def test_the_lung_cohort_opens_as_survival(samples):
+    kinds = [f"phenotype_{marker}" for marker in ("ck", "cd8", "cd14", "cd19", "cd4")]
+    path = samples / "cells" / "lung_df_small.csv.gz"
+    bags = milviz.load(path, bag="patientImage_id", label="survival_days", keep=kinds)
+    assert any("164 events among 247 bags (33 among 50 groups)" in note for note in bags.notes)
+    result = milviz.evaluate(bags, "summary_ridge", repeats=1)
+    assert (result.task, milviz.risk_groups(result).events.sum()) == ("survival", 33)
 
 
 def test_what_rebuilds_bags_keeps_events_and_selections():

@@ -252,7 +252,7 @@ class _Assembly:
             classes = classes_of(column)
             if (classes.codes[self.rows] < 0).any() or not len(classes.values):
                 described = {**self.schema.metadata, column.name: "some labels"}
-                self.schema = replace(self.schema, metadata=described)  # type: ignore[arg-type]
+                self.schema = replace(self.schema, metadata=described)
             else:
                 self.per_row["instance_labels"] = spread(classes.values, classes.codes)
         if "x" in roles:

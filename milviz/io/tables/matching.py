@@ -168,6 +168,8 @@ def narrowed(table: Table, schema: Schema, event_value: str | None) -> tuple[Tab
     ]
     if absent := [name for name in dict.fromkeys(wanted) if not has(name)]:
         note = f"{table.name} has no {listed(absent, 20)}, which no feature needs."
+        if schema.roles.get("event") in absent:
+            note += " Times cannot be read without their events, so the bags are unlabelled."
         table = replace(table, notes=[*table.notes, note])
     if not (in_columns := table.matrix is None):
         feature_order(table.name, schema.matrix, table.names_in_matrix, {}, by_position=False)
@@ -208,7 +210,7 @@ def _matches(table: Table, schema: Schema, options: Options) -> dict[str, str]:
     given |= dict(zip(schema.bag, bag_keys(table, options), strict=False))
     given |= {schema.options.get("text"): options.text}
     for name, key in given.items():
-        if name in schema.columns and key not in (None, ""):
+        if name and name in schema.columns and key not in (None, ""):
             matches[name] = table.names[table.find(key)]
     if strays := options.match.keys() - {*schema.columns, *schema.matrix}:
         raise DataError(f"The first file has no column {listed(sorted(strays))} to match.")

@@ -5,7 +5,14 @@ A guess must survive the data. Where two readings remain, a ``Question`` is rais
 
 from collections.abc import Sequence
 
-from milviz.bags.events import Coding, EventDoubt, event_coding, event_column, names_a_time
+from milviz.bags.events import (
+    Coding,
+    EventDoubt,
+    event_coding,
+    event_column,
+    names_a_time,
+    names_an_event,
+)
 from milviz.errors import DataError
 from milviz.io.options import ROLES, ColumnKey, Options, Question, ask
 from milviz.io.schema import Origin, Schema
@@ -19,7 +26,7 @@ from milviz.io.tables.screening import inner_features, is_spoilt_feature, number
 from milviz.io.tables.table import Table
 from milviz.runtime.wording import listed
 
-_BAGS_TO_BE_SURE = 10
+_BAGS_TO_BE_SURE, _CLASSES = 10, 10
 # A bag may be its own group, and a bag's label the highest of its instances'.
 _MAY_SHARE = ({"bag", "group"}, {"label", "instance_label"})
 
@@ -46,8 +53,7 @@ class Roles:
             column = None if position is None else table.columns[position]
             # The column that names a folder's files does so even if the user made it the group.
             is_shared = role == "bag" and column is self.columns.get("group")
-            if role == "event" and options.label is not None:
-                # It went with the format's own label.
+            if role == "event" and not self._has_the_formats_label():
                 continue
             if role not in self.origins and (column is None or is_shared or column in self.unused):
                 self.settle(role, column, "format")
@@ -130,6 +136,10 @@ class Roles:
         question.schema = self.schema
         return question
 
+    def _has_the_formats_label(self) -> bool:
+        at = self.table.declared.get("label")
+        return at is not None and self.columns.get("label") is self.table.columns[at]
+
     def _called(self, keys: Sequence[ColumnKey]) -> set[Column]:
         in_matrix = set(self.table.names_in_matrix) if keys else set()
         return {self.table.columns[self.table.find(key)] for key in keys if key not in in_matrix}
@@ -186,7 +196,7 @@ class Roles:
     def _guess_label(self) -> None:
         bag, free = self.columns["bag"], self.free
         if "event" in self.columns:
-            times = [c for c in free if names_a_time(c.name) and self._could_be_times(c)]
+            times = self._times()
             if len(times) != 1:
                 raise self._question("label", times, "Which column has the times to the event?")
             return self.settle("label", times[0], "name")
@@ -209,21 +219,27 @@ class Roles:
         if "instance_label" in self.columns:
             return self.settle("label", self.columns["instance_label"], "name")
         if any(not names.names_a_covariate(column.name) for column in found):
-            raise self._question(
-                "label",
-                found,
-            )
+            times = self._times() if any(names_an_event(each.name) for each in found) else []
+            raise self._question("label", list(dict.fromkeys([*times, *found])))
         return None
+
+    def _times(self) -> list[Column]:
+        return [c for c in self.free if names_a_time(c.name) and self._could_be_times(c)]
 
     def _could_be_times(self, column: Column) -> bool:
         is_number = holds_numbers(column) and column.declared in (None, "number")
-        is_varied = is_number and len(column.distinct) > 2
+        # With few values and no telling name, the numbers are classes.
+        is_varied = is_number and len(column.distinct) > (
+            2 if names_a_time(column.name) else _CLASSES
+        )
         return is_varied and patterns.is_steady(column, self.columns["bag"])
 
     def _find_event(self) -> None:
         label, bag = self.columns.get("label"), self.columns["bag"]
         if "event" not in self.origins and label and self._could_be_times(label):
-            pool = {c.name: c for c in (*self.free, *self.set_aside) if patterns.is_steady(c, bag)}
+            others = (c for c in (*self.unused, *self.set_aside) if c not in self.inner)
+            likely = (c for c in others if names_an_event(c.name) or c.kind == "text")
+            pool = {c.name: c for c in likely if c.use != "spare" and patterns.is_steady(c, bag)}
             values = {name: classes_of(each).texts for name, each in pool.items()}
             if found := event_column(label.name, values):
                 self.settle("event", pool[found], "name")

@@ -105,7 +105,7 @@ def bag_descriptions(features: Sequence[Column], bag: Column) -> list[Column]:
     def are_steady(values: Floats) -> Bools:
         steps = _steps_within_bags(values, bag)
         is_flat = len(values) == len(bag) and ~(np.fmin.reduce(values) < np.fmax.reduce(values))
-        return np.asarray((abs(steps) > 0).sum(axis=0) <= 2 * MOST_ODD_CELLS) & ~np.array(is_flat)
+        return np.asarray(((abs(steps) > 0).sum(axis=0) <= 2 * MOST_ODD_CELLS) & ~np.array(is_flat))
 
     if len(bag) - len(bag.distinct) < min(len(bag.distinct) / 2, _ROWS_TO_BE_SURE):
         return []
@@ -155,7 +155,7 @@ def counters(features: Sequence[Column], bag: Column) -> list[Column]:
 def _steps_within_bags(values: Floats, bag: Column) -> Floats:
     """From each of a table's first rows to the next row of the same bag."""
     order = np.argsort(bag.codes[: len(values)], kind="stable")
-    return np.diff(values[order], axis=0)[np.diff(bag.codes[order]) == 0]
+    return np.asarray(np.diff(values[order], axis=0)[np.diff(bag.codes[order]) == 0])
 
 
 def _sifted(features: Sequence[Column], test: Callable[[Floats], Bools]) -> list[Column]:
@@ -167,6 +167,6 @@ def _sifted(features: Sequence[Column], test: Callable[[Floats], Bools]) -> list
             block = features[start : start + width]
             with np.errstate(all="ignore"):
                 verdicts = test(np.array([each.numbers_in(slice(height)) for each in block]).T)
-            passed += [block[at] for at in np.flatnonzero(verdicts)]
+            passed += [block[at] for at in np.flatnonzero(verdicts).tolist()]
         features = passed
     return list(features)
