@@ -35,7 +35,7 @@ def click(page, role, name):
 
 
 def add(page, key, option):
-    page.locator(f".st-key-{key}").get_by_role("combobox").fill(option)
+    page.locator(f".st-key-{key}").get_by_role("combobox").click()
     page.get_by_role("option", name=option, exact=True).click()
     page.keyboard.press("Escape")
     settle(page)
@@ -54,6 +54,7 @@ def test_from_a_warning_to_a_saved_analysis_that_predicts_in_another_process(pag
     page.goto("/data")
     settle(page)
     page.locator("input[type=file]").set_input_files(known)
+    click(page, "button", "os_months")
     expect(page.get_by_text(f"Read {events} events among 150 bags")).to_be_visible()
     settle(page)
 
@@ -62,7 +63,7 @@ def test_from_a_warning_to_a_saved_analysis_that_predicts_in_another_process(pag
     click(page, "button", "Leave out slide149")
     left = page.get_by_text("149 of 150 bags and 1,490 of 1,491 instances are left")
     expect(left).to_be_visible()
-    bags = milviz.select(milviz.load(known), without=["slide149"])
+    bags = milviz.select(milviz.load(known, label="os_months"), without=["slide149"])
 
     click(page, "link", "Classify")
     expect(page.get_by_text("so it is taken out")).to_be_visible()
