@@ -126,7 +126,10 @@ def _consequence(survey: Survey, found: Influence) -> str:
             "Otherwise these bags can hardly tell its effect from the label's."
         )
     elif not metadata_columns(survey.bags)[found.name].numeric:
-        remedy += " Then hold it out, so that each test is on a value that training has not seen."
+        remedy = (
+            "On the Classify page, work within it, or hold it out so that each test is on a value "
+            "that training has not seen."
+        )
     return f"A method can raise its score just by recognising {name}. {remedy}"
 
 

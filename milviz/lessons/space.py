@@ -37,7 +37,7 @@ def run(features: int = 30, seed: int = 0, progress: Progress | None = None) -> 
         {"on_distances": on_distances, "in_space": in_space, "misled": misled},
         "classify",
         {"data": "spread", "n_features": features, "data_seed": seed, "methods": ";".join(_METHODS)}
-        | {"repeats": _REPEATS, "folds": _FOLDS, "metric": None, "standardize": None},
+        | {"repeats": _REPEATS, "folds": _FOLDS},
     )
 
 

@@ -103,7 +103,7 @@ class Playground(OnMeasure):
 
 
 @dataclass(frozen=True)
-class Data(OnMeasure, OnBag, OnColumn, OnClass):
+class Data(OnMeasure, OnBag, OnColumn, OnClass, OnSites):
     view: str = setting("overview", looks=True)
     highlight: int = setting(-1, per="data", looks=True)
     features: str | None = setting(per="data", looks=True)
@@ -167,6 +167,7 @@ class Classify(OnDistance, OnClass, OnSites):
     opened: int | None = setting(per="data", looks=True)
     map: bool = setting(True, looks=True)
     new: int = setting(0, per="data", looks=True)
+    report: bool = setting(False, looks=True)
     added: str | None = setting(per="data label", looks=True)
 
 

@@ -26,11 +26,10 @@ def _influences(bags: Bags) -> list[Influence]:
     return influences(Survey(bags))
 
 
-def categories(bags: Bags) -> dict[str, int]:
-    """The metadata columns that divide the bags, with their numbers of values."""
+def categories(bags: Bags) -> list[str]:
+    """The metadata columns that divide the bags."""
     columns = metadata_columns(bags).items()
-    counts = {n: len(each.levels) for n, each in columns if each.type in ("category", "ordered")}
-    return {name: count for name, count in counts.items() if count > 1}
+    return [n for n, c in columns if c.type in ("category", "ordered") and len(c.levels) > 1]
 
 
 def within_picker(bags: Bags, *, suggest: bool = True) -> str | None:
@@ -48,10 +47,8 @@ def within_picker(bags: Bags, *, suggest: bool = True) -> str | None:
 
 def within_notice(bags: Bags, column: str) -> st.delta_generator.DeltaGenerator:
     """Say that the column is taken out. Returns the row, which has room for another button."""
-    name, row = (
-        escape(shortened(column)),
-        st.container(horizontal=True, vertical_alignment="center"),
-    )
+    name = escape(shortened(column))
+    row = st.container(horizontal=True, vertical_alignment="center")
     is_found = any(each.name == column and each.is_confounder for each in influential(bags))
     why = "goes with both the label and the features, so it " * is_found
     row.markdown(f":blue-badge[Within {name}] The column {why}is taken out.", width="content")

@@ -44,6 +44,7 @@ def test_from_a_folder_with_a_site_effect_to_predictions_for_new_bags(page):
     expect(chart(page, "bag_map").locator(".legendtext")).to_have_text(["Leeds", "Oslo", "Pune"])
 
     page.get_by_role("link", name="Classify", exact=True).click()
+    expect(chart(page, "roc").locator(".gtitle")).to_contain_text("within site")
     page.get_by_role("button", name="Hold out site").click()
     expect(chart(page, "roc").locator(".gtitle")).to_contain_text("site held out")
     settle(page)
@@ -64,4 +65,4 @@ def test_from_a_folder_with_a_site_effect_to_predictions_for_new_bags(page):
     saved = pd.read_csv(download.value.path())
     assert saved["bag"].tolist() == [f"new{number}" for number in NEW.ids]
     assert saved["predicted"].tolist() == milviz.fit(KNOWN, "miles").predict(NEW).tolist()
-    assert saved["most telling instances"].str.startswith("#").all()
+    assert saved["most telling instances"].str.startswith("row ").all()

@@ -7,6 +7,7 @@ import zipfile
 
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import milviz
@@ -48,6 +49,7 @@ def download(page, button, path):
     return path
 
 
+@pytest.mark.filterwarnings("ignore::milviz.datasets.loading.DataNote")
 def test_from_a_warning_to_a_saved_analysis_that_predicts_in_another_process(page, tmp_path):
     known, new = tmp_path / "slide.zip", tmp_path / "new.zip"
     events, _ = write_cohort(known, 0, 150), write_cohort(new, 1, 30)
@@ -65,9 +67,9 @@ def test_from_a_warning_to_a_saved_analysis_that_predicts_in_another_process(pag
     expect(left).to_be_visible()
     bags = milviz.select(milviz.load(known, label="os_months"), without=["slide149"])
 
-    click(page, "link", "Classify")
+    quick = "methods=summary_ridge&repeats=1&folds=5"
+    page.goto(page.url.replace("/data?", "/classify?").replace("view=health", quick))
     expect(page.get_by_text("so it is taken out")).to_be_visible()
-    page.goto(f"{page.url}&methods=summary_ridge&repeats=1&folds=5")
     expect(left).to_be_visible()
     result = milviz.evaluate(bags, "summary_ridge", **OPTIONS)
     assert result.interval[0] > 0.5

@@ -61,6 +61,8 @@ def test_the_paragraph_is_that_of_the_saved_file(tmp_path, monkeypatch):
     run_shown_python(app)
     assert app.code[0].value == milviz.Analysis.load("analysis.milviz").describe()
     assert "holds the training data" in said(app)
+    assert_healthy(app.toggle("report").set_value(True).run())
+    assert "Download the report" in app.get("download_button")[1].label
 
 
 @pytest.mark.parametrize("method", ["min,min,max,max,min+knnd", "hausdorff+ridge", "kinds"])
@@ -84,6 +86,9 @@ def test_a_censored_bag_is_said_to_be():
     app = open_page("classify", view="bag", opened=position, **SURVIVAL, **QUICK)
     assert_healthy(app)
     assert f"was censored at {bags.labels[position]:.4g}" in said(app)
+    result = run_shown_python(app)["result"]
+    worst = int(app.selectbox("opened").options[0].split()[0])
+    assert result.mean_scores[worst] * result.target.y[worst] < 0
     events = bags.events.sum()
     assert open_page("data", **SURVIVAL).metric[1].value == f"{events} + {60 - events}"
 

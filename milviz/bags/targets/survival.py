@@ -65,6 +65,10 @@ class Survival(Concordance):
             residuals[bags] -= (np.bincount(place, self.events[bags]) / at_risk).cumsum()[place]
         return residuals
 
+    def margins(self, scores: Floats) -> Floats:
+        """The worst mistakes are a low risk before an early event, and a high one before none."""
+        return np.asarray(scores * self.y)
+
     def most_folds(self, groups: AnyArray | None) -> int:
         # Every fold needs an event, and a second bag to compare it with.
         units = splits.left_out_together(len(self.labels), groups)

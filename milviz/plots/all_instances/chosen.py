@@ -90,7 +90,7 @@ def thumbnails_figure(
         height=height,
         images=images,
         showlegend=is_gallery and bags.labels is not None,
-        legend=legend_of(styles, "From a bag of"),
+        legend=legend_of(styles, _legend_title(bags)),
         xaxis={"visible": False, "range": [-0.5, across - 0.5], "fixedrange": True},
         yaxis={"visible": False, "range": [y.max() + 0.6, -0.4], "fixedrange": True},
         margin={"l": 0, "r": 0, "t": 36 * is_gallery, "b": 0},
@@ -156,10 +156,14 @@ def instance_bars_figure(
         height=height,
         barmode="overlay",
         showlegend=bags.labels is not None,
-        legend=legend_of(styles, "From a bag of"),
+        legend=legend_of(styles, _legend_title(bags)),
         yaxis={
             "tickvals": places,
             "ticktext": list(map(" · ".join, ticks)),
             "autorange": "reversed",
         },
     )
+
+
+def _legend_title(bags: Bags) -> str:
+    return "From a bag of" if bags.events is None else "Its bag's observed risk"

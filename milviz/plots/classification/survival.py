@@ -73,20 +73,20 @@ def survival_figure(result: Evaluation, *, height: int = 440) -> go.Figure:
             },
         ]
     table = min(0.3, 2 * _ROW / max(height - 120, 1))
-    inside = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "showarrow": False}
-    above_table = {**inside, "x": 0, "y": table, "yanchor": "bottom", "font": {"size": 12}}
+    title = {**heading(result, of_method=True), "y": 0.98, "yanchor": "top"}
+    above_table = {"xref": "paper", "yref": "paper", "x": 0, "y": table, "yanchor": "bottom"}
     return new_figure(
         traces,
         x="Time",
         y="Without an event",
         height=height,
-        title={**heading(result, of_method=True), "y": 0.98, "yanchor": "top"},
+        title=title | {"text": f"{title['text']} · {groups.p_text}"},
         margin={"t": 58},
         legend=LEGEND_ABOVE,
         xaxis={"anchor": "y2", "tickvals": ticks, "range": [-0.04 * last, 1.04 * last]},
-        yaxis={"domain": [table + 0.1, 1], "range": [0, 1.02], "tickformat": ".0%"},
+        yaxis={"domain": [table + 0.12, 1], "range": [0, 1.02], "tickformat": ".0%", "dtick": 0.25},
         yaxis2={"domain": [0, table], "range": [1.5, -0.5], "showgrid": False, "fixedrange": True},
-        annotations=[{**inside, "text": groups.p_text}, {**above_table, "text": "Number at risk"}],
+        annotations=[{**above_table, "text": "Number at risk", "showarrow": False}],
     )
 
 

@@ -139,7 +139,8 @@ def _show(draw: Draw, result: Evaluation, curve: str) -> None:
     elif draw is observed_figure:
         show_figure(draw(result, height=_LOWER), key="observed", on_click=open_bag)
     else:
-        show_figure(remember(draw, result, height=_LOWER), key=curve)
+        height = _HEIGHT if draw is survival_figure else _LOWER
+        show_figure(remember(draw, result, height=height), key=curve)
 
 
 def _headline(result: Evaluation) -> str:

@@ -91,7 +91,8 @@ def _outcome(result: Evaluation, threshold: float, position: int) -> str:
     score, scores = result.mean_scores[position], result.scores[:, position]
     if isinstance(result.target, Survival):
         end = "had its event" if result.target.events[position] else "was censored"
-        text = f"Bag {name} {end} at {label:.4g}. Its risk, where 0 is usual, is **{score:.2g}**"
+        risk = result.target.text(score)
+        text = f"Bag {name} {end} at {label:.4g}. Its risk, where 0 is usual, is **{risk}**"
     elif not len(result.classes):
         text = f"Bag {name} has the label {label:.4g}, and is predicted at **{score:.4g}**"
     else:

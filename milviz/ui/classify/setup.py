@@ -133,7 +133,7 @@ def _positive(bags: Bags, labels: AnyArray) -> Any:
 
 
 def _hold_out(bags: Bags) -> str | None:
-    if not (names := list(categories(bags))):
+    if not (names := categories(bags)):
         return None
     hint = (
         "Each value of the column, such as each site, is tested by a model that has seen only the "

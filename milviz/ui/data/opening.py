@@ -167,8 +167,6 @@ class Opening:
 
     def call(self, *more: str) -> str:
         """``code``, with more keywords."""
-        if self.analysis is not None:
-            return f"milviz.Analysis.load({self.name!r}).bags"
         is_single = self.bags is not None and self.bags.dtype == "float32"
         options = replace(self.options, dtype="float32") if is_single else self.options
         keywords = [

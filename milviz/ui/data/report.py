@@ -1,5 +1,6 @@
 """Make the offline report for the current data."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,15 +9,18 @@ import streamlit as st
 from milviz.bags import Bags
 from milviz.report import report_html
 from milviz.report.cost import estimate_report
+from milviz.runtime.estimate import Estimate
 from milviz.runtime.wording import MEGABYTE
 from milviz.ui import address, controls
 from milviz.ui.export import as_python, download_file
 from milviz.ui.jobs import compute
 from milviz.ui.measure import measure_picker
+from milviz.ui.sites import within_picker
 from milviz.ui.state import current_caveat
 
 
 def report_panel(bags: Bags) -> str:
+    within = within_picker(bags) or ""
     with st.sidebar:
         distance = measure_picker().sized_for(bags)
         positive = _positive(bags)
@@ -32,10 +36,13 @@ def report_panel(bags: Bags) -> str:
         st.caption(
             "The exact matrix would be slow, so the report has an approximation and says so."
         )
-    call = partial(
-        report_html, bags, distance.name, positive, repeats, seed, caveat=current_caveat()
-    )
-    estimate = partial(estimate_report, bags, distance.name, repeats)
+    call = partial(report_html, bags, distance.name, positive, repeats, seed, within=within)
+    return offer_report(call, partial(estimate_report, bags, distance.name, repeats))
+
+
+def offer_report(call: partial[str], estimate: Callable[[], Estimate]) -> str:
+    """Make it, and return the Python that does."""
+    call = partial(call, caveat=current_caveat())
     page = compute(call, label="Making the report", estimate=estimate)
     download_file(
         f"Download the report ({len(page) / MEGABYTE:.0f} MB)", "report.html", page.encode
