@@ -39,12 +39,12 @@ CLAIMS = [
         *(0, 0.1, _FOLLOWED, 100, 4),
     )
 ]
-for name, test in (("kinds", _a_kind_differs), ("associations", _label_shows)):
+for name, test, draws in (("kinds", _a_kind_differs, 60), ("associations", _label_shows, 400)):
     CLAIMS += [
         Claim(
             f"{name} within sites: a finding on noise",
             lambda c, s, test=test: test(c.draw(s), "site"),  # type: ignore[misc]
-            *(0, 0.07, _SITES, 100, 2),
+            *(0, 0.07, _SITES, draws, 2),
         ),
         Claim(
             f"{name} within sites: a planted signal",
