@@ -9,6 +9,7 @@ from milviz.bags import Bags
 from milviz.bags.events import EventDoubt
 from milviz.bags.relabelling import relabel
 from milviz.bags.types import level_text
+from milviz.errors import DataError
 from milviz.inspection.columns import metadata_columns
 from milviz.runtime.wording import counted
 from milviz.ui import address, controls
@@ -43,6 +44,13 @@ def relabelled(dataset: Dataset) -> Dataset:
         for title, answer in doubt.answers.items():
             row.button(escape(title), on_click=address.request, kwargs=answer)
         raise Halt from None
+    except DataError as error:
+        if not (event or value):
+            raise
+        address.announce(str(error))
+        address.request_now(event_value=None)
+        address.request_now(event=None)
+        st.rerun()
     found = next((name for name in outcomes if name not in made.metadata), "")
     with st.sidebar:
         if outcomes:

@@ -1,11 +1,14 @@
 """From a finding to a saved analysis: the filter, sites, added value and censored times."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import milviz
 from milviz.ui.text import escape
 from tests.ui.app import assert_healthy, choose, open_page, run_shown_python
+from tests.ui.test_own_files import drop
+from tests.ui.test_shell import go_to
 
 QUICK = {"methods": "summary_ridge", "repeats": 1, "folds": 3}
 SURVIVAL = {"data": "survival", "n_bags": 60, "bag_size": 5}
@@ -102,3 +105,40 @@ def test_a_column_of_times_as_the_label_asks_how_its_events_are_coded():
     assert app.metric[1].value == f"{bags.events.sum()} + {(~bags.events).sum()}"
     app.selectbox("event_value").select("1").run()
     assert app.metric[1].value == f"{(~bags.events).sum()} + {bags.events.sum()}"
+
+
+def test_an_event_column_that_does_not_suit_the_label_is_dropped_with_a_notice():
+    columns = {"change": np.linspace(-1, 1, 12), "dead": np.arange(12) % 2}
+    bags = milviz.Bags(np.random.default_rng(0).random((12, 3, 2)), metadata=columns)
+    app = open_page("data", upload=bags, label="change", event="dead")
+    assert_healthy(app)
+    assert app.warning and app.selectbox("event").value == ""
+
+
+def as_csv(bags, *columns):
+    of_bags = {"patient": bags.ids, "months": bags.labels, "dead": bags.events * 1, **bags.metadata}
+    table = {name: of_bags[name][bags.bag_of_instance] for name in ("patient", *columns)}
+    return pd.DataFrame(table | dict(zip("uv", bags.instances.T, strict=True))).to_csv(index=False)
+
+
+def test_a_files_events_can_be_read_the_other_way():
+    bags = milviz.datasets.make_survival(60, 5, random_state=0)
+    app = drop(open_page("data"), {"known.csv": as_csv(bags, "months", "dead")})
+    app.selectbox("read_label").select("months").run()
+    assert f"Read {bags.events.sum()} events" in app.info[0].value
+    app.multiselect("read_event_value").set_value(["0"]).run()
+    assert f"Read {(~bags.events).sum()} events" in app.info[0].value
+
+
+def test_new_bags_need_their_site_and_lose_the_filtered_instances():
+    known, new = (milviz.datasets.make_survival(n, 9, random_state=n) for n in (60, 15))
+    app = drop(open_page("data"), {"known.csv": as_csv(known, "months", "dead", "site")})
+    app.selectbox("read_label").select("months").run()
+    link = {"within": "site", "instances_u": '{"from":0,"to":null}', "methods": "summary_ridge"}
+    go_to(app, "classify", view="predict", **link)
+    assert "no column site" in said(drop(app, {"new.csv": as_csv(new)}))
+    drop(app, {"new.csv": as_csv(new, "site")})
+    known, new = (milviz.select(each, instances={"x": (0, None)}) for each in (known, new))
+    expected = milviz.predict(milviz.fit(known, "summary_ridge", within="site"), known, new)
+    shown = app.dataframe[0].value.set_index("Bag")["Risk"]
+    assert shown[new.ids].tolist() == pytest.approx(expected.scores)

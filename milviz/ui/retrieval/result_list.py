@@ -49,8 +49,8 @@ def _row(bags: Bags, position: int, rank: str, name: str, hit: bool | None, shar
     bar = f"background: linear-gradient(to right, {dark} {share:.1%}, {light} 0)"
     whole, detail = str(bags.ids[position]), ""
     if bags.labels is not None:
-        label = bags.labels[position].item()
         brief = label_name(bags, position, 19)
+        label = bags.labels[position].item() if bags.events is None else brief
         whole, detail = f"{whole} · {label}", f"<small>{brief}</small>"
     if bags.thumbnails is not None:
         picture = f'<img src="{bag_strip(bags, position)}" alt="Its instances">'

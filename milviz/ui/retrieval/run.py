@@ -98,6 +98,8 @@ def nearest_view(setup: Setup, study: Study) -> None:
     rows, distances = nearest_real_instances(study)
     owners = bags.bag_of_instance[rows]
     details = {"Class": (bags.labels, owners), "Name": (bags.instance_names, rows)}
+    if bags.events is not None:
+        details = {"Time": details.pop("Class"), "Event": (bags.events, owners), **details}
     details["Instance label"] = bags.instance_labels, rows
     columns: dict[str, Any] = {
         "Prototype": range(1, len(rows) + 1),
