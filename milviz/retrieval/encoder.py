@@ -14,7 +14,7 @@ from milviz.arrays import Floats
 from milviz.bags import Bags, BagsLike, as_bags
 from milviz.bags.grouping import grouped
 from milviz.bags.labels import classes_of
-from milviz.bags.scaling import Scaling, are_named, check_feature_names
+from milviz.bags.scaling import BoundedScaling, Scaling, are_named, check_feature_names
 from milviz.dissimilarity.points import NearestInstances
 from milviz.errors import DataError
 from milviz.retrieval.encoding import encode
@@ -175,7 +175,7 @@ class PrototypeEncoder(TransformerMixin, BaseEstimator):
         # A stream for each purpose: equal seeds give equal starts, whatever the supervision.
         for_pairs, for_start, for_search = seeded(self.random_state).spawn(3)
         known = self._pairs(bags, y, pairs, similar, for_pairs)
-        scaling = Scaling.fit(bags)
+        scaling = BoundedScaling.fit(bags)
         scaled = scaling.apply(bags)
         candidates, seed = self._candidates(bags), int(for_search.integers(2**31))
         settings, steps = candidates[0], []
@@ -197,9 +197,7 @@ class PrototypeEncoder(TransformerMixin, BaseEstimator):
                 if progress is not None:
                     progress(len(steps) / (settings.steps + 1))
         self._keep(
-            mean=scaling.mean,
-            scale=scaling.scale,
-            medians=scaling.medians,
+            **vars(scaling),
             feature_names=bags.feature_names,
             trajectory=scaling.to_original(np.array([step.prototypes for step in steps])),
             costs=np.array([step.cost for step in steps]),
@@ -291,15 +289,16 @@ class PrototypeEncoder(TransformerMixin, BaseEstimator):
             raise DataError(f"{Path(path).name} is not a whole encoder: {error}") from None
         return encoder
 
-    def _keep(
-        self, *, mean: Floats, scale: Floats, medians: Floats | None = None, **fitted: Any
-    ) -> None:
+    def _keep(self, *, mean: Floats, scale: Floats, **fitted: Any) -> None:
         for name, convert in _FITTED.items():
             setattr(self, f"{name}_", convert(fitted[name]))
         _, _, self.n_features_in_ = self.trajectory_.shape
-        # Older files have no medians.
-        parts = (mean, scale, mean if medians is None else medians)
-        self.scaling_ = Scaling(*(each.reshape(self.n_features_in_) for each in parts))
+        # Older files have no medians, and no range of the training bags.
+        older = {"medians": mean, "low": mean - np.inf, "high": mean + np.inf}
+        parts = {"mean": mean, "scale": scale} | {k: fitted.get(k, v) for k, v in older.items()}
+        self.scaling_ = BoundedScaling(
+            **{k: v.reshape(self.n_features_in_) for k, v in parts.items()}
+        )
         self.prototypes_: Floats = self.trajectory_[-1]
         if are_named(names := fitted.get("feature_names", np.empty(0))):
             self.feature_names_in_ = names.reshape(self.n_features_in_)

@@ -16,7 +16,7 @@ from milviz.arrays import Floats
 from milviz.bags import Bags, BagsLike, as_bags
 from milviz.bags.grouping import grouping
 from milviz.bags.labels import classes_of
-from milviz.bags.scaling import Scaling
+from milviz.bags.scaling import BoundedScaling
 from milviz.bags.splits import Split, choose_protocol, query_splits
 from milviz.dissimilarity import Distance, DistanceLike
 from milviz.errors import DataError
@@ -161,7 +161,9 @@ class _Experiment:
         database, queries = map(self.bags.view, round_.split)
         training = self.bags if self.train_on_queries else database
         if self.encoder is None:
-            return direct_distances(queries, database, self.ranker, Scaling.fit(training), progress)
+            return direct_distances(
+                queries, database, self.ranker, BoundedScaling.fit(training), progress
+            )
         encoder = clone(self.encoder).set_params(random_state=round_.seed)
         encoder.fit(training, progress=progress)
         features = encoder.transform(queries), encoder.transform(database)

@@ -257,3 +257,15 @@ def test_continuous_labels_are_not_taken_as_classes():
         PrototypeEncoder(3).fit(BAGS, activities)
     with pytest.raises(DataError, match="continuous"):
         milviz.evaluate_retrieval(BAGS, "min_dist", labels=activities)
+
+
+def test_a_feature_that_hardly_varied_in_training_does_not_drown_a_query(tmp_path):
+    bags = milviz.make_three_class(6, random_state=0)
+    tiny = 1e-9 * np.random.default_rng(0).normal(size=(bags.n_instances, 1))
+    known, queries, at_the_end = (
+        bags.replace(instances=np.c_[bags.instances, column])
+        for column in (tiny, 1 + tiny, 0 * tiny + tiny.max())
+    )
+    PrototypeEncoder(4, max_iter=3, random_state=0).fit(known).save(tmp_path / "encoder.npz")
+    encoder = PrototypeEncoder.load(tmp_path / "encoder.npz")
+    assert encoder.transform(queries) == pytest.approx(encoder.transform(at_the_end))
