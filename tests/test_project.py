@@ -17,8 +17,6 @@ def test_requirements_are_pyprojects_dependencies():
 
 def test_no_modules_import_each_other_in_a_circle():
     graph = grimp.build_graph("milviz", cache_dir=None)
-    # The body of Bags.to_frame names the class of its argument, for the type checker alone.
-    graph.remove_import(importer="milviz.bags.frame", imported="milviz.bags.core")
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     # This raises a CycleError that names the circle.
     assert len(list(TopologicalSorter(imports).static_order())) == len(graph.modules)

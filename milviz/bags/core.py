@@ -334,14 +334,14 @@ class Bags(Tabular):
         return repr(self)[1:-1]
 
     def _glance(self) -> Mapping[str, Any]:
-        return overview(self)
+        return overview(vars(self))
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each instance, which ``milviz.load`` reads back.
 
         It has all but the thumbnails. Cells that were imputed are missing again.
         """
-        return frame_of(self)
+        return frame_of(vars(self), self.instances, self.bag_of_instance)
 
     def rows(self, position: int | np.integer[Any]) -> slice:
         """Where a bag is in ``instances`` and in the other per-instance arrays."""

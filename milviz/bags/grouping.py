@@ -4,9 +4,7 @@ Every fold, shuffle and resample keeps such bags together, or a method is paid f
 them. So the groups go by structure, whatever a column is called.
 """
 
-import hashlib
 import re
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +13,7 @@ from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.checks import is_text
 from milviz.bags.guessing import guessed_type
-from milviz.bags.repeats import first_equal_rows
+from milviz.bags.repeats import first_equal_bags
 from milviz.bags.types import known
 from milviz.runtime.wording import counted, shortened
 
@@ -126,17 +124,9 @@ def names_patients(name: str, values: AnyArray, labels: AnyArray) -> bool:
 
 def original_bags(bags: Bags) -> Ints:
     """For each bag, the position of the first that has the same instances, in any order."""
-    first = np.arange(len(bags))
-    alike = first_equal_rows(np.c_[bags.sizes, bags.statistic("max")])
-    sets: defaultdict[bytes, list[int]] = defaultdict(list)
-    for bag in np.flatnonzero(np.bincount(alike)[alike] > 1).tolist():
-        # Adding zero turns −0 into 0, whose bytes differ.
-        rows = sorted(row.tobytes() for row in bags[bag] + 0.0)
-        sets[hashlib.sha256(b"".join(rows)).digest()].append(bag)
-    for copies in sets.values():
-        if len(copies) <= max(2, _MOST_COPIES * len(bags)):
-            first[copies] = copies[0]
-    return first
+    first = first_equal_bags(np.c_[bags.sizes, bags.statistic("max")], bags.__getitem__)
+    is_common = np.bincount(first)[first] > max(2, _MOST_COPIES * len(bags))
+    return np.where(is_common, np.arange(len(bags)), first)
 
 
 def _is_named_as_id(name: str) -> bool:

@@ -3,6 +3,9 @@
 Files are often sorted by class, so a tie broken by rounding noise would depend on the label.
 """
 
+import hashlib
+from collections.abc import Callable
+
 import numpy as np
 
 from milviz.arrays import AnyArray, Ints
@@ -22,6 +25,18 @@ def first_equal_rows(rows: AnyArray) -> Ints:
     suspects, seen = np.flatnonzero(counts[level] > 1), dict[bytes, int]()
     # Adding zero turns −0 into 0, whose bytes differ.
     first[suspects] = [seen.setdefault((rows[at] + 0.0).tobytes(), at) for at in suspects.tolist()]
+    return first
+
+
+def first_equal_bags(keys: AnyArray, bag_at: Callable[[int], AnyArray]) -> Ints:
+    """For each bag, the position of the first that has the same instances, in any order.
+
+    ``keys`` has a row for each, which equal bags share. A bag with a key of its own is not read.
+    """
+    alike, first, seen = first_equal_rows(keys), np.arange(len(keys)), dict[bytes, int]()
+    for bag in np.flatnonzero(np.bincount(alike)[alike] > 1).tolist():
+        rows = sorted(row.tobytes() for row in bag_at(bag) + 0.0)
+        first[bag] = seen.setdefault(hashlib.sha256(b"".join(rows)).digest(), bag)
     return first
 
 

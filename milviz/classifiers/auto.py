@@ -126,7 +126,8 @@ class AutoClassifier(_Auto, InstanceClassifier):
         classes = self.target_.members.T
         aucs = {name: _mean_auc(without_noise(each), classes) for name, each in held_out.items()}
         self.inner_auc_ = aucs
-        return _weights(aucs, classes)
+        errors = [_standard_error(max(aucs.values()), members) for members in classes]
+        return _shares(aucs, max(float(np.linalg.norm(errors)) / len(errors), _SMALLEST_ERROR))
 
     def _scores(self, bags: Bags, matrices: Matrices) -> Floats:
         return without_noise(super()._scores(bags, matrices))
@@ -160,12 +161,6 @@ class AutoRegressor(_Auto, InstanceRegressor):
 
 def _mean_auc(scores: Floats, classes: Bools) -> float:
     return float(np.mean([*map(area_under_roc, np.atleast_2d(scores.T), classes)]))
-
-
-def _weights(aucs: dict[str, float], classes: Bools) -> dict[str, float]:
-    values = np.array(list(aucs.values()))
-    errors = [_standard_error(values.max(), members) for members in classes]
-    return _shares(aucs, max(float(np.linalg.norm(errors)) / len(errors), _SMALLEST_ERROR))
 
 
 def _shares(scores: dict[str, float], error: float) -> dict[str, float]:

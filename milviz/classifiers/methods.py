@@ -61,7 +61,7 @@ class Method:
     description: str
     family: Family
     build: Callable[..., BagClassifier]
-    cost: Cost = cost.PASSES
+    cost: Cost
     regressor: Callable[..., BagRegressor] | None = None
 
     def serves(self, task: str) -> bool:

@@ -75,7 +75,7 @@ def _as_text(bags: Bags, findings: list[Finding]) -> str:
     counts.append(counted(bags.n_features, "feature"))
     if bags.groups is not None:
         counts.append(counted(len(np.unique(bags.groups)), "group"))
-    columns = zip(*overview(bags).values(), strict=True)
+    columns = zip(*overview(vars(bags)).values(), strict=True)
     sections = {
         "Columns": [f"{name} ({role}): {its_type}" for name, role, its_type in columns],
         "How it was read": list(bags.notes),

@@ -11,7 +11,7 @@ from milviz.dissimilarity.approximation import Approximation
 from milviz.dissimilarity.distance import Distance
 from milviz.dissimilarity.driver import pairwise
 from milviz.metrics import rank_correlation
-from milviz.runtime.parallel import Progress
+from milviz.runtime.parallel import Progress, reporting
 
 _FEWEST_CELLS, _MOST_CELLS = 8, 60
 
@@ -38,10 +38,8 @@ def exact_agreement(
     # Cell number k of the lower triangle is in the last row that starts at or before k.
     cells = sampled_rows(len(bags) * (len(bags) - 1) // 2, count)
     starts = np.arange(len(bags)).cumsum()
-    rows, exact = starts.searchsorted(cells, "right"), []
+    rows = starts.searchsorted(cells, "right")
     columns = cells - starts[rows - 1]
-    for i, j in zip(rows, columns, strict=True):
-        exact.append(pairwise(bags[[i]], bags[[j]], fitted).item())
-        if progress is not None:
-            progress(len(exact) / count)
+    pairs = reporting(list(zip(rows, columns, strict=True)), progress)
+    exact = [pairwise(bags[[i]], bags[[j]], fitted).item() for i, j in pairs]
     return Agreement(rank_correlation(matrix[rows, columns], np.array(exact)), count)

@@ -29,7 +29,7 @@ from milviz.dissimilarity.sketching import Codebook, Tally
 from milviz.dissimilarity.working import Explanation
 from milviz.errors import DataError
 from milviz.runtime.blas import single_threaded_blas
-from milviz.runtime.parallel import Progress
+from milviz.runtime.parallel import Progress, reporting
 
 APPROXIMATE_METRICS = ("sqeuclidean", "cosine")
 _CALIBRATION_BAGS = 6
@@ -110,11 +110,10 @@ class Approximation(Measure):
 
     @single_threaded_blas()
     def read(self, bags: Bags, progress: Progress | None = None) -> Block:
-        rows = []
-        for position in range(len(bags)):
-            rows.append(np.hstack(self._sketch(*self._book.tally(bags, position, self._note))))
-            if progress is not None:
-                progress(len(rows) / len(bags))
+        rows = [
+            np.hstack(self._sketch(*self._book.tally(bags, position, self._note)))
+            for position in reporting(range(len(bags)), progress)
+        ]
         return Block(np.array(rows), np.arange(len(rows) + 1), np.full(len(rows), -1))
 
     def tile(self, left: Block, right: Block, metric: Metric, upper: bool) -> Floats:

@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from milviz.bags import Bags
-from milviz.dissimilarity.approximation import Approximation
+from milviz.dissimilarity.approximation import APPROXIMATE_METRICS, Approximation
 from milviz.dissimilarity.block import Measure, MetricLike
 from milviz.dissimilarity.instances import check_metric
 from milviz.dissimilarity.measures import (
     MeasureLike,
     approximation_of,
-    has_approximation,
     measure_name,
     measure_title,
     resolve_measure,
+    stand_in,
 )
 from milviz.errors import DataError
 
@@ -93,9 +93,8 @@ class Distance:
     @property
     def approximated(self) -> Self | None:
         """The approximation, if this measure has one on this metric."""
-        if not has_approximation(self.measure, self.metric):
-            return None
-        return replace(self, measure=approximation_of(self.measure))
+        rough = stand_in(self.measure) if self.metric in APPROXIMATE_METRICS else None
+        return None if rough is None else replace(self, measure=rough)
 
     def sized_for(self, bags: Bags, n_rows: int | None = None) -> Self:
         """The approximation where the matrix of these bags, or so many rows of it, is large.

@@ -6,23 +6,7 @@ from milviz.bags import Bags
 from milviz.dissimilarity.block import Block, Measure, Metric, MetricLike
 from milviz.dissimilarity.distance import Distance, DistanceLike
 from milviz.dissimilarity.instances import choose_metric
-from milviz.dissimilarity.reduction import ReductionExplanation
-from milviz.dissimilarity.working import (
-    Explanation,
-    GaussianExplanation,
-    InstanceExplanation,
-    MatrixExplanation,
-)
-
-__all__ = [
-    "Explanation",
-    "GaussianExplanation",
-    "InstanceExplanation",
-    "MatrixExplanation",
-    "ReductionExplanation",
-    "explain",
-    "explain_instances",
-]
+from milviz.dissimilarity.working import Explanation
 
 
 def explain(

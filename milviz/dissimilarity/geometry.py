@@ -14,7 +14,7 @@ from milviz.decomposition.projection import (
 )
 from milviz.dissimilarity.distance import Distance, DistanceLike
 from milviz.errors import DataError
-from milviz.metrics import chance_of_higher
+from milviz.metrics import chance_of_higher, rank_correlation
 from milviz.runtime.tabular import Tabular
 
 _MOST_TRIPLES = 1_000_000
@@ -212,13 +212,8 @@ def rank_agreement(one: Floats, other: Floats) -> float:
     >>> round(rank_agreement(matrix, matrix**2), 6)
     1.0
     """
-    from scipy.stats import spearmanr
-
     apart = ~np.eye(min(len(one), MOST_BAGS), dtype=bool)
-    cells = _sampled(one)[apart], _sampled(other)[apart]
-    if not all(each.size and np.ptp(each) for each in cells):
-        return float("nan")
-    return float(spearmanr(*cells).statistic)
+    return rank_correlation(_sampled(one)[apart], _sampled(other)[apart])
 
 
 def _sampled(matrix: Floats) -> Floats:

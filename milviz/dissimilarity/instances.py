@@ -1,12 +1,12 @@
 """Distances between the instances of two blocks: eq. 1 of the 2011 paper, for many bags at once."""
 
 import threading
-from collections.abc import Callable
 
 import numpy as np
 
 from milviz.arrays import Floats, Ints
 from milviz.bags import Bags
+from milviz.bags.checks import read_only
 from milviz.dissimilarity.block import Block, Metric, MetricLike, checked_values
 from milviz.errors import DataError
 from milviz.runtime.checks import check_choice
@@ -54,7 +54,8 @@ def choose_metric(name: MetricLike, reference: Bags) -> Metric:
 def instance_distances(left: Block, right: Block, metric: Metric) -> Floats:
     """The matrix of distances, in memory that this thread's next call reuses."""
     if metric.function is not None:
-        return _by_function(metric.function, left.rows, right.rows)
+        values = [[metric.function(one, other) for other in right.rows] for one in left.rows]
+        return checked_values(metric.function, values)
     dtype = np.result_type(left.rows, right.rows)
     x, y = left.rows.astype(dtype, copy=False), right.rows.astype(dtype, copy=False)
     out = _reused_matrix("distances", len(x), len(y), dtype)
@@ -81,10 +82,6 @@ def instance_distances(left: Block, right: Block, metric: Metric) -> Floats:
         lengths = np.add.outer(np.square(x).sum(axis=1), np.square(y).sum(axis=1))
         np.divide(2 * out, out + lengths, out=out, where=out > 0)
     return out
-
-
-def _by_function(function: Callable[[Floats, Floats], float], x: Floats, y: Floats) -> Floats:
-    return checked_values(function, [[function(one, other) for other in y] for one in x])
 
 
 def distances_to_show(first: Block, second: Block, metric: Metric) -> Floats:
@@ -117,8 +114,7 @@ def directions(rows: Floats) -> Floats:
     lengths = np.linalg.norm(rows, axis=1, keepdims=True)
     units = np.hstack([rows / np.where(lengths == 0, 1, lengths), lengths == 0])
     # Like the rows of Bags, so that the kernels are not compiled a second time.
-    units.flags.writeable = False
-    return units
+    return read_only(units)
 
 
 def _first_in_block(repeats: Ints) -> Ints:

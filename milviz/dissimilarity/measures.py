@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 from milviz.arrays import Floats
 from milviz.dissimilarity.approximation import (
-    APPROXIMATE_METRICS,
     ApproximateEarthMovers,
     ApproximateMeanMin,
     ApproximateMMD,
     Approximation,
 )
-from milviz.dissimilarity.block import Measure, MetricLike
+from milviz.dissimilarity.block import Measure
 from milviz.dissimilarity.custom import Custom
 from milviz.dissimilarity.mahalanobis import Mahalanobis
 from milviz.dissimilarity.matching import Assignment, EarthMovers
@@ -126,26 +125,22 @@ def measure_name(measure: Measure) -> str:
     return preset_name(measure) or unnamed
 
 
-def has_approximation(measure: MeasureLike, metric: MetricLike = "sqeuclidean") -> bool:
-    """Whether the measure can be approximated on this distance between instances."""
-    resolved = resolve_measure(measure)
-    named = (name := preset_name(resolved)) and MEASURES[name].approximation
-    return (
-        bool(named or isinstance(resolved, MMD | Approximation)) and metric in APPROXIMATE_METRICS
-    )
-
-
-def approximation_of(measure: MeasureLike) -> Measure:
-    """The stand-in for a measure whose cost is linear in the instances."""
-    exact = resolve_measure(measure)
+def stand_in(exact: Measure) -> Measure | None:
+    """The approximation of a measure, whose cost is linear in the instances, if it has one."""
     if isinstance(exact, Approximation):
         return exact
     if isinstance(exact, MMD):
         return ApproximateMMD(exact)
-    if (name := preset_name(exact)) and (approximation := MEASURES[name].approximation):
-        return approximation(exact)
-    names = ", ".join(name for name, named in MEASURES.items() if named.approximation)
-    raise DataError(f"{measure_title(exact)} has no approximation. These have one: {names}.")
+    approximation = (name := preset_name(exact)) and MEASURES[name].approximation
+    return approximation(exact) if approximation else None
+
+
+def approximation_of(measure: MeasureLike) -> Measure:
+    """``stand_in``, for a measure that must have one."""
+    if (rough := stand_in(resolve_measure(measure))) is None:
+        names = ", ".join(name for name, named in MEASURES.items() if named.approximation)
+        raise DataError(f"{measure_title(measure)} has no approximation. These have one: {names}.")
+    return rough
 
 
 def preset_name(measure: MeasureLike) -> str | None:

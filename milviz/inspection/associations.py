@@ -14,7 +14,7 @@ from milviz.errors import DataError
 from milviz.inspection.columns import bag_columns, site_codes
 from milviz.inspection.permanova import Association, permanova
 from milviz.inspection.shuffles import SIGNIFICANCE
-from milviz.runtime.parallel import Progress
+from milviz.runtime.parallel import Progress, reporting
 from milviz.runtime.tabular import Tabular
 from milviz.runtime.wording import listed, shortened
 
@@ -99,11 +99,9 @@ def associations(
     np.fill_diagonal(products, 0)
     rows, columns, patients = [], bag_columns(bags), grouping(bags).groups
     sites = site_codes(bags, within)
-    for column in columns.values():
+    for column in reporting(list(columns.values()), progress):
         test = products, column.within(sites), chosen, patients, permutations, random_state
         rows.append(permanova(*test, bags.sizes, sites))
-        if progress:
-            progress(len(rows) / len(columns))
     return Associations(sorted(rows, key=lambda row: (bool(row.untested), -row.excess)))
 
 

@@ -15,7 +15,7 @@ from milviz.inspection.composition import compare_shares
 from milviz.inspection.shuffles import SIGNIFICANCE
 from milviz.runtime.blas import single_threaded_blas
 from milviz.runtime.checks import check_count, check_seed
-from milviz.runtime.parallel import Progress
+from milviz.runtime.parallel import Progress, reporting
 from milviz.runtime.tabular import Tabular
 from milviz.runtime.wording import counted
 
@@ -191,12 +191,10 @@ def _sort(
     components, seed = Components.of(bags), int(random.integers(2**31))
     kinds = Kinds.fit(components(bags.sample(_SAMPLED_INSTANCES)), count, seed)
     nearest, distances = [], []
-    for done, bag in enumerate(bags, start=1):
-        to_centres = kinds.distances(components(bag))
+    for position in reporting(range(len(bags)), progress):
+        to_centres = kinds.distances(components(bags[position]))
         nearest.append(to_centres.argmin(axis=1))
         distances.append(to_centres.min(axis=1))
-        if progress is not None:
-            progress(done / len(bags))
     _, found, sizes = np.unique(np.concatenate(nearest), return_inverse=True, return_counts=True)
     return np.argsort(np.argsort(-sizes, kind="stable"))[found], np.concatenate(distances)
 

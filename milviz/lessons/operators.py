@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 from milviz.bags import Bags
 from milviz.datasets.drawn import bags_from_text
 from milviz.dissimilarity import MEASURES, Reduction, explain
-from milviz.dissimilarity.explanation import ReductionExplanation
+from milviz.dissimilarity.reduction import ReductionExplanation
 from milviz.lessons.parts import FIGURE_HEIGHT, Choice, Lesson, Outcome, Points, Question
 from milviz.plots.dissimilarity.bag_pair import bag_pair_figure
 from milviz.plots.dissimilarity.working import working_figure

@@ -3,18 +3,17 @@
 from typing import Any
 
 from numpy.typing import ArrayLike
-from sklearn.utils import check_random_state
 
 from milviz.bags import BagsLike, as_bags
 from milviz.bags.labels import labelled
 from milviz.bags.targets import Classes, target_of
+from milviz.classifiers.composed import seed_of
 from milviz.classifiers.methods import MethodLike, build_method
 from milviz.classifiers.model import ClassificationModel, RegressionModel
 from milviz.classifiers.preprocessing import Scale
 from milviz.dissimilarity.block import MetricLike
 from milviz.dissimilarity.instances import check_metric, keeps_units
 from milviz.evaluation.fold import seeded
-from milviz.runtime.checks import check_seed
 from milviz.runtime.parallel import Progress
 
 
@@ -61,12 +60,11 @@ def fit(
     >>> model.predict_proba(new).shape, model.score(new, new.labels) > 0.9
     ((150, 3), True)
     """
-    check_seed(random_state)
+    seed = seed_of(random_state)
     check_metric(metric)
     bags = labelled(as_bags(bags), labels)
     target = target_of(bags, task, positive, within)
     options = {"metric": metric, "n_representatives": n_representatives, "n_jobs": n_jobs}
-    seed = int(check_random_state(random_state).randint(2**31 - 1))
     estimator = seeded(build_method(method, target, **options), seed)
     standardize = not keeps_units(metric) and standardize
     if not isinstance(target, Classes):

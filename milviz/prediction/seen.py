@@ -6,7 +6,7 @@ from milviz.arrays import AnyArray, Bools
 from milviz.bags import Bags
 from milviz.bags.checks import is_text
 from milviz.bags.grouping import names_patients
-from milviz.bags.repeats import first_equal_rows
+from milviz.bags.repeats import first_equal_bags
 from milviz.bags.targets import Target
 from milviz.bags.types import known as is_given
 from milviz.bags.types import level_text
@@ -15,12 +15,9 @@ from milviz.bags.types import level_text
 def copies_of_known(new: Bags, known: Bags) -> Bools:
     """Which have the instances of a known bag, in any order. One file may hold single precision."""
     keys = np.vstack([np.c_[each.sizes, _single(each.statistic("max"))] for each in (known, new)])
-    of_known, of_new = np.split(first_equal_rows(keys), [len(known)])
-    found = np.zeros(len(new), dtype=bool)
-    for bag in np.flatnonzero(of_new < len(known)):
-        alike, rows = np.flatnonzero(of_known == of_new[bag]), _sorted_rows(new[bag])
-        found[bag] = any(_sorted_rows(known[other]) == rows for other in alike)
-    return found
+    count = len(known)
+    first = first_equal_bags(keys, lambda at: _single(known[at] if at < count else new[at - count]))
+    return first[count:] < count
 
 
 def of_known_patients(new: Bags, known: Bags, target: Target) -> Bools:
@@ -46,9 +43,4 @@ def _among(values: AnyArray, others: AnyArray) -> Bools:
 
 def _single(values: AnyArray) -> AnyArray:
     with np.errstate(over="ignore"):
-        # Adding zero turns −0 into 0, whose bytes differ.
-        return np.nan_to_num(values.astype(np.float32)) + np.float32(0)
-
-
-def _sorted_rows(bag: AnyArray) -> list[bytes]:
-    return sorted(row.tobytes() for row in _single(bag))
+        return np.asarray(np.nan_to_num(values.astype(np.float32)))

@@ -3,24 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from itertools import islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from milviz.errors import DataError
 from milviz.runtime.blas import single_threaded_blas
-from milviz.runtime.cluster import run_on_cluster
+from milviz.runtime.cluster import Result, Shared, Task, run_on_cluster
 
 if TYPE_CHECKING:
-    from collections.abc import Generator
-
     from distributed import Client
-
-Shared = TypeVar("Shared")
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 Progress = Callable[[float], None]
 """Told the finished share of the work, from 0 to 1. It stops the work by raising."""

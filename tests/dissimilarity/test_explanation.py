@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from milviz import Reduction, pairwise
 from milviz.dissimilarity import MEASURES, METRICS, OPERATORS, explain, explain_instances
-from milviz.dissimilarity.explanation import GaussianExplanation, InstanceExplanation
+from milviz.dissimilarity.working import GaussianExplanation, InstanceExplanation
 from milviz.plots import bag_pair_figure, working_figure
 from milviz.runtime.wording import short
 from tests.dissimilarity.reference import between

@@ -4,10 +4,7 @@ import numpy as np
 
 from milviz.arrays import Bools, Floats, Ints
 from milviz.bags import Bags
-from milviz.dissimilarity.points import (
-    mean_squared_distance,
-    nearest_distances,
-)
+from milviz.dissimilarity.points import mean_squared_distance, nearest_distances
 
 _BAGS_A_CLASS = 100
 

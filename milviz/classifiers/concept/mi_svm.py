@@ -13,11 +13,7 @@ from milviz.classifiers.base import InstanceClassifier
 from milviz.classifiers.concept.contrast import Contrast
 from milviz.classifiers.concept.widths import choose_sigma
 from milviz.classifiers.solvers.smo import DualSVM, KernelRows
-from milviz.dissimilarity.points import (
-    DistancesTo,
-    mean_squared_distance,
-    rbf_expansion,
-)
+from milviz.dissimilarity.points import DistancesTo, mean_squared_distance, rbf_expansion
 from milviz.runtime.checks import check_choice, check_count, check_positive, check_seed
 
 

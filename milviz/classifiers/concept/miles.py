@@ -12,11 +12,7 @@ from milviz.bags.splits import Split
 from milviz.classifiers.base import InstanceClassifier
 from milviz.classifiers.concept.widths import choose_sigma
 from milviz.classifiers.solvers.sparse_svm import fit_sparse_svm
-from milviz.dissimilarity.points import (
-    mean_squared_distance,
-    nearest_distances,
-    rbf_expansion,
-)
+from milviz.dissimilarity.points import mean_squared_distance, nearest_distances, rbf_expansion
 from milviz.runtime.checks import check_positive, check_seed
 
 # Bags times candidate prototypes. Beyond this, the candidates are a random sample.

@@ -1,15 +1,12 @@
 """Choosing the width σ of an RBF kernel on the training bags alone."""
 
+import math
 from collections.abc import Callable, Sequence
-
-import numpy as np
 
 from milviz.arrays import Bools, Floats
 from milviz.bags import Bags
 from milviz.bags.splits import Split, inner_splits
-from milviz.dissimilarity.points import (
-    mean_squared_distance,
-)
+from milviz.dissimilarity.points import mean_squared_distance
 from milviz.metrics import area_under_roc
 from milviz.runtime.checks import check_positive
 
@@ -28,9 +25,8 @@ def choose_sigma(
     if sigma is not None:
         check_positive("sigma", sigma)
         return float(sigma)
-    candidates: list[float] = np.sqrt(
-        np.multiply(FACTORS, mean_squared_distance(bags.instances))
-    ).tolist()
+    unit = mean_squared_distance(bags.instances)
+    candidates = [math.sqrt(factor * unit) for factor in FACTORS]
     splits = inner_splits(positive, bags.groups, random_state=random_state)
     if not splits:
         return candidates[0]

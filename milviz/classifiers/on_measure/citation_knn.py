@@ -7,14 +7,14 @@ import numpy as np
 from milviz.arrays import AnyArray, Floats
 from milviz.bags.targets import Classes
 from milviz.classifiers.base import BagClassifier
-from milviz.classifiers.composed import Chosen, Composed, Head
-from milviz.classifiers.on_measure.representations import Dissimilarities
-from milviz.dissimilarity import Distance, DistanceLike
+from milviz.classifiers.composed import Chosen, Head
+from milviz.classifiers.on_measure.representations import OnMeasure
+from milviz.dissimilarity import DistanceLike
 from milviz.dissimilarity.block import MetricLike
 from milviz.runtime.checks import check_count
 
 
-class CitationKNN(Composed, BagClassifier):
+class CitationKNN(OnMeasure, BagClassifier):
     """A vote among a bag's nearest training bags and the training bags that it is nearest to.
 
     A bag's references are its ``n_references`` nearest training bags. Its citers are the training
@@ -44,14 +44,9 @@ class CitationKNN(Composed, BagClassifier):
         metric: MetricLike = "sqeuclidean",
         n_jobs: int | None = None,
     ) -> None:
-        self.measure = measure
-        self.metric = metric
-        self.n_jobs = n_jobs
+        super().__init__(measure, metric=metric, n_jobs=n_jobs)
         self.n_references = n_references
         self.n_citers = n_citers
-
-    def _representation(self) -> Dissimilarities:
-        return Dissimilarities(Distance.of(self.measure, self.metric), self.n_jobs)
 
     def _head(self) -> "CitationVote":
         check_count("n_references", self.n_references)

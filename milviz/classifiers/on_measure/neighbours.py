@@ -8,10 +8,10 @@ from milviz.arrays import AnyArray, Floats
 from milviz.bags.splits import left_out_together
 from milviz.bags.targets import Target
 from milviz.classifiers.base import BagClassifier, BagRegressor
-from milviz.classifiers.composed import Chosen, Composed, Head
-from milviz.classifiers.on_measure.representations import Dissimilarities, Space
+from milviz.classifiers.composed import Chosen, Head
+from milviz.classifiers.on_measure.representations import InSpace, OnMeasure
 from milviz.classifiers.on_measure.votes import choose_k, noise_floor, positive_share
-from milviz.dissimilarity import Distance, DistanceLike
+from milviz.dissimilarity import DistanceLike
 from milviz.dissimilarity.block import MetricLike
 
 
@@ -48,7 +48,7 @@ class GradedVote(Vote):
         return np.asarray(shares - 0.5)
 
 
-class _Nearest(Composed):
+class _Nearest(OnMeasure):
     def __init__(
         self,
         measure: DistanceLike = "mean_min",
@@ -57,19 +57,14 @@ class _Nearest(Composed):
         k: int | None = None,
         n_jobs: int | None = None,
     ) -> None:
-        self.measure = measure
-        self.metric = metric
-        self.n_jobs = n_jobs
+        super().__init__(measure, metric=metric, n_jobs=n_jobs)
         self.k = k
-
-    def _representation(self) -> Dissimilarities:
-        return Dissimilarities(Distance.of(self.measure, self.metric), self.n_jobs)
 
     def _head(self) -> Vote:
         return Vote(self.k)
 
 
-class _NearestInSpace(Composed):
+class _NearestInSpace(InSpace):
     def __init__(
         self,
         measure: DistanceLike = "mean_min",
@@ -80,16 +75,10 @@ class _NearestInSpace(Composed):
         random_state: int | None = None,
         n_jobs: int | None = None,
     ) -> None:
-        self.measure = measure
-        self.metric = metric
+        super().__init__(measure, metric=metric, n_jobs=n_jobs)
         self.n_representatives = n_representatives
         self.random_state = random_state
-        self.n_jobs = n_jobs
         self.k = k
-
-    def _representation(self) -> Space:
-        distance = Distance.of(self.measure, self.metric)
-        return Space(distance, self.n_jobs, self.n_representatives, self.random_state)
 
 
 class NearestBags(_Nearest, BagClassifier):

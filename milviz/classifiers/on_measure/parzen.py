@@ -9,9 +9,9 @@ from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags.splits import left_out_together
 from milviz.bags.targets import Classes
 from milviz.classifiers.base import BagClassifier
-from milviz.classifiers.composed import Chosen, Composed, Head
-from milviz.classifiers.on_measure.representations import Space
-from milviz.dissimilarity import Distance, DistanceLike
+from milviz.classifiers.composed import Chosen, Head
+from milviz.classifiers.on_measure.representations import InSpace
+from milviz.dissimilarity import DistanceLike
 from milviz.dissimilarity.block import MetricLike
 from milviz.metrics import log_odds
 from milviz.runtime.checks import check_positive
@@ -24,7 +24,7 @@ _NEGLIGIBLE_EXPONENT = -60.0
 _EQUALLY_GOOD = 1e-6
 
 
-class SpaceParzen(Composed, BagClassifier):
+class SpaceParzen(InSpace, BagClassifier):
     """A Gaussian on each training bag. A class's score is the log odds of its sum.
 
     Parameters
@@ -54,16 +54,10 @@ class SpaceParzen(Composed, BagClassifier):
         random_state: int | None = None,
         n_jobs: int | None = None,
     ) -> None:
-        self.measure = measure
-        self.metric = metric
+        super().__init__(measure, metric=metric, n_jobs=n_jobs)
         self.n_representatives = n_representatives
         self.random_state = random_state
-        self.n_jobs = n_jobs
         self.width = width
-
-    def _representation(self) -> Space:
-        distance = Distance.of(self.measure, self.metric)
-        return Space(distance, self.n_jobs, self.n_representatives, self.random_state)
 
     def _head(self) -> "Parzen":
         return Parzen(self.width)

@@ -7,9 +7,10 @@ from sklearn.utils import check_random_state
 
 from milviz.arrays import Floats
 from milviz.bags import Bags
-from milviz.classifiers.composed import Representation
+from milviz.classifiers.composed import Composed, Representation
 from milviz.classifiers.matrices import Matrices
-from milviz.dissimilarity import Distance
+from milviz.dissimilarity import Distance, DistanceLike
+from milviz.dissimilarity.block import MetricLike
 from milviz.runtime.checks import check_count
 
 _CENTRING_ROWS = 32
@@ -22,7 +23,7 @@ class Dissimilarities(Representation):
 
     distance: Distance
     n_jobs: int | None
-    both_ways: bool = False
+    both_ways: bool
 
     def fit(self, bags: Bags, matrices: Matrices) -> None:
         self.training, self.fitted = bags, matrices.fitted(self.distance, bags)
@@ -69,6 +70,37 @@ class Space(Representation):
             whole = matrices.between(bags, self.training, self.fitted, self.n_jobs)
             return whole[:, self.representatives_]
         return matrices.between(bags, self.chosen, self.fitted, self.n_jobs)
+
+
+class OnMeasure(Composed):
+    """An estimator whose head is given ``Dissimilarities``."""
+
+    both_ways = False
+
+    def __init__(
+        self,
+        measure: DistanceLike = "mean_min",
+        *,
+        metric: MetricLike = "sqeuclidean",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.measure = measure
+        self.metric = metric
+        self.n_jobs = n_jobs
+
+    def _representation(self) -> Representation:
+        return Dissimilarities(Distance.of(self.measure, self.metric), self.n_jobs, self.both_ways)
+
+
+class InSpace(OnMeasure):
+    """An estimator whose head is given the distances in a ``Space``."""
+
+    n_representatives: int | None
+    random_state: int | None
+
+    def _representation(self) -> Space:
+        distance = Distance.of(self.measure, self.metric)
+        return Space(distance, self.n_jobs, self.n_representatives, self.random_state)
 
 
 def squared_distances(points: Floats, reference: Floats) -> Floats:

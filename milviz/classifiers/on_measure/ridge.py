@@ -6,12 +6,10 @@ from milviz.arrays import AnyArray, Floats
 from milviz.bags.splits import Split, left_out_together
 from milviz.bags.targets import Target
 from milviz.classifiers.base import BagClassifier, BagRegressor
-from milviz.classifiers.composed import Chosen, Composed, Head
-from milviz.classifiers.on_measure.representations import Dissimilarities
+from milviz.classifiers.composed import Chosen, Head
+from milviz.classifiers.on_measure.representations import OnMeasure
 from milviz.classifiers.on_measure.svm import Decay
 from milviz.classifiers.solvers.ridge import Ridge, fit_ridge
-from milviz.dissimilarity import Distance, DistanceLike
-from milviz.dissimilarity.block import MetricLike
 
 _GAMMAS = (0.125, 0.5, 2.0)
 
@@ -41,20 +39,8 @@ class KernelRidge(Head):
         return self.ridge.held_out
 
 
-class _RidgeOnMeasure(Composed):
-    def __init__(
-        self,
-        measure: DistanceLike = "mean_min",
-        *,
-        metric: MetricLike = "sqeuclidean",
-        n_jobs: int | None = None,
-    ) -> None:
-        self.measure = measure
-        self.metric = metric
-        self.n_jobs = n_jobs
-
-    def _representation(self) -> Dissimilarities:
-        return Dissimilarities(Distance.of(self.measure, self.metric), self.n_jobs, both_ways=True)
+class _RidgeOnMeasure(OnMeasure):
+    both_ways = True
 
     def _head(self) -> KernelRidge:
         return KernelRidge()

@@ -10,9 +10,9 @@ from milviz.arrays import AnyArray, Bools, Floats
 from milviz.bags.splits import Split
 from milviz.bags.targets import Classes
 from milviz.classifiers.base import BagClassifier
-from milviz.classifiers.composed import Chosen, Composed, Head
-from milviz.classifiers.on_measure.representations import Dissimilarities, Space
-from milviz.dissimilarity import Distance, DistanceLike
+from milviz.classifiers.composed import Chosen, Head
+from milviz.classifiers.on_measure.representations import InSpace, OnMeasure
+from milviz.dissimilarity import DistanceLike
 from milviz.dissimilarity.block import MetricLike
 from milviz.runtime.checks import check_positive
 
@@ -112,7 +112,7 @@ class KernelMachine(NamedTuple):
         return kernel @ self.weights + self.intercept
 
 
-class KernelSVM(Composed, BagClassifier):
+class KernelSVM(OnMeasure, BagClassifier):
     """An SVM on exp(−gamma · d / median d), with the median over pairs of training bags.
 
     An asymmetric measure is averaged over its two directions. Most measures give an indefinite
@@ -134,6 +134,8 @@ class KernelSVM(Composed, BagClassifier):
     [1]
     """
 
+    both_ways = True
+
     def __init__(
         self,
         measure: DistanceLike = "mean_min",
@@ -143,20 +145,15 @@ class KernelSVM(Composed, BagClassifier):
         gamma: float = 2.0,
         n_jobs: int | None = None,
     ) -> None:
-        self.measure = measure
-        self.metric = metric
-        self.n_jobs = n_jobs
+        super().__init__(measure, metric=metric, n_jobs=n_jobs)
         self.C = C
         self.gamma = gamma
-
-    def _representation(self) -> Dissimilarities:
-        return Dissimilarities(Distance.of(self.measure, self.metric), self.n_jobs, both_ways=True)
 
     def _head(self) -> SVM:
         return SVM(Decay(self.gamma), self.C, clip=True)
 
 
-class SpaceSVM(Composed, BagClassifier):
+class SpaceSVM(InSpace, BagClassifier):
     """A linear SVM on a bag's dissimilarities, scaled to a total variance of 1.
 
     Parameters
@@ -185,16 +182,10 @@ class SpaceSVM(Composed, BagClassifier):
         random_state: int | None = None,
         n_jobs: int | None = None,
     ) -> None:
-        self.measure = measure
-        self.metric = metric
+        super().__init__(measure, metric=metric, n_jobs=n_jobs)
         self.n_representatives = n_representatives
         self.random_state = random_state
-        self.n_jobs = n_jobs
         self.C = C
-
-    def _representation(self) -> Space:
-        distance = Distance.of(self.measure, self.metric)
-        return Space(distance, self.n_jobs, self.n_representatives, self.random_state)
 
     def _head(self) -> SVM:
         return SVM(Products(), self.C)

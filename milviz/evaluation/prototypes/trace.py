@@ -14,7 +14,7 @@ from milviz.retrieval.encoding import bag_features
 from milviz.retrieval.objective import Objective
 from milviz.retrieval.pairs import Pairs
 from milviz.runtime.estimate import Estimate
-from milviz.runtime.parallel import Progress
+from milviz.runtime.parallel import Progress, reporting
 from milviz.runtime.tabular import Tabular
 
 _MOST_FRAMES, _FRAMES_IF_LARGE, _LARGE_FEATURE_COUNT = 80, 40, 20_000
@@ -79,15 +79,13 @@ def trace_study(study: Study, *, progress: Progress | None = None) -> Trace:
     to_all_bags = NearestInstances(scaling.apply(study.bags))
     frame = Projection.principal(study.after)
     pulls, points, scores = [], [], []
-    for done, prototypes in enumerate(scaling.to_standard(encoder.trajectory_[steps]), start=1):
+    for prototypes in reporting(list(scaling.to_standard(encoder.trajectory_[steps])), progress):
         _, gradient = objective(prototypes)
         pulls.append(-gradient * scaling.scale @ study.plane.axes)
         distances, _ = to_all_bags(prototypes)
         features = bag_features(distances, encoder.gamma_, normalize=encoder.normalize)
         points.append(frame(features))
         scores.append(study.held_out_map(features))
-        if progress is not None:
-            progress(done / len(steps))
     positions = study.plane(encoder.trajectory_[steps])
     maps = None if scores[0] is None else np.array(scores)
     return Trace(study, steps, positions, np.array(pulls), np.array(points), maps)

@@ -9,12 +9,12 @@ import plotly.graph_objects as go
 from milviz.arrays import AnyArray, Bools, Floats
 from milviz.bags.rows import sampled_rows
 from milviz.decomposition.projection import Projection
-from milviz.dissimilarity.explanation import (
+from milviz.dissimilarity.reduction import ReductionExplanation
+from milviz.dissimilarity.working import (
     Explanation,
     GaussianExplanation,
     InstanceExplanation,
     MatrixExplanation,
-    ReductionExplanation,
 )
 from milviz.plots.theme import (
     ACCENT,

@@ -9,12 +9,12 @@ import numpy as np
 import plotly.graph_objects as go
 
 from milviz.arrays import Bools, Floats
-from milviz.dissimilarity.explanation import (
+from milviz.dissimilarity.reduction import ReductionExplanation
+from milviz.dissimilarity.working import (
     Explanation,
     GaussianExplanation,
     InstanceExplanation,
     MatrixExplanation,
-    ReductionExplanation,
 )
 from milviz.plots.dissimilarity.heatmap import block_means
 from milviz.plots.dissimilarity.spread import spread_figure

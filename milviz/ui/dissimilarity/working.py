@@ -7,7 +7,7 @@ import streamlit as st
 
 from milviz.bags import Bags
 from milviz.dissimilarity import MEASURES, explain, explain_instances
-from milviz.dissimilarity.explanation import Explanation, InstanceExplanation, MatrixExplanation
+from milviz.dissimilarity.working import Explanation, InstanceExplanation, MatrixExplanation
 from milviz.errors import DataError
 from milviz.plots.all_instances.chosen import thumbnails_figure
 from milviz.plots.dissimilarity.bag_pair import bag_pair_figure
