@@ -16,6 +16,8 @@ from milviz.runtime.wording import listed
 
 def has_value(bags: Bags, column: str) -> Bools:
     """Which bags have a value in a metadata column."""
+    if not isinstance(column, str):
+        raise DataError("Give a column's name. For labels of your own, use bags.replace(labels=).")
     if column not in bags.metadata:
         names = listed(bags.metadata, 20) or "none"
         raise DataError(f"These bags have no metadata column {column!r}. They have {names}.")

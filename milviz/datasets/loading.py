@@ -113,7 +113,7 @@ def load(
         of levels from lowest to highest. The label's type decides the task.
     like : Bags, optional
         Read by the schema of these bags, in any column order or letter case, and guess nothing.
-        The label may be absent. ``keep``, ``ignore``, ``metadata`` and ``types`` are the schema's.
+        The label may be absent. ``keep``, ``ignore``, ``metadata`` and ``types`` must agree.
     match : mapping, optional
         With ``like``: from names of the first file's columns to what this file calls them.
     missing : {"error", "drop_rows", "drop_columns", "impute"}, default "error"

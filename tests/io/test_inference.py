@@ -184,3 +184,53 @@ def test_a_part_of_a_name_can_be_the_bag_or_the_patient():
             ["P0", "P0", "P1"],
         )
         assert load(table[:12], like=bags).groups.tolist() == ["P0", "P0"]
+
+
+@pytest.mark.parametrize("names", [("XM", "YM"), ("XMin", "YMin", "XMax", "YMax")])
+def test_other_tools_positions_and_parents_are_no_features(names):
+    table = CELLS.assign(**{name: PIXELS[at % 2] + at for at, name in enumerate(names)})
+    bags = load(table.assign(**{"bbox-2": PIXELS[0], "Parent_Nuclei": PIXELS[1].round()}))
+    assert bags.feature_names.tolist() == ["CD3", "CD8"]
+    np.testing.assert_array_equal(bags.coordinates[:, 0], PIXELS[0])
+    assert load(CELLS.assign(x_min=PIXELS[0] - 450, y_min=PIXELS[1] - 450)).n_features == 4
+
+
+def test_lone_positions_are_features_unless_categories_describe_the_instances():
+    points = CELLS.drop(columns=["CD3", "CD8"]).assign(x=PIXELS[0], y=PIXELS[1])
+    assert load(points).feature_names.tolist() == ["x", "y"]
+    cells = points.assign(phenotype=np.where(MARKERS.CD3 > 0, "T", "B"))
+    by_kind, by_place = (load(cells, **each) for each in asked(cells).answers.values())
+    assert by_kind.feature_names.tolist() == ["phenotype=B", "phenotype=T"]
+    np.testing.assert_array_equal(by_kind.coordinates, PIXELS.T)
+    assert by_place.feature_names.tolist() == ["x", "y"]
+
+
+def test_a_lone_column_of_words_is_the_label_only_if_it_is_named_like_an_outcome():
+    table, words = CELLS.drop(columns="label"), np.where(BAG % 2, "a", "b")
+    assert list(asked(table.assign(stain=words)).answers) == ["stain", "No label"]
+    assert load(table.assign(ER_status=words)).label_name == "ER_status"
+
+
+def test_a_stray_full_stop_makes_no_class_and_odd_spellings_are_named():
+    table = CELLS.assign(label=np.where(BAG % 2, "normal", "tumour"))
+    table = table.assign(site=np.where(BAG % 3, "Leeds", "York"), patient="P" + table.slide)
+    table.loc[BAG == 0, "label"], table.loc[7, "label"] = "tumour.", "Normal"
+    table.loc[BAG == 1, ["site", "patient"]] = "leeds", "ps0"
+    bags = load(table)
+    assert bags.labels.tolist() == ["tumour", "normal"] * 20
+    notes = " ".join(bags.notes)
+    assert '"tumour." as "tumour"' in notes
+    assert 'site has "leeds" at row 7 and 5 more cells, which is kept apart from "Leeds"' in notes
+    assert 'patient has "ps0" at row 7' in notes
+
+
+def test_an_odd_cell_of_a_joined_table_is_not_placed_in_a_file_of_features(tmp_path):
+    files = {f"s{n}.csv": rows.to_csv(index=False) for n, rows in MARKERS.groupby(BAG)}
+    rows = [f"s{n},{n % 2},{'90+' if n == 3 else 30 + n}" for n in range(40)]
+    bags = load_folder(tmp_path, {**files, "clinic.csv": "\n".join(["slide,label,age", *rows])})
+    assert any('"90+" in bag s3.' in note for note in bags.notes)
+
+
+def test_timestamps_are_not_offered_as_text():
+    bags = load(CELLS.assign(seen=pd.date_range("2020-01-01", periods=240, freq="7h")))
+    assert not any("words" in note for note in bags.notes)

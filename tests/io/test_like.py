@@ -144,3 +144,26 @@ def test_text_is_read_as_the_first_was():
     np.testing.assert_array_equal(bags[0], known[1])
     with pytest.raises(LackingColumns, match="has: review"):
         load(pd.DataFrame({"opinion": texts}), like=known)
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        {"keep": ["site"]},
+        {"ignore": ["AREA"]},
+        {"metadata": ["hue"]},
+        {"types": {"site": "number"}},
+        {"types": {"label": "text"}},
+        {"instance_name": "tile"},
+    ],
+)
+def test_a_choice_that_the_first_file_did_not_have_is_refused(known, choice):
+    with pytest.raises(DataError, match=f"without this choice of {next(iter(choice))}"):
+        load(slides(4, 2).assign(tile="a"), like=known, **choice)
+
+
+def test_the_first_files_choices_may_be_given_again():
+    choices = {"keep": "site", "ignore": "hue", "metadata": "area", "types": {"label": "ordered"}}
+    first = load(slides(30, 3), **choices)
+    second = load(slides(4, 2).rename(columns=str.upper), like=first, **choices)
+    assert second.feature_names.tolist() == ["ratio", "site"]

@@ -99,6 +99,11 @@ def test_dates_with_the_months_name(form):
     assert bags.metadata["seen"].tolist() == days.strftime("%Y-%m-%d").tolist()
 
 
+def test_relabel_says_where_labels_of_ones_own_go():
+    with pytest.raises(milviz.DataError, match=r"bags\.replace"):
+        milviz.relabel(milviz.Bags(np.zeros((2, 1, 1))), pd.Series([0, 1]))
+
+
 def test_an_age_is_not_guessed_to_be_the_label():
     bags = example(sizes=[2] * 40)
     ages = 20 + 3 * (bags.bag_of_instance % 15)

@@ -24,7 +24,7 @@ from milviz.io.tables.column import Column, as_text, combined
 from milviz.io.tables.features import feature_columns
 from milviz.io.tables.gathering import gather
 from milviz.io.tables.keys import column_for
-from milviz.io.tables.labelling import NoSuchBags, classes_of
+from milviz.io.tables.labelling import NoSuchBags, classes_of, usual_spellings
 from milviz.io.tables.missing import BadCell, first_cells, mend, report
 from milviz.io.tables.notes import notes_on_columns, notes_on_roles
 from milviz.io.tables.patterns import range_in_bags
@@ -68,6 +68,8 @@ class _Assembly:
             )
         self._read_labels()
         self._read_groups()
+        for ids_of in dict.fromkeys(filter(None, map(self.roles.get, ("bag", "group")))):
+            self._note_odd_spellings(ids_of)
         self._read_instance_details()
         values, names = self._read_features()
         is_kept = self.rows[self.order]
@@ -319,6 +321,8 @@ class _Assembly:
                         f"{name} has one value for each bag, but for {self._cells(column, odd)}. "
                         "Each bag has its commonest value. If that is wrong, correct the file."
                     )
+                elif as_words:
+                    self._note_odd_spellings(column)
             else:
                 found["instance_metadata"][name] = metadata.decoded(column, as_words, values[rows])
         return found
@@ -330,9 +334,25 @@ class _Assembly:
                 "counts as missing. Write a number there, or make the column's type a category."
             )
 
+    def _note_odd_spellings(self, column: Column) -> None:
+        """They are not merged, since ids and genotypes may differ in letter case alone."""
+        usual = usual_spellings(column)
+        is_odd = np.array([*map(str.__ne__, column.distinct, usual), False])
+        if (odd := is_odd[column.codes]).any():
+            self.notes.append(
+                f"{column.name} has {self._cells(column, odd)}, which is kept apart from "
+                f'"{shortened(usual[column.codes[odd.argmax()]])}". If they are the same, correct '
+                "the file."
+            )
+
     def _cells(self, column: Column, which: Bools) -> str:
         rows = np.flatnonzero(which)
         firsts = rows[np.sort(np.unique(column.codes[rows], return_index=True)[1])][:3]
+        bags = np.unique(self.bag.codes[rows])
+        # Such a value may come from a joined table, and is then in none of these rows.
+        if column.use != "unknown" and np.isin(self.bag.codes, bags).sum() == len(rows):
+            values = [f'"{shortened(column.cell(row))}"' for row in firsts]
+            return f"{listed(values)} in bag {listed(self.bag.texts(bags), 3)}"
         cells = [f'"{shortened(column.cell(row))}" at {self.table.place(row)}' for row in firsts]
         more = len(rows) - len(firsts)
         return ", ".join(cells) + (f" and {counted(more, 'more cell')}" if more else "")

@@ -167,6 +167,12 @@ def is_sure_label(table: Table, column: Column, free: list[Column], bag: Column)
     """Whether the only candidate is the label, as it is all that the table says about its bags."""
     if not table.has_header or column.name.lower() == "y" or column.name == "folder 1":
         return True
+    # Words beside the measurements may as well be a stain or a side, and numbers a batch.
+    is_marked = (
+        column.use == "annotation" or column.is_binary or names.is_only_numbered(column.name)
+    )
+    if not is_marked and not names.names_an_outcome(column.name):
+        return False
     others = [c for c in free if c.use != "metadata" and not any(t(c.name) for t in _NO_LABELS)]
     measured = [c for c in others if c.use == "unknown" and c.kind == "numbers"]
     rest = set(others) - set(measured)

@@ -20,11 +20,13 @@ from milviz.io.tables.patients import find_group
 from milviz.io.tables.roles import Roles
 from milviz.io.tables.sentences import prose_columns
 from milviz.io.tables.table import Table
-from milviz.runtime.wording import listed
+from milviz.runtime.wording import listed, words_of
 
 # The steps up, with none down, after which a column called "time" is a clock, or any other may be.
 _RISES_IF_NAMED, _RISES = 8, 50
-_PIXELS = 100
+_PIXELS, _MOST_KINDS = 100, 100
+# Names that are a position's in ImageJ or HALO, and a measurement's elsewhere.
+_AXES = [(each.format("x"), each.format("y")) for each in ("{}", "{}m", "b{}", "{}min", "{}max")]
 _MARKS_OF_KEYS = (" (metadata)", " (of instances)")
 Reasons = dict[Column, Kept | Dropped]
 
@@ -53,7 +55,7 @@ def infer_schema(table: Table, options: Options) -> Schema:
         raise
     bag = roles.columns["bag"]
     features, matrix, reasons = _sort_columns(roles, options)
-    features = _without_pixels(roles, features, n_others=len(matrix))
+    features = _without_pixels(roles, options, features, reasons, n_others=len(matrix))
     kept = [column for column, why in reasons.items() if why in get_args(Kept)]
     described = {each: values for each in kept if (values := bag_values(each, bag)) is not None}
     if "group" not in roles.origins and (found := find_group(roles, described)):
@@ -112,17 +114,47 @@ def _sort_columns(roles: Roles, options: Options) -> tuple[list[Column], list[Co
     return features, in_matrix, reasons
 
 
-def _without_pixels(roles: Roles, features: list[Column], n_others: int) -> list[Column]:
-    """Beside other features, columns called just x and y that look like pixels are coordinates."""
-    axes = {c.name.lower(): c for c in features if c.name.lower() in ("x", "y", "z")}
-    is_open = not {"x", "y"} & roles.origins.keys() and not roles.kept & set(axes.values())
-    if not is_open or sorted(axes) != ["x", "y"] or len(features) + n_others == 2:
+def _without_pixels(
+    roles: Roles, options: Options, features: list[Column], reasons: Reasons, n_others: int
+) -> list[Column]:
+    """Columns such as x and y, or XMin and YMin, are positions if they look like pixels."""
+    axes = {"".join(words_of(c.name)): c for c in features if c not in roles.kept}
+    named = [(axes[x], axes[y]) for x, y in _AXES if x in axes and y in axes]
+    pairs = [p for p in named if all(c.numbers.min() >= 0 and c.numbers.max() > _PIXELS for c in p)]
+    if not pairs or "z" in axes or ("x" in roles.origins and "x" not in roles.columns):
         return features
-    if not all(each.numbers.min() >= 0 and each.numbers.max() > _PIXELS for each in axes.values()):
+    positions = [column for pair in pairs for column in pair]
+    if not (rest := [column for column in features if column not in positions]) and not n_others:
+        _doubt_positions(roles, options, positions, reasons)
         return features
-    for axis, column in axes.items():
-        roles.settle(axis, column, "values")
-    return [column for column in features if column not in axes.values()]
+    if not {"x", "y"} & roles.origins.keys():
+        for axis in "xy":
+            roles.settle(axis, positions.pop(0), "values")
+    reasons |= dict.fromkeys(positions, "position")
+    return rest
+
+
+def _doubt_positions(
+    roles: Roles, options: Options, positions: list[Column], reasons: Reasons
+) -> None:
+    """They are points in a plane, unless categories describe the instances, as phenotypes do."""
+    words = (c for c, why in reasons.items() if why in ("text", "describes"))
+    if kinds := [
+        column.name
+        for column in words
+        if column not in roles.set_aside
+        and 1 < len(column.distinct) <= _MOST_KINDS
+        and not patterns.is_steady(column, roles.columns["bag"])
+    ]:
+        axes = [column.name for column in positions]
+        raise _either(
+            roles,
+            options,
+            f"The only measurements, {listed(axes)}, look like positions in a picture. The "
+            f"instances also have the categories {listed(kinds)}. Which should be the features?",
+            ("Use the categories", "keep", kinds),
+            ("Use the positions", "keep", axes),
+        )
 
 
 def _told_by_values(
@@ -153,10 +185,11 @@ def _told_by_values(
         [column] = rising
         raise _either(
             roles,
+            options,
             f"{column.name} only rises within each bag. Either it is a clock or a counter, or "
             "the rows are sorted by it.",
-            ("Keep it as metadata", "metadata", [*options.metadata, column.name]),
-            ("Use it as a feature", "keep", [*options.keep, column.name]),
+            ("Keep it as metadata", "metadata", [column.name]),
+            ("Use it as a feature", "keep", [column.name]),
         )
 
 
@@ -164,14 +197,15 @@ def _is_numbered(column: Column) -> bool:
     return names.names_a_feature(column.name) or names.is_only_numbered(column.name)
 
 
-def _either(roles: Roles, doubt: str, *answers: tuple[str, str, str | list[str | int]]) -> Question:
-    """A question whose answers set different options. Each is a title, an option and its value."""
-    named = [(title, key, to if isinstance(to, str) else str(to[-1])) for title, key, to in answers]
-    ways = ", or ".join(f"{t[0].lower()}{t[1:]} with {key}={n!r} (--{key})" for t, key, n in named)
+def _either(
+    roles: Roles, options: Options, doubt: str, *answers: tuple[str, str, list[str]]
+) -> Question:
+    """A question whose answers are each a title, an option and the columns to add to that."""
+    ways = ", or ".join(f"{t[0].lower()}{t[1:]} with {key}={n} (--{key})" for t, key, n in answers)
     question = Question(f"{roles.table.name}: {doubt} {ways[0].upper()}{ways[1:]}.")
-    question.option, question.question, question.choices = named[0][1], doubt, [named[0][2]]
-    question.answers = {title: {option: value} for title, option, value in answers}
-    question.schema = roles.schema
+    _, question.option, question.choices = answers[0]
+    question.answers = {t: {key: [*getattr(options, key), *added]} for t, key, added in answers}
+    question.question, question.schema = doubt, roles.schema
     return question
 
 

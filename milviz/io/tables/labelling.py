@@ -36,6 +36,18 @@ class Classes:
         return self.values.tolist() in ([0, 1], [-1, 1])
 
 
+def usual_spellings(column: Column, known: Sequence[str] = ()) -> list[str]:
+    """Each distinct word as it is ``known``, or else as most rows have it: Leeds for "leeds."."""
+
+    def plain(word: str) -> str:
+        return word.casefold().rstrip(".,;") or word
+
+    counts = np.bincount(column.codes + 1, minlength=len(column.distinct) + 1)[1:]
+    ranked = [*known, *(column.distinct[at] for at in np.argsort(-counts, kind="stable"))]
+    usual = {plain(word): word for word in reversed(ranked)}
+    return [usual[plain(word)] for word in column.distinct]
+
+
 def classes_of(column: Column, spellings: Sequence[str] = ()) -> Classes:
     """Numbers, whole if they all are, or else words. Those of an earlier file are ``spellings``."""
     words = column.distinct
@@ -50,10 +62,9 @@ def classes_of(column: Column, spellings: Sequence[str] = ()) -> Classes:
         labels = np.where(is_blank, 0, numbers).astype(np.int64 if is_whole else np.float64)
     else:
         is_blank = missing_words(column)
-        firsts = {word.casefold(): word for word in reversed([*spellings, *words])}
-        labels = text_array([firsts[word.casefold()] for word in words], np.arange(len(words)))
-        if changed := [f"{a} as {b}" for a, b in zip(words, labels, strict=True) if a != b]:
-            notes.append(f"Labels that differ only in letter case are one: read {listed(changed)}.")
+        labels = text_array(usual_spellings(column, spellings), np.arange(len(words)))
+        if changed := [f'"{a}" as "{b}"' for a, b in zip(words, labels, strict=True) if a != b]:
+            notes.append(f"Labels that are spelt almost alike are one: read {listed(changed)}.")
     values, positions = np.unique(labels[~is_blank], return_inverse=True)
     recoded = np.full(len(words) + 1, -1)
     recoded[np.flatnonzero(~is_blank)] = positions

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from milviz.bags.events import event_coding
-from milviz.bags.types import level_text
+from milviz.bags.metadata import LABEL
+from milviz.bags.types import ColumnType, level_text
 from milviz.errors import DataError
-from milviz.io.options import ROLES, Options
+from milviz.io.options import ROLES, ColumnKey, Options
 from milviz.io.schema import Dropped, Schema
 from milviz.io.tables.column import Column
 from milviz.io.tables.keys import bag_keys, source_of
@@ -93,6 +94,7 @@ def can_match(table: Table, schema: Schema) -> bool:
 def renamed(table: Table, schema: Schema, options: Options) -> tuple[Table, Schema]:
     """The table with the schema's name for each column, and a schema that drops its others."""
     pairs = _pairs(table, schema, options)
+    _check_choices(table, schema, options, pairs)
     columns = {name: table.columns[at] for name, at in pairs.items()}
     taken = set(columns.values())
     spare = [column for column in table.columns if column not in taken and column.use != "spare"]
@@ -133,6 +135,32 @@ def _pairs(table: Table, schema: Schema, options: Options) -> dict[str, int]:
         pairs = {name: at for at, name in enumerate(titles)}
     unwanted = {name for role, name in schema.roles.items() if getattr(options, role) == ""}
     return {name: at for name, at in pairs.items() if name not in unwanted or name in schema.bag}
+
+
+def _check_choices(table: Table, schema: Schema, options: Options, pairs: dict[str, int]) -> None:
+    """The first file's options may be given again, but none that would read this one otherwise."""
+    firsts, in_matrix = {at: name for name, at in pairs.items()}, set(table.names_in_matrix)
+
+    def first(key: ColumnKey) -> ColumnKey | None:
+        is_known = key in in_matrix or key in schema.columns
+        return key if is_known else firsts.get(table.find(key))
+
+    features = {*schema.features, *schema.matrix}
+    used = {*features, *schema.metadata, *schema.roles.values()}
+    differing = [f"keep for {key}" for key in options.keep if first(key) not in features]
+    differing += [f"ignore for {key}" for key in options.ignore if first(key) in used]
+    differing += [f"metadata for {k}" for k in options.metadata if first(k) not in used - features]
+    for key, given in options.types.items():
+        name = schema.roles.get(key) if key == LABEL else first(key)
+        usual = schema.types.get(str(name), given)
+        if given not in (usual, ColumnType.of(usual, key)):
+            differing.append(f"types for {key}")
+    differing += [r for r in list(ROLES)[1:] if getattr(options, r) and r not in schema.roles]
+    if differing:
+        raise DataError(
+            f"{table.name} is read like the first file, which was read without this choice of "
+            f"{listed(differing)}. Leave it out, or read the first file with it too."
+        )
 
 
 def _needed(table: Table, schema: Schema) -> list[str]:

@@ -52,6 +52,9 @@ _AXES_OF_PICTURES = {"0": "y", "row": "y", "1": "x", "col": "x", "column": "x"}
 _CLOCKS = _set("time timestamp clock t seconds ms frame zeit temps tiempo")
 _COVARIATES = _set("sex gender age race ethnicity scaffold site centre center hospital batch plate")
 _COVARIATES |= _set("smoker smoking country cohort scanner lab institution source operator date")
+_COVARIATES |= _set("male female")
+_OUTCOMES = _set("is has status stage grade subtype disease condition diagnosis outcome response")
+_OUTCOMES |= _set("category genre species sentiment verdict")
 _TELLING = frozenset().union(*_RANKS.values())
 _TELLING_WORDS = _set("label labels class target metadata fold kfold split")
 # Joined tables that disagree on a column keep it under names such as "label (second.csv)".
@@ -81,6 +84,11 @@ def axis_of(name: str) -> str | None:
     return axes[0] if len(axes) == 1 and not _POSITIONS.isdisjoint(words) else None
 
 
+def names_a_position(name: str) -> bool:
+    """Also one whose axis is a number, as in scikit-image's "bbox-3"."""
+    return bool(axis_of(name) or re.fullmatch("(bbox|centroid)[-_][0-5]", name))
+
+
 def names_people(name: str) -> bool:
     """Whether it names patients or the like, as "mouse_id" does and "patient_age" does not."""
     words = words_of(name)
@@ -95,6 +103,11 @@ def names_a_clock(name: str) -> bool:
 def names_a_covariate(name: str) -> bool:
     """Whether it is something that a study adjusts for, and seldom predicts."""
     return not _COVARIATES.isdisjoint(words_of(name))
+
+
+def names_an_outcome(name: str) -> bool:
+    """Whether it is something that studies often predict, as "ER_status" and "is_toxic" are."""
+    return names_a_label(name) or not _OUTCOMES.isdisjoint(words_of(name))
 
 
 def names_a_role(name: str) -> bool:
@@ -117,6 +130,7 @@ def names_an_id(name: str) -> bool:
     # "refractive index" and "atomic number" are measurements, so those endings need a known stem.
     known = words[0] in ("row", "line", "record", "object") and words[-1] in _ID_WORDS
     known |= "objectnumber" in "".join(words)
+    known |= words[0] == "parent" and words[-1] in ("nuclei", "cells", "cytoplasm")
     return known or words[-1] in ("id", "ids", "idx", "uid", "uuid") or words[0] == "id"
 
 

@@ -51,7 +51,7 @@ def why_no_feature(table: Table, column: Column, bag: Column) -> Kept | Dropped 
         return "counter" if names.names_row_numbers(name) and column.is_whole else "describes"
     if column.kind == "text":
         return "describes" if column.declared else None if is_spoilt_feature(column) else "text"
-    if table.has_header and names.axis_of(name):
+    if table.has_header and names.names_a_position(name):
         return "position"
     if table.has_header and column.is_whole and not names.names_a_feature(name):
         if names.names_row_numbers(name) and len(column.distinct) == len(column):

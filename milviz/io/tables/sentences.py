@@ -39,7 +39,7 @@ def prose_columns(table: Table) -> list[Column]:
         cells = [column.cell(row) for row in range(min(_PROBE, len(column)))]
         # A path or a formula has many words too, but no spaces.
         spaced = (cell for cell in cells if " " in cell or not cell.isascii())
-        count = sum(len(WORD.findall(cell[:_LONGEST_NAME])) for cell in spaced)
+        count = sum(not w.isdigit() for cell in spaced for w in WORD.findall(cell[:_LONGEST_NAME]))
         return count >= _WORDS_A_SENTENCE * len(cells) and 2 * len(set(cells)) > len(cells)
 
     if table.matrix is not None:
