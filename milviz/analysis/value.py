@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from dataclasses import KW_ONLY, InitVar, dataclass, field, fields, replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -49,7 +49,7 @@ class Analysis:
         A method's name. An estimator works too, but cannot be saved.
     columns : list of str
         Metadata columns, for ``added_value``.
-    positive, repeats, folds, random_state, task, hold_out, within, standardize, metric
+    positive, repeats, folds, random_state, task, hold_out, within, labels, standardize, metric
         As for ``evaluate``.
 
     Examples
@@ -75,12 +75,15 @@ class Analysis:
     metric: str = "sqeuclidean"
     n_representatives: int | None = None
     columns: tuple[str, ...] = ()
+    labels: InitVar[Any] = None
+    n_jobs: int | None = field(default=None, compare=False)
+    """It changes no result, and is not saved."""
     version: str = field(default=__version__, compare=False)
     """Of the milviz that made it."""
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, labels: Any) -> None:
         columns = (self.columns,) if isinstance(self.columns, str) else tuple(self.columns)
-        vars(self).update(bags=labelled(as_bags(self.bags)), columns=columns)
+        vars(self).update(bags=labelled(as_bags(self.bags), labels), columns=columns)
         check_count("repeats", self.repeats)
         check_seed(self.random_state)
         if self.random_state is None:
@@ -95,7 +98,7 @@ class Analysis:
     @property
     def options(self) -> dict[str, Any]:
         """The keywords of ``evaluate``."""
-        others = ("bags", "method", "columns", "version")
+        others = ("bags", "method", "columns", "version", "n_jobs")
         return {f.name: getattr(self, f.name) for f in fields(self) if f.name not in others}
 
     @property
@@ -107,17 +110,20 @@ class Analysis:
             "Its changelog says which results differ.",
         )
 
+    def _on(self, running: dict[str, Any]) -> dict[str, Any]:
+        return {"n_jobs": self.n_jobs} | running
+
     def evaluate(self, **running: Any) -> Evaluation:
         """Cross-validate, once. ``running`` may be ``n_jobs``, ``client`` and ``progress``."""
         if "_result" not in vars(self):
-            result = evaluate(self.bags, self.method, **self.options, **running)
+            result = evaluate(self.bags, self.method, **self.options, **self._on(running))
             vars(self)["_result"] = replace(result, notes=result.notes + self.notes)
         return vars(self)["_result"]  # type: ignore[no-any-return]
 
     def added_value(self, **running: Any) -> AddedValue:
         """What the bags add to ``columns``."""
         if "_added" not in vars(self):
-            options = self.options | running
+            options = self.options | self._on(running)
             vars(self)["_added"] = added_value(self.bags, self.method, self.columns, **options)
         return vars(self)["_added"]  # type: ignore[no-any-return]
 
@@ -126,7 +132,7 @@ class Analysis:
         if "_model" not in vars(self):
             options = {key: value for key, value in self.options.items() if key not in _OF_FOLDS}
             options["standardize"] = True if self.standardize == "once" else self.standardize
-            vars(self)["_model"] = fit(self.bags, self.method, **options, **running)
+            vars(self)["_model"] = fit(self.bags, self.method, **options, **self._on(running))
         return vars(self)["_model"]  # type: ignore[no-any-return]
 
     def predict(self, new: Any, **running: Any) -> Prediction:
@@ -151,7 +157,7 @@ class Analysis:
             if not (inside := meeting(bags, where, strict=False)).all():
                 words = described({"where": where})
                 notes.append(f"The analysis is of {words}, unlike {listed(bags.ids[~inside])}.")
-        prediction = predict(self.fit(), self.bags, bags, **running)
+        prediction = predict(self.fit(), self.bags, bags, **self._on(running))
         return replace(prediction, notes=(*prediction.notes, *notes))
 
     def describe(self) -> str:

@@ -361,7 +361,7 @@ def build_method(method: MethodLike, target: Target, **options: Any) -> BaseEsti
             plain = [name for name, each in METHODS.items() if each.regressor and "+" not in name]
             heads = [name for name, each in ON_DISSIMILARITIES.items() if each.regressor]
             raise DataError(
-                f"{row.title} needs classes, and the label is a number. Choose from "
+                f"{row.title} needs classes, and the label is a number or a time. Choose from "
                 f"{', '.join(plain)}, or join a measure with + to one of {', '.join(heads)}."
             )
         return with_options(build(), **options)

@@ -21,7 +21,7 @@ QUICK = {"repeats": 1, "folds": 3}
 
 
 def test_it_evaluates_as_evaluate_does_and_is_frozen():
-    analysis = Analysis(CHOSEN, "summary_ridge", within="site", **QUICK)
+    analysis = Analysis(CHOSEN, "summary_ridge", within="site", n_jobs=1, **QUICK)
     expected = milviz.evaluate(CHOSEN, "summary_ridge", within="site", **QUICK)
     assert (analysis.evaluate().scores == expected.scores).all()
     with pytest.raises(dataclasses.FrozenInstanceError):

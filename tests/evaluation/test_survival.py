@@ -113,3 +113,8 @@ def test_what_is_no_survival_data_is_named(times, events, message):
         milviz.evaluate(
             Bags(np.arange(4.0).reshape(4, 1, 1), times, events=events), "summary_ridge"
         )
+
+
+def test_censored_times_are_never_regressed_on():
+    with pytest.raises(DataError, match="censored"):
+        milviz.evaluate(BAGS, "summary_ridge", task="regression")

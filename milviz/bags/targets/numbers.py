@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from milviz.arrays import AnyArray, Floats, Ints
+from milviz.bags import Bags
 from milviz.bags.targets.base import RISK, Z_95, Target, effective_count, sharing, t_margin
 from milviz.errors import DataError
 from milviz.metrics import rank_correlation
@@ -33,6 +34,15 @@ class Numeric(Target):
             shown = listed(np.unique(labels), 3)
             raise DataError(f"Regression needs finite numbers, but the labels are {shown}.")
         return cls(labels)
+
+    @classmethod
+    def of_bags(cls, bags: Bags, positive: Any = None) -> Target:
+        if bags.events is not None and not bags.events.all():
+            raise DataError(
+                "Some of these times are censored, and a regression would take them for exact. "
+                "Leave the task as survival."
+            )
+        return super().of_bags(bags, positive)
 
     def r2(self, scores: Floats, folds: Ints) -> float:
         """1 − the squared error as a share of the labels' variance, averaged over the repeats."""
