@@ -164,7 +164,7 @@ def _table(
     notes = [f"Read {key}, and not {listed(others)}."] if others and not options.embedding else []
     features, columns = _dense(features, key, options), columns_of_frame(obs, options)
     table = Table.of_matrix(name, features, roles, others=columns, matrix_names=names, notes=notes)
-    return replace(table, embeddings=[key, *others]).choosing(embedding=key)
+    return replace(table, embeddings=[key, *others])
 
 
 def _choose(shapes: Shapes, name: str, wanted: str | None) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from milviz.arrays import AnyArray
 from milviz.errors import DataError
 from milviz.io.files import File
+from milviz.io.formats import refusals
 from milviz.io.formats.bag_file import TABLES, Bag, BagReader
 from milviz.io.formats.feature_sets import one_set_of_features
 from milviz.io.formats.file_index import FileIndex, stem_of
@@ -23,7 +24,6 @@ from milviz.io.formats.listing import (
 from milviz.io.formats.paths import PathColumns, split_of
 from milviz.io.formats.picture import PICTURES
 from milviz.io.formats.pixels import BadPicture, with_range
-from milviz.io.formats.refusals import PICKLES, refusal_of_positions, refusal_to_unpickle
 from milviz.io.formats.side_files import SideFiles, part_of_bag
 from milviz.io.formats.variables import stacked_shape
 from milviz.io.options import Options, ask
@@ -31,7 +31,7 @@ from milviz.io.precision import converting, feature_type
 from milviz.io.tables import names, patterns
 from milviz.io.tables.candidates import named_for
 from milviz.io.tables.column import Column
-from milviz.io.tables.joining import Join, names_people
+from milviz.io.tables.joining import Join
 from milviz.io.tables.roles import Roles
 from milviz.io.tables.table import Table
 from milviz.runtime.limits import Budget
@@ -59,11 +59,11 @@ def read_bag_folder(
     # Arrays are read twice: for their shapes, and then into their places.
     turn = 1.0 if members and members[0].suffix in (*TABLES, *PICTURES) else 0.5
     found = _each_read(reporting(members, part_of(progress, 0, turn)), reader, name)
-    pickles = [file for file in files if file.suffix in PICKLES]
+    pickles = [file for file in files if file.suffix in refusals.PICKLES]
     if pickles and all(map(_holds_positions, found)):
-        raise refusal_to_unpickle(pickles[0].name)
+        raise refusals.refusal_to_unpickle(pickles[0].name)
     if found and all(part_of_bag(bag.file) and _holds_positions(bag) for bag in found):
-        raise refusal_of_positions(name)
+        raise refusals.refusal_of_positions(name)
     bags = _with_instances(found, name, notes)
     # The tables may name the files that were left out, and those are then not missed.
     kept = [bag.file for bag in bags]
@@ -125,7 +125,7 @@ def _members_and_tables(
     for suffixes in _ARRAYS:
         if members := [file for file in files if file.suffix in suffixes and file not in sides]:
             if suffixes == (".h5ad",) and not tables and _is_a_whole_set(members[0], reader):
-                raise _several_sets(name, members)
+                raise refusals.refusal_of_several(name, (file.name for file in members))
             return members, tables
     if sides:
         return [], tables
@@ -134,13 +134,8 @@ def _members_and_tables(
     usual = Counter(file.suffix for file in members).most_common(1)
     members = [file for file in members if file.suffix == usual[0][0]]
     if members and not listings and _is_a_whole_set(members[0], reader):
-        raise _several_sets(name, members)
+        raise refusals.refusal_of_several(name, (file.name for file in members))
     return members, listings
-
-
-def _several_sets(name: str, files: list[File]) -> DataError:
-    choices = listed(file.name for file in files)
-    return DataError(f"{name} holds several data sets. Open one of {choices}.")
 
 
 def _is_a_whole_set(file: File, reader: BagReader) -> bool:
@@ -221,7 +216,7 @@ def _described(
     ids, *columns = join.columns
     has_label = named_for("label", columns) or any(each.name == "label" for each in details)
     has_group = named_for("group", [*columns, *details])
-    people = [each for each in columns if each.name == join.patients or names_people(each)]
+    people = [c for c in columns if c.name == join.patients or names.names_people(c.name)]
     rivals = [
         each
         for each in columns
@@ -297,12 +292,7 @@ def _shared_details(bags: list[Bag], notes: list[str]) -> list[Column]:
         is_numeric = all(
             part.kind != "text" and not (abs(part.numbers) > 2**53).any() for part in parts
         )
-        cells = [part.numbers if is_numeric else _as_objects(part) for part in parts]
+        cells = [part.numbers if is_numeric else part.words for part in parts]
         declared = next(bag.details[title].declared for bag in bags if title in bag.details)
         columns.append(Column.of(title, np.concatenate(cells), declared=declared))
     return columns
-
-
-def _as_objects(column: Column) -> AnyArray:
-    """Joined as arrays of text, every file's cells would take the room of the longest."""
-    return np.array([*column.distinct, ""], dtype=object)[column.codes]

@@ -42,14 +42,8 @@ def read_c45(text: bytes, name: str, options: Options, names: bytes | None = Non
         # UCI's .names files are often prose.
         note = "The .names file does not list these columns, so it was not used."
         return replace(table, notes=[*table.notes, note])
-    columns = [
-        replace(
-            column,
-            name=tidy(title),
-            use="annotation"
-            if kind == "ignore" or (at < 2 and kind != "continuous")
-            else "unknown",
-        )
-        for at, (column, (title, kind)) in enumerate(zip(table.columns, attributes, strict=True))
-    ]
+    columns = []
+    for at, (column, (title, kind)) in enumerate(zip(table.columns, attributes, strict=True)):
+        is_id = kind == "ignore" or (at < 2 and kind != "continuous")
+        columns.append(replace(column, name=tidy(title), use="annotation" if is_id else "unknown"))
     return replace(table, columns=columns, has_header=True)

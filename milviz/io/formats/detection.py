@@ -8,6 +8,7 @@ from functools import partial
 from milviz.bags import Bags
 from milviz.errors import DataError
 from milviz.io.files import File, files_in, matching, open_zip, out_of_zip
+from milviz.io.formats import refusals
 from milviz.io.formats.arff import is_arff, read_arff
 from milviz.io.formats.bag_file import TABLES
 from milviz.io.formats.bag_folder import read_bag_folder
@@ -24,13 +25,6 @@ from milviz.io.formats.numpy_files import read_archive, read_array
 from milviz.io.formats.parquet import parts_of_data_set, read_data_set
 from milviz.io.formats.picture import PICTURES
 from milviz.io.formats.picture_folder import are_the_bags
-from milviz.io.formats.refusals import (
-    ADVICE,
-    PICKLES,
-    check_signature,
-    refusal_of,
-    refusal_to_unpickle,
-)
 from milviz.io.formats.splits import with_splits
 from milviz.io.formats.svmlight import is_svmlight, read_svmlight
 from milviz.io.formats.workbook import read_workbook
@@ -64,7 +58,7 @@ _DATA = (*TABLES, *_WHOLE_SETS, ".h5", ".hdf5", ".npy", ".npz", ".dat")
 
 
 def read_files(
-    files: Sequence[File], name: str, options: Options, progress: Progress | None = None
+    files: Sequence[File], name: str, options: Options, progress: Progress | None
 ) -> Table | Bags:
     """One file, or the files of a folder, an archive or an upload, which is called ``name``."""
     if len(files) == 1 and files[0].suffix not in PICTURES:
@@ -101,12 +95,12 @@ def _read_kept(
         for file in files
         if file.suffix in _DATA and not file.path.stem.lower().startswith(("readme", "licen"))
     ]
-    pickles = [file for file in files if file.suffix in PICKLES]
+    pickles = [file for file in files if file.suffix in refusals.PICKLES]
     if pickles and all(file.suffix in TABLES for file in data) and len(data) <= len(pickles):
-        raise refusal_to_unpickle(pickles[0].name)
-    unread = [file for file in files if file.suffix in ADVICE]
+        raise refusals.refusal_to_unpickle(pickles[0].name)
+    unread = [file for file in files if file.suffix in refusals.ADVICE]
     if unread and _only_describe(data, unread, options):
-        raise refusal_of(unread[0].suffix, unread[0].name)
+        raise refusals.refusal_of(unread[0].suffix, unread[0].name)
     pictures = [file for file in files if file.suffix in PICTURES]
     if (
         pictures
@@ -116,7 +110,7 @@ def _read_kept(
         return read_bag_folder(pictures + data, name, options, _read_table, progress)
     if not data:
         if any(_ZARR.search(f"{name}/{file.name}") for file in files):
-            raise refusal_of(".zarr", name)
+            raise refusals.refusal_of(".zarr", name)
         found = listed(file.name for file in files) or "no files"
         raise DataError(f"{name} has no data that milviz reads. It holds {found}.")
     if len(data) == 1:
@@ -129,8 +123,7 @@ def _read_kept(
     if len(data) <= _MOST_JOINED and (joined := _read_joined(data, options)) is not None:
         return joined
     if 2 * sum(file.suffix in _WHOLE_SETS and file.suffix != ".h5ad" for file in data) >= len(data):
-        choices = listed(file.name for file in data)
-        raise DataError(f"{name} holds several data sets. Open one of {choices}.")
+        raise refusals.refusal_of_several(name, (file.name for file in data))
     return read_bag_folder(data + pickles, name, options, _read_table, progress)
 
 
@@ -178,16 +171,16 @@ def _joined(
 def _read_file(
     file: File, options: Options, *, may_be_folder: bool = False, progress: Progress | None = None
 ) -> Table | Bags:
-    if file.suffix in PICKLES:
-        raise refusal_to_unpickle(file.name)
-    if file.suffix in ADVICE:
-        raise refusal_of(file.suffix, file.name)
+    if file.suffix in refusals.PICKLES:
+        raise refusals.refusal_to_unpickle(file.name)
+    if file.suffix in refusals.ADVICE:
+        raise refusals.refusal_of(file.suffix, file.name)
     content, name = file.read(), file.path.name
     if not content:
         raise DataError(f"{name} is empty.")
     if content.startswith(_PICKLE_SIGNATURES):
-        raise refusal_to_unpickle(name)
-    check_signature(content, name)
+        raise refusals.refusal_to_unpickle(name)
+    refusals.check_signature(content, name)
     if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _read_zip(content, file, options, progress, may_be_folder=may_be_folder)
     for signature, reader in BINARY_FORMATS.items():
@@ -221,12 +214,12 @@ def _read_zip(
         if b"purl.oclc.org/ooxml" in b"".join(
             each.read() for each in files_in(archive) if each.name == "xl/workbook.xml"
         ):
-            raise refusal_of("strict", name)
+            raise refusals.refusal_of("strict", name)
         return read_workbook(content, name, options)
     if "META-INF/manifest.xml" in members:
-        raise refusal_of("ods", name)
+        raise refusals.refusal_of("ods", name)
     if any(member.endswith("/data.pkl") for member in members):
-        raise refusal_to_unpickle(name)
+        raise refusals.refusal_to_unpickle(name)
     is_flat = all(member.endswith(".npy") and "/" not in member for member in members)
     if file.suffix == ".npz" or (members and is_flat):
         return read_archive(content, name, options)

@@ -75,13 +75,12 @@ def read_arrow(arrays: pa.Table, name: str, options: Options) -> Table:
 
 
 def read_frame(frame: "pd.DataFrame", options: Options) -> Table:
-    if any(level is not None for level in frame.index.names):
-        levels = [name for name in frame.index.names if name and name not in frame.columns]
-        frame = frame.reset_index(levels) if levels else frame
+    if levels := [name for name in frame.index.names if name and name not in frame.columns]:
+        frame = frame.reset_index(levels)
     table = _table("DataFrame", *_titles_and_arrays(frame), options)
-    return (
-        _as_exported(table, **json.loads(frame.attrs[READING])) if READING in frame.attrs else table
-    )
+    if READING in frame.attrs:
+        return _as_exported(table, **json.loads(frame.attrs[READING]))
+    return table
 
 
 def _as_exported(

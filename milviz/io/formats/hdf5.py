@@ -170,12 +170,8 @@ class _Reader:
             self.budget.spend(lengths.sum())
         values = self._read(dataset)
         if h5py.check_ref_dtype(dataset.dtype):
-            cells = np.empty(values.shape, dtype=object)
-            for index in np.ndindex(values.shape):
-                cells[index] = (
-                    self.value(self.file[values[index]], parents) if values[index] else None
-                )
-            return cells.T
+            cells = (self.value(self.file[each], parents) if each else None for each in values.flat)
+            return np.fromiter(cells, object).reshape(values.shape).T
         if h5py.check_string_dtype(dataset.dtype):
             texts = [bytes(text).decode(errors="replace") for text in values.flat]
             self.budget.spend(4 * sum(map(len, texts)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from milviz.arrays import Bools, Ints
+from milviz.arrays import Ints
 from milviz.errors import DataError
 from milviz.io.files import File
 from milviz.io.formats.file_index import FileIndex
@@ -14,7 +14,7 @@ from milviz.io.formats.splits import under_each_other, with_splits
 from milviz.io.options import Options
 from milviz.io.tables import names, patterns
 from milviz.io.tables.column import Column
-from milviz.io.tables.joining import Join, names_people
+from milviz.io.tables.joining import Join, with_rows_agreed
 from milviz.io.tables.table import Table
 from milviz.runtime.wording import counted, listed, natural_order
 
@@ -61,7 +61,7 @@ class Listing:
         named = list(map(by_name, keys))
         best = max(named, key=len)
         if not len(best):
-            ids = (key for key in keys if names_people(key) or best._may_hold_ids(key))
+            ids = (key for key in keys if _may_hold_ids(key))
             wider = [cls(file, table, key, index.started_by(key, key.codes >= 0)) for key in ids]
             return max([best, *filter(Listing._is_no_list_of_classes, wider)], key=len)
         for other in (each for each in named if not patterns.repeats(each.key)):
@@ -81,24 +81,16 @@ class Listing:
         """The number of its rows that name a file."""
         return len(np.unique(self.rows[self.rows >= 0]))
 
-    def _may_hold_ids(self, key: Column) -> bool:
-        is_id = _names_ids(key.name) or (key.kind == "text" and not patterns.repeats(key))
-        return is_id and not names.names_a_label(key.name)
-
     def _is_no_list_of_classes(self) -> bool:
         """Classes start names too, as in cat_1.jpg, but nothing in their table repeats."""
         is_one_each = len(self) == (self.rows >= 0).sum()
-        return (
-            is_one_each or names_people(self.key) or any(map(patterns.repeats, self.table.columns))
-        )
-
-    @property
-    def has_label_column(self) -> bool:
-        return any(names.rank_as("label", title) is not None for title in self.table.names)
+        has_repeats = any(map(patterns.repeats, self.table.columns))
+        return is_one_each or names.names_people(self.key.name) or has_repeats
 
     @property
     def promises_labels(self) -> bool:
-        return self.has_label_column or _is_called(_LABELS, self.file)
+        has_column = any(names.rank_as("label", title) is not None for title in self.table.names)
+        return has_column or _is_called(_LABELS, self.file)
 
     @property
     def is_log(self) -> bool:
@@ -112,8 +104,11 @@ class Listing:
         return bool(progress) and is_all and not self.promises_labels
 
 
-def _rows(mask: Bools) -> list[int]:
-    return list(map(int, np.flatnonzero(mask)))
+def _may_hold_ids(key: Column) -> bool:
+    if names.names_people(key.name):
+        return True
+    is_id = _names_ids(key.name) or (key.kind == "text" and not patterns.repeats(key))
+    return is_id and not names.names_a_label(key.name)
 
 
 def _names_ids(name: str) -> bool:
@@ -125,9 +120,8 @@ def _is_called(words: re.Pattern[str], file: File) -> bool:
     return words.search(file.path.name) is not None
 
 
-def dialect_of(options: Options) -> Options:
+def dialect_of(given: Options) -> Options:
     """The options that hold for every table of a folder."""
-    given = options
     return Options(
         decimal=given.decimal, sheet=given.sheet, encoding=given.encoding, usual=given.usual
     )
@@ -195,15 +189,13 @@ def join_listings(
     tables = with_splits([each.file for each in pending], [each.table for each in pending])
     pending = sorted(
         (replace(each, table=table) for each, table in zip(pending, tables, strict=True)),
-        key=lambda each: (not len(each), names_people(each.key), -len(each)),
+        key=lambda each: (not len(each), names.names_people(each.key.name), -len(each)),
     )
     is_named = pending and len(pending[0]) and pending[0].owners is not None
     title = pending[0].key.name if is_named else ""
     is_telling = not (names.names_row_numbers(title) or names.is_only_numbered(title))
-    join, used = (
-        Join([Column.of(title if is_telling else "file", ids)], options.label),
-        list[Listing](),
-    )
+    join = Join([Column.of(title if is_telling else "file", ids)], options.label)
+    used: list[Listing] = []
     has_favourite = any(_is_called(_LABELS, each.file) for each in pending)
     # A table may share its column only with one that comes after it.
     while added := [
@@ -240,7 +232,7 @@ def _add(
         return False
     if not is_needed and len(key) > _ROWS_A_BAG * len(key.distinct):
         return False
-    table = join.agreed(table, key, key.codes if owners is None else owners)
+    table = with_rows_agreed(table, key, key.codes if owners is None else owners, join.label)
     rows = listing.rows[: len(join.columns[0])]
     join.add(table, key, rows)
     is_used = np.isin(key.codes, key.codes[listing.rows[listing.rows >= 0]])
@@ -256,7 +248,7 @@ def _add(
         if 2 * (patients >= 0).sum() > len(rows):
             is_used |= np.isin(key.codes, key.codes[patients[patients >= 0]])
             _add_patients(join, table, key, patients, "start of the name")
-    if absent := {key.cell(row) for row in _rows(~is_used)} - {""}:
+    if absent := {key.cell(row) for row in np.flatnonzero(~is_used).tolist()} - {""}:
         which = listed(sorted(absent, key=natural_order))
         join.notes.append(
             f"{table.name} lists {counted(len(absent), 'bag')} with no file: {which}."
@@ -267,6 +259,6 @@ def _add(
 def _add_patients(join: Join, table: Table, key: Column, rows: Ints, title: str) -> None:
     """Ids that start the names of several files. A file that none starts is its own patient."""
     ids = [key.cell(row) if row >= 0 else join.columns[0].cell(at) for at, row in enumerate(rows)]
-    if patterns.repeats(column := Column.of(title, ids)) or names_people(key):
+    if patterns.repeats(column := Column.of(title, ids)) or names.names_people(key.name):
         join.add(Table(table.name, [column]), None, np.arange(len(rows)))
         join.patients = join.patients or title

@@ -72,10 +72,9 @@ def _plain(value: Any, budget: Budget) -> Any:
         return value.toarray()
     if not isinstance(value, np.ndarray) or not value.dtype.hasobject:
         return value
-    cells = np.empty(value.shape, dtype=object)
-    for index in np.ndindex(value.shape):
-        if fields := value.dtype.names:
-            cells[index] = {key: _plain(value[index][key], budget) for key in fields}
-        else:
-            cells[index] = _plain(value[index], budget)
-    return cells.item() if value.dtype.names and cells.size == 1 else cells
+    if fields := value.dtype.names:
+        cells = [{key: _plain(each[key], budget) for key in fields} for each in value.flat]
+    else:
+        cells = [_plain(each, budget) for each in value.flat]
+    is_struct = fields and len(cells) == 1
+    return cells[0] if is_struct else np.fromiter(cells, object).reshape(value.shape)

@@ -10,11 +10,11 @@ from milviz.errors import DataError
 from milviz.io.files import File
 from milviz.io.formats.delimited import read_delimited
 from milviz.io.formats.encoding import read_text
+from milviz.io.formats.refusals import refusal_of_several
 from milviz.io.formats.variables import table_from_variables
 from milviz.io.options import Options
 from milviz.io.tables.column import parse_together
 from milviz.io.tables.table import Table
-from milviz.runtime.wording import listed
 
 
 def is_miproblems(files: Sequence[File]) -> bool:
@@ -24,26 +24,26 @@ def is_miproblems(files: Sequence[File]) -> bool:
 def read_miproblems(files: Sequence[File], name: str, options: Options) -> Table:
     folders = {str(file.path.parent) for file in files if file.path.stem.lower() == "bagids"}
     if len(folders) > 1:
-        raise DataError(f"{name} holds several data sets. Open one of {listed(sorted(folders))}.")
+        raise refusal_of_several(name, sorted(folders))
     parts = {file.path.stem.lower(): file for file in files if str(file.path.parent) in folders}
     if "data" not in parts:
         raise DataError(f"{name} has no data.csv beside its bagids.csv.")
     variables: dict[str, AnyArray] = {
         key: _vector(parts[key], options) for key in ("bagids", "labels") if key in parts
     }
-    data = _read(parts["data"], replace(options, header=False))
+    data = _read(parts["data"], options)
     parse_together(data.columns)
     variables["data"] = np.array([column.numbers for column in data.columns])
     return table_from_variables(variables, name, options)
 
 
 def _read(file: File, options: Options) -> Table:
-    return read_text(read_delimited, file.read(), file.name, options)
+    return read_text(read_delimited, file.read(), file.name, replace(options, header=False))
 
 
 def _vector(file: File, options: Options) -> AnyArray:
     """The cells of a file that has one column or one row."""
-    table = _read(file, replace(options, header=False))
+    table = _read(file, options)
     if min(table.n_rows, len(table.columns)) > 1:
         raise DataError(f"{file.name} must have one column, but has {len(table.columns)}.")
     cells = np.concatenate([column.texts(column.codes) for column in table.columns])

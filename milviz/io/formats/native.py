@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 from milviz.errors import DataError
@@ -15,14 +16,16 @@ from milviz.runtime.limits import Budget
 Value = TypeVar("Value")
 
 
-def read_hdf5(content: bytes, name: str, options: Options) -> Table:
-    plain = _without_functions(options)
-    return _read(lambda: hdf5.read_hdf5(content, name, plain), name)
+def _table(
+    reader: Callable[[bytes, str, Options], Table], content: bytes, name: str, options: Options
+) -> Table:
+    # A user's function may not travel, and none of these readers calls it.
+    plain = replace(options, features=None)
+    return _read(lambda: reader(content, name, plain), name)
 
 
-def read_matlab(content: bytes, name: str, options: Options) -> Table:
-    plain = _without_functions(options)
-    return _read(lambda: matlab.read_matlab(content, name, plain), name)
+read_hdf5 = partial(_table, hdf5.read_hdf5)
+read_matlab = partial(_table, matlab.read_matlab)
 
 
 def read_variables(
@@ -39,11 +42,6 @@ def read_variables(
 
     variables, budget.spent = _read(work, file.name)
     return variables
-
-
-def _without_functions(options: Options) -> Options:
-    """A user's function may not travel, and none of these readers calls it."""
-    return replace(options, features=None)
 
 
 def _read(work: Callable[[], Value], name: str) -> Value:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 import pyarrow as pa
 
@@ -41,16 +40,12 @@ def read_data_set(parts: Sequence[File], name: str, options: Options) -> Table:
         for key in (key for key in keys if key not in table.column_names):
             cells = pa.repeat(pa.scalar(values.get(key), pa.string()), len(table))
             table = table.append_column(key, cells.dictionary_encode())
-        if split := split_in(file.path.name) or split_of(file):
-            table = _with_split(table, split)
+        split = split_in(file.path.name) or split_of(file)
+        if split and "split" not in table.column_names:
+            table = table.append_column("split", pa.repeat(split, len(table)))
         budget.spend(table.nbytes)
         tables.append(table)
     try:
         return read_arrow(pa.concat_tables(tables, promote_options="permissive"), name, options)
     except pa.ArrowException as error:
         raise DataError(f"The Parquet files of {name} do not make one table: {error}.") from None
-
-
-def _with_split(table: Any, split: str) -> Any:
-    has_one = "split" in table.column_names
-    return table if has_one else table.append_column("split", pa.repeat(split, len(table)))

@@ -32,12 +32,10 @@ def are_the_bags(
 def _may_hold_instances(listing: Listing, n_pictures: int) -> bool:
     """Notes in prose do not, nor does a short table with no measurements."""
     table = listing.table
-    if listing.file.suffix == ".txt" and 2 * sum(c.kind == "numbers" for c in table.columns) < len(
-        table.columns
-    ):
+    numeric = [column for column in table.columns if column.kind == "numbers"]
+    if listing.file.suffix == ".txt" and 2 * len(numeric) < len(table.columns):
         return False
-    has_fractions = any(c.kind == "numbers" and not c.is_whole for c in table.columns)
-    return has_fractions or table.n_rows > 2 * n_pictures
+    return not all(column.is_whole for column in numeric) or table.n_rows > 2 * n_pictures
 
 
 def _names_pictures(listing: Listing, n_pictures: int) -> bool:

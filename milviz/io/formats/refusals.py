@@ -1,8 +1,10 @@
 """Formats of the field that milviz does not read, and what to do instead."""
 
 import re
+from collections.abc import Iterable
 
 from milviz.errors import DataError
+from milviz.runtime.wording import listed
 
 PICKLES = (".pt", ".pth", ".pkl", ".pickle", ".joblib")
 _TO_H5AD = "Convert it to .h5ad, or write a CSV file with an instance a row"
@@ -63,6 +65,10 @@ def check_signature(content: bytes, name: str) -> None:
 def refusal_of(suffix: str, name: str) -> DataError:
     what, advice = ADVICE[suffix]
     return DataError(f"{name} is {what}, which milviz does not read. {advice}.")
+
+
+def refusal_of_several(name: str, choices: Iterable[str]) -> DataError:
+    return DataError(f"{name} holds several data sets. Open one of {listed(choices)}.")
 
 
 def refusal_of_positions(name: str) -> DataError:

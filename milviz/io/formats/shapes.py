@@ -3,7 +3,7 @@
 A variable is an array, an object array for a MATLAB cell array, or a dict for a struct or a group.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -50,7 +50,7 @@ def stand_in(shape: tuple[int, ...], dtype: Any) -> AnyArray:
 
 
 def is_matrix(value: Any) -> bool:
-    return isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype.kind in "biuf"
+    return _is_numeric(value) and value.ndim == 2
 
 
 def as_vector(value: Any) -> AnyArray | None:
@@ -69,13 +69,6 @@ def find_vector(part: str, variables: Variables) -> AnyArray | None:
     return as_vector(find(part, variables, lambda value: as_vector(value) is not None))
 
 
-def _cells(values: Sequence[Any]) -> AnyArray:
-    cells = np.empty(len(values), dtype=object)
-    for position, value in enumerate(values):
-        cells[position] = value
-    return cells
-
-
 def features_of(struct: Any) -> AnyArray | None:
     return find("features", struct, is_matrix) if isinstance(struct, dict) else None
 
@@ -89,7 +82,7 @@ def from_structs(structs: list[Any]) -> tuple[list[Any], dict[str, Any]]:
     for part in ("bag", "label", "group", "instance_label", "coordinates"):
         values = [find(part, without(struct, features_of(struct))) for struct in structs]
         if all(isinstance(value, np.ndarray) for value in values):
-            details[_NAMES[part].split()[0]] = _cells(values)
+            details[_NAMES[part].split()[0]] = np.fromiter(values, object)
     return [features_of(struct) for struct in structs], details
 
 

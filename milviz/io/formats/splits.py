@@ -56,12 +56,11 @@ def with_splits(files: Sequence[File], tables: Sequence[Table]) -> list[Table]:
     splits = [split_in(file.name) for file in files]
     if len(set(splits) - {""}) < 2:
         return list(tables)
-    return [
-        replace(
-            table,
-            columns=[*table.columns, Column.of("split", [split] * table.n_rows, use="metadata")],
-        )
-        if split and "split" not in map(str.lower, table.names)
-        else table
-        for table, split in zip(tables, splits, strict=True)
-    ]
+    return list(map(_with_split, tables, splits))
+
+
+def _with_split(table: Table, split: str) -> Table:
+    if not split or "split" in map(str.lower, table.names):
+        return table
+    column = Column.of("split", [split] * table.n_rows, use="metadata")
+    return replace(table, columns=[*table.columns, column])

@@ -50,8 +50,7 @@ def read_workbook(content: bytes, name: str, options: Options) -> Table:
     others = [sheet.title for sheet in book.worksheets if sheet.title != title]
     if not others or options.sheet:
         return table
-    note = f"Read the sheet {title}, and not {listed(others)}."
-    return table.noting(note)
+    return table.noting(f"Read the sheet {title}, and not {listed(others)}.")
 
 
 def _choose_sheet(book: Any, name: str, options: Options) -> str:

@@ -85,8 +85,7 @@ class Column:
     def numbers(self) -> Floats:
         """The cells' values, with NaN where a cell is not a number."""
         if isinstance(self.cells, np.ndarray):
-            with np.errstate(all="ignore"):
-                return self.cells.astype(np.float64, copy=False)
+            return self.numbers_in(slice(None))
         values, doubtful = parse_numbers(self.cells, self.decimal, self.decimal_is_firm)
         if doubtful is not None:
             doubt = (
@@ -169,6 +168,15 @@ class Column:
         values = self.numbers[np.isfinite(self.numbers)]
         others = values[values != 1]
         return 0 < len(others) < len(values) and bool((others == 0).all() or (others == -1).all())
+
+    @property
+    def words(self) -> AnyArray:
+        """Each row's text. As objects, since an array of text gives all the room of the longest."""
+        return np.array([*self.distinct, ""], dtype=object)[self.codes]
+
+    def recoded(self, codes: Ints) -> "Column":
+        """A column like this one, whose cells are the text for ``codes``."""
+        return replace(self, cells=Column.of(self.name, ["", *self.distinct]).take(codes + 1).cells)
 
     def texts(self, codes: Ints) -> AnyArray:
         """The text for ``codes``."""

@@ -15,7 +15,7 @@ from milviz.io.schema import Dropped, Kept, Schema
 from milviz.io.tables import names, patterns, screening
 from milviz.io.tables.column import Column
 from milviz.io.tables.labelling import classes_of
-from milviz.io.tables.metadata import bag_values, holds_numbers, missing_words
+from milviz.io.tables.metadata import bag_values, holds_numbers, levels_of
 from milviz.io.tables.patients import find_group
 from milviz.io.tables.roles import Roles
 from milviz.io.tables.sentences import prose_columns
@@ -78,7 +78,7 @@ def infer_schema(table: Table, options: Options) -> Schema:
         dropped={column.name: why for column, why in reasons.items()},  # type: ignore[misc]
         types=types,
         words=[column.name for column in kept if not holds_numbers(column)],
-        levels={each.name: _levels(each) for each in words if types[each.name] != "date"},
+        levels={each.name: levels_of(each) for each in words if types[each.name] != "date"},
     )
 
 
@@ -171,10 +171,10 @@ def _told_by_values(
                 features, np.where(codes < 0, of_bags[bag.codes], codes)
             )
             for column in copies if len(copies) < len(features) or not is_alone else ():
-                is_named = column in plain and not _is_numbered(column)
+                is_named = column in plain and not names.is_numbered(column.name)
                 yield column, "label" if is_named else "label copy"
     yield from ((column, "per bag") for column in screening.bag_descriptions(plain, bag))
-    named = [column for column in plain if not _is_numbered(column)]
+    named = [column for column in plain if not names.is_numbered(column.name)]
     counters = screening.counters(named, bag)
     yield from ((column, "id") for column in counters)
     named = [column for column in named if column not in counters]
@@ -191,10 +191,6 @@ def _told_by_values(
             ("Keep it as metadata", "metadata", [column.name]),
             ("Use it as a feature", "keep", [column.name]),
         )
-
-
-def _is_numbered(column: Column) -> bool:
-    return names.names_a_feature(column.name) or names.is_only_numbered(column.name)
 
 
 def _either(
@@ -215,11 +211,6 @@ def _ask_for_text(table: Table, options: Options) -> None:
         raise ask(table.name, "text", question, prose) from None
 
 
-def _levels(column: Column) -> list[str]:
-    words = np.array(column.distinct, dtype=object)[~missing_words(column)]
-    return sorted(words.tolist())
-
-
 def _types(
     roles: Roles, options: Options, kept: list[Column], words: list[Column]
 ) -> dict[str, str | list[str]]:
@@ -231,7 +222,7 @@ def _types(
         if column is not None and column.declared
     }
     for column in words:
-        cells = np.array(_levels(column), dtype=object)
+        cells = np.array(levels_of(column), dtype=object)
         types.setdefault(column.name, guessed_type(column.name, cells, is_label=False))
     if LABEL in options.types:
         if label is None:

@@ -22,7 +22,7 @@ class Join:
     """Columns of one length, to which tables add theirs. One of them may name the ``patients``."""
 
     def __init__(self, columns: Sequence[Column], label: ColumnKey | None = None) -> None:
-        self.columns, self._label = list(columns), label
+        self.columns, self.label = list(columns), label
         self.notes: list[str] = []
         self.patients = ""
         self._origins: dict[Column, tuple[str, str]] = {}
@@ -46,7 +46,7 @@ class Join:
         return [(ours, theirs) for ours in texts if (_rows_in(theirs, ours)[:-1] >= 0).mean() > 0.5]
 
     def add_shared(self, table: Table, ours: Column, theirs: Column) -> None:
-        table = self.agreed(table, theirs, theirs.codes)
+        table = with_rows_agreed(table, theirs, theirs.codes, self.label)
         rows = _rows_in(theirs, ours)
         if lacking := [ours.distinct[at] for at in np.flatnonzero(rows[:-1] < 0)]:
             what = counted(len(lacking), "value")
@@ -54,12 +54,9 @@ class Join:
                 f"{table.name} has no row for {what} of {ours.name}: {listed(lacking)}."
             )
         self.add(table, theirs, rows[ours.codes])
-        if names_people(ours):
+        if names.names_people(ours.name):
             self.patients = ours.name
         self.notes.append(f"Joined {table.name} on {theirs.name}.")
-
-    def agreed(self, table: Table, key: Column, owners: Ints) -> Table:
-        return _with_rows_agreed(table, key, owners, self._label)
 
     def add(self, table: Table, key: Column | None, rows: Ints) -> None:
         """Add the columns beside ``key``. ``rows`` holds the table's row for each here, or -1."""
@@ -70,16 +67,16 @@ class Join:
             columns[0] = replace(columns[0], name="label")
         for column in columns:
             if not names.names_row_numbers(column.name):
-                cells = Column.of(column.name, ["", *column.distinct]).cells
                 use = column.use if column.use == "metadata" else "annotation"
-                source = replace(column, cells=cells, use=use)
-                self._merge(source.take(np.append(column.codes, -1)[rows] + 1), table.name)
+                joined = column.recoded(np.append(column.codes, -1)[rows])
+                self._merge(replace(joined, use=use), table.name)
 
     def _like(self, column: Column) -> list[Column]:
         words = words_of(column.name)
         if same := [each for each in self.columns if words_of(each.name) == words]:
             return same
-        return [each for each in self.columns if names_people(each) and names_people(column)]
+        people = [each for each in self.columns if names.names_people(each.name)]
+        return people if names.names_people(column.name) else []
 
     def _merge(self, new: Column, source: str) -> None:
         """Columns of one name are one if they agree, as those of train.csv and test.csv do."""
@@ -88,7 +85,7 @@ class Join:
             title, origin = self._origins.get(old, (old.name, ""))
             if words_of(title) != words:
                 continue
-            ours, theirs = (np.array([*c.distinct, ""], dtype=object)[c.codes] for c in (old, new))
+            ours, theirs = old.words, new.words
             if ((ours == theirs) | (ours == "") | (theirs == "")).all():
                 cells = Column.of(title, np.where(ours == "", theirs, ours)).cells
                 use = new.use if old.use == "metadata" else old.use
@@ -131,17 +128,13 @@ def _describes(table: Table, key: Column) -> bool:
     return is_short or (has_words and all(patterns.determines(key, each) for each in measured))
 
 
-def names_people(column: Column) -> bool:
-    return names.names_people(column.name)
-
-
 def _could_be_key(column: Column) -> bool:
     name = column.name
     if names.rank_as("label", name) is not None or names.names_row_numbers(name):
         return False
     is_id = column.kind == "text" or names.names_an_id(name) or names.names_a_thing(name)
     is_unique = len(column.distinct) == (column.codes >= 0).sum()
-    return is_id and (is_unique or names_people(column))
+    return is_id and (is_unique or names.names_people(name))
 
 
 def _rows_in(key: Column, ids: Column) -> Ints:
@@ -177,7 +170,7 @@ def _plain(name: str) -> str:
     return name.lstrip("0") or "0" if name.isdigit() else name
 
 
-def _with_rows_agreed(table: Table, key: Column, owners: Ints, label: ColumnKey | None) -> Table:
+def with_rows_agreed(table: Table, key: Column, owners: Ints, label: ColumnKey | None) -> Table:
     """The table with one value for each owner, other than -1, or none where its rows differ.
 
     A patient may have a row for each treatment. Two labels for one bag are a fault.
@@ -201,8 +194,7 @@ def _with_rows_agreed(table: Table, key: Column, owners: Ints, label: ColumnKey 
                     )
                 disputed.append(f"{column.name} (as for {key.cell(twice[0])})")
             codes = np.append(np.where(lowest == highest, highest, -1), -1)[owners]
-            cells = Column.of(column.name, ["", *column.distinct]).take(codes + 1).cells
-            column = replace(column, cells=cells)
+            column = column.recoded(codes)
         columns.append(column)
     note = (
         f"Where the rows of one {key.name} in {table.name} differ, left {listed(disputed)} empty."

@@ -12,7 +12,7 @@ from milviz.io.schema import Dropped, Schema
 from milviz.io.tables.column import Column
 from milviz.io.tables.keys import bag_keys, source_of
 from milviz.io.tables.labelling import classes_of
-from milviz.io.tables.metadata import missing_words
+from milviz.io.tables.metadata import levels_of
 from milviz.io.tables.table import Table
 from milviz.runtime.wording import counted, listed, words_of
 
@@ -77,7 +77,8 @@ def feature_order(
     if is_unnamed and _are_unnamed(given):
         raise DataError(f"{name} has {counted(len(given), 'feature')}, and not {len(wanted):,}.")
     if lacking := [each for each in wanted if each not in pairs]:
-        raise LackingColumns(name, lacking, _spare(given, pairs))
+        taken = set(pairs.values())
+        raise LackingColumns(name, lacking, [n for at, n in enumerate(given) if at not in taken])
     if len(pairs) < len(wanted):
         raise DataError(f"The features of {name} cannot be matched, as some share a name.")
     return [pairs[each] for each in wanted]
@@ -216,12 +217,9 @@ def narrowed(table: Table, schema: Schema, event_value: str | None) -> tuple[Tab
 
 def _allowing(given: str | Sequence[str], column: Column) -> str | Sequence[str]:
     """A new file may have a level that the first one's order lacks."""
-    found = (
-        word for word, gap in zip(column.distinct, missing_words(column), strict=True) if not gap
-    )
-    return (
-        given if isinstance(given, str) or set(map(level_text, found)) <= set(given) else "ordered"
-    )
+    if isinstance(given, str) or set(map(level_text, levels_of(column))) <= set(given):
+        return given
+    return "ordered"
 
 
 def _matches(table: Table, schema: Schema, options: Options) -> dict[str, str]:
@@ -250,8 +248,3 @@ def _matches(table: Table, schema: Schema, options: Options) -> dict[str, str]:
 
 def _are_unnamed(names: Sequence[str]) -> bool:
     return bool(names) and all(name == f"f{at}" for at, name in enumerate(names, 1))
-
-
-def _spare(given: Sequence[str], pairs: Mapping[str, int]) -> list[str]:
-    taken = set(pairs.values())
-    return [name for at, name in enumerate(given) if at not in taken]

@@ -1,6 +1,7 @@
 """The columns that are no features, as metadata of the bags or of their instances."""
 
 import re
+from itertools import compress
 
 import numpy as np
 
@@ -53,6 +54,11 @@ def missing_words(column: Column) -> Bools:
     declared = column.distinct if column.is_literal else getattr(column.declared, "order", ())
     marks = _MISSING_WORDS - set(declared)
     return np.array([word in marks for word in column.distinct], dtype=bool)
+
+
+def levels_of(column: Column) -> list[str]:
+    """Its distinct words that are values, sorted."""
+    return sorted(compress(column.distinct, ~missing_words(column)))
 
 
 def coded(column: Column, as_words: bool) -> Floats:

@@ -159,5 +159,9 @@ def is_only_numbered(name: str) -> bool:
     return re.fullmatch("(column )?[0-9]+", name) is not None
 
 
+def is_numbered(name: str) -> bool:
+    return names_a_feature(name) or is_only_numbered(name)
+
+
 def names_a_feature(name: str) -> bool:
     return _FEATURE.fullmatch("".join(words_of(name))) is not None

@@ -116,10 +116,7 @@ def bag_descriptions(features: Sequence[Column], bag: Column) -> list[Column]:
     for column in _sifted(features, are_steady):
         each = of_each_bag(column.numbers_in(slice(None)), bag)
         repeats = 0 if each is None else repeats_of(each, bag)
-        is_numbered = stems[_DIGITS.sub("0", column.name)] > 1 or names.is_only_numbered(
-            column.name
-        )
-        is_named = not is_numbered and not names.names_a_feature(column.name)
+        is_named = stems[_DIGITS.sub("0", column.name)] == 1 and not names.is_numbered(column.name)
         if repeats >= (by_chance if is_named else _ROWS_TO_BE_SURE):
             found.append(column)
             surely += [column] if is_named and repeats >= _ROWS_TO_BE_SURE else []

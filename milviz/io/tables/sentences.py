@@ -65,7 +65,7 @@ def with_sentences(table: Table, options: Options) -> Table:
     column = table.columns[at]
     if not any(letter.isalpha() for cell in column.distinct for letter in cell):
         raise DataError(f"{table.name}: {column.name} holds no text.")
-    texts = [column.distinct[code] if code >= 0 else "" for code in column.codes.tolist()]
+    texts = column.words.tolist()
     if blank := [place(row) for row, text in enumerate(texts) if not text]:
         notes.append(f"Left out {counted(len(blank), 'row')} with no text: {listed(blank)}.")
     columns, declared = list(table.columns), {"instance_name": at}

@@ -65,9 +65,7 @@ class Table:
         roles: Mapping[str, Column],
         *,
         others: Sequence[Column] = (),
-        matrix_names: Sequence[str] | None = None,
-        place: Callable[[int], str] = _row_number,
-        notes: Sequence[str] = (),
+        **details: Any,
     ) -> "Table":
         """Known features, columns whose ``roles`` are known, and ``others`` that may have one."""
         columns = [
@@ -81,7 +79,7 @@ class Table:
                     f"{column.name}."
                 )
         declared = {role: position for position, role in enumerate(roles)}
-        return cls(name, columns, matrix, matrix_names, True, declared, place, notes, (), True)
+        return cls(name, columns, matrix, declared=declared, declares_features=True, **details)
 
     @property
     def n_rows(self) -> int:
