@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
 from milviz.runtime.cluster import connect
@@ -26,14 +25,9 @@ def add_scheduler_argument(parser: argparse.ArgumentParser) -> None:
     )
 
 
-@contextmanager
-def cluster_client(arguments: argparse.Namespace) -> Iterator[Client | None]:
+def cluster_client(arguments: argparse.Namespace) -> AbstractContextManager[Client | None]:
     """The client for ``--scheduler``, or None without it."""
-    if arguments.scheduler is None:
-        yield None
-    else:
-        with connect(arguments.scheduler) as client:
-            yield client
+    return nullcontext() if arguments.scheduler is None else connect(arguments.scheduler)
 
 
 def terminal_progress(label: str) -> Progress | None:

@@ -5,16 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from milviz.bags import Bags
+from milviz.datasets import synthetic
 from milviz.datasets.survival import make_survival
-from milviz.datasets.synthetic import (
-    make_concept,
-    make_dose,
-    make_outliers,
-    make_shift,
-    make_sites,
-    make_spread,
-    make_three_class,
-)
 
 
 @dataclass(frozen=True)
@@ -49,7 +41,7 @@ GENERATORS = {
     "three_class": Generator(
         "Three classes (synthetic)",
         "A bag has a few instances near its class's centre, and the rest in a shared cloud.",
-        make_three_class,
+        synthetic.make_three_class,
         (
             _BAGS,
             _SIZE,
@@ -61,19 +53,19 @@ GENERATORS = {
     "concept": Generator(
         "Concept (synthetic)",
         "Bags of noise. Those of class 1 also have an instance in one tight clump.",
-        make_concept,
+        synthetic.make_concept,
         (_BAGS, _SIZE, _POSITIVES, Knob("distance", "Distance of the clump", 0.0, 8.0, 0.5)),
     ),
     "shift": Generator(
         "Distribution shift (synthetic)",
         "In class 1 some instances are moved to the right: one far, or many a little.",
-        make_shift,
+        synthetic.make_shift,
         (_BAGS, _SIZE, Knob("share", "Share of informative instances", 0.05, 1.0, 0.05)),
     ),
     "outliers": Generator(
         "Outliers (synthetic)",
         "Two classes a little apart. Some bags of both have one stray instance.",
-        make_outliers,
+        synthetic.make_outliers,
         (
             _BAGS,
             _SIZE,
@@ -84,13 +76,13 @@ GENERATORS = {
     "spread": Generator(
         "Tight and wide (synthetic)",
         "Two classes around one centre. Class 1 spreads wider.",
-        make_spread,
+        synthetic.make_spread,
         (_BAGS, _SIZE, Knob("n_features", "Features", 1, 100)),
     ),
     "sites": Generator(
         "Four hospitals (synthetic)",
         "Each site stains its slides in its own way, and sites A and B see most of the disease.",
-        make_sites,
+        synthetic.make_sites,
         (
             Knob("bags_per_site", "Bags a site", 4, 150),
             _SIZE,
@@ -101,7 +93,7 @@ GENERATORS = {
     "dose": Generator(
         "Numeric label (synthetic)",
         "The label is a number, which grows with the share of a bag's instances in one clump.",
-        make_dose,
+        synthetic.make_dose,
         (
             Knob("n_bags", "Bags", 10, 600),
             _SIZE,

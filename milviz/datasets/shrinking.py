@@ -89,14 +89,10 @@ def _summarize(bags: Bags, most: int, random_state: int, progress: Progress | No
     centres, sources = [], []
     rows = np.arange(bags.n_instances) if bags.source_rows is None else bags.source_rows
     for position, bag in enumerate(bags):
-        values = (
-            bag
-            if bags.imputed is None
-            else np.where(bags.imputed[bags.rows(position)], np.nan, bag)
-        )
-        centres.append(values if len(bag) <= most else _centres(values, most, random_state))
-        is_whole = len(bag) <= most
-        sources.append(rows[bags.rows(position)] if is_whole else np.full(len(centres[-1]), -1))
+        own, is_whole = bags.rows(position), len(bag) <= most
+        values = bag if bags.imputed is None else np.where(bags.imputed[own], np.nan, bag)
+        centres.append(values if is_whole else _centres(values, most, random_state))
+        sources.append(rows[own] if is_whole else np.full(len(centres[-1]), -1))
         if progress is not None:
             progress((position + 1) / len(bags))
     # Centres are not instances, so what was known about single instances does not carry over.

@@ -1,4 +1,4 @@
-"""The three-class set of Fu et al. 2015."""
+"""Made-up bags with known structure, among them the three-class set of Fu et al. 2015."""
 
 import numpy as np
 
