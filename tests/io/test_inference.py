@@ -231,6 +231,15 @@ def test_an_odd_cell_of_a_joined_table_is_not_placed_in_a_file_of_features(tmp_p
     assert any('"90+" in bag s3.' in note for note in bags.notes)
 
 
+def test_genotypes_stay_apart_and_a_class_of_one_bag_is_named():
+    genotypes = CELLS.assign(label=np.array(["AA", "Aa", "aa"])[BAG % 3])
+    first = load(genotypes)
+    assert first.classes.tolist() == ["AA", "Aa", "aa"]
+    assert load(genotypes[6:18], like=first).labels.tolist() == ["Aa", "aa"]
+    doubtful = load(CELLS.assign(label=np.where(BAG == 1, "1?", CELLS.label.astype(str))))
+    assert 'label has "1?" at row 7' in doubtful.notes[0]
+
+
 def test_timestamps_are_not_offered_as_text():
     bags = load(CELLS.assign(seen=pd.date_range("2020-01-01", periods=240, freq="7h")))
     assert not any("words" in note for note in bags.notes)

@@ -32,6 +32,8 @@ from milviz.io.tables.table import Table
 from milviz.runtime.wording import counted, listed, shortened
 
 _ROUNDED_ID = re.compile(r"[0-9][.,][0-9]{1,5}E\+[0-9]+")
+# Beside classes of at least so many bags, a class of one may be a slip.
+_USUAL_CLASS = 5
 
 
 def assemble(table: Table, schema: Schema, options: Options) -> Bags:
@@ -204,6 +206,14 @@ class _Assembly:
         elif blank := int((classes.codes[self.rows] < 0).sum()):
             self.notes.append(f"Gave {counted(blank, 'row')} with no label that of their bag.")
         self.per_bag["labels"] = classes.values[highest]
+        counts = np.bincount(highest[highest >= 0])
+        is_lone = (counts == 1).sum() == 1 and (counts >= _USUAL_CLASS).sum() == len(counts) - 1 > 1
+        if is_lone and is_text(classes.values):
+            odd = self._cells(column, classes.codes == counts.argmin())
+            self.notes.append(
+                f"{column.name} has {odd}, which makes a class of one bag. If that is a slip, "
+                "correct or empty it."
+            )
 
     def _events(self) -> Ints | None:
         """For each bag 1 if its event came, 0 if its time is censored, and -1 if unknown."""

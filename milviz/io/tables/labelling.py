@@ -45,6 +45,9 @@ def usual_spellings(column: Column, known: Sequence[str] = ()) -> list[str]:
     counts = np.bincount(column.codes + 1, minlength=len(column.distinct) + 1)[1:]
     ranked = [*known, *(column.distinct[at] for at in np.argsort(-counts, kind="stable"))]
     usual = {plain(word): word for word in reversed(ranked)}
+    if len(usual) == 1 and len(known) != 1:
+        # The spelling is all that tells them apart, as with the genotypes AA, Aa and aa.
+        return column.distinct
     return [usual[plain(word)] for word in column.distinct]
 
 
