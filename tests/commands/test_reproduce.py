@@ -28,7 +28,8 @@ def test_it_measures_what_evaluate_does_and_leaves_the_shipped_results_alone(res
     cells = tax2011.read_results(results)
     assert cells.keys() == {("musk1", "lda_mean"), ("musk1", "lda_extremes")}
     cell = cells["musk1", "lda_mean"]
-    expected = milviz.evaluate(milviz.load("musk1"), "lda_mean", repeats=1, random_state=3)
+    papers_way = {"repeats": 1, "random_state": 3, "standardize": "unbounded"}
+    expected = milviz.evaluate(milviz.load("musk1"), "lda_mean", **papers_way)
     assert cell.auc == pytest.approx(100 * expected.auc, abs=1e-3)
     assert (cell.protocol, cell.version) == ((1, 10, 3), milviz.__version__)
     assert f"{cell.auc:.1f} (1×10 folds) / 85.7 (1.4)" in capsys.readouterr().out
