@@ -274,6 +274,18 @@ def test_rows_of_patients_among_those_of_their_slides(tmp_path):
     )
 
 
+@pytest.mark.parametrize("title", ["MRN", "ear_tag"])
+@pytest.mark.parametrize("is_one_file", [False, True])
+def test_a_clinical_table_is_joined_by_numbers_under_any_name(tmp_path, title, is_one_file):
+    rows = [f"m{n + 1},{700 + 37 * (n // 2)}" for n in range(6)]
+    cells = [f"{row},{n}.5,{k}.25" for n, row in enumerate(rows) for k in (3, 1)]
+    files = SLIDES | {"slides.csv": "\n".join([f"slide,{title}", *rows])}
+    if is_one_file:
+        files = {"cells.csv": "\n".join([f"slide,{title},area,ratio", *cells])}
+    bags = load_folder(tmp_path, files | {"clinical.csv": f"{title},label\n737,y\n700,x\n774,z\n"})
+    assert bags.labels.tolist() == list("xxyyzz")
+
+
 def test_a_patient_may_have_a_row_for_each_treatment(tmp_path):
     rows = "".join(f"c{n},{'xy'[n % 2]},{drug},{n + 50}\n" for n in range(3) for drug in "ab")
     files = SLIDES | {

@@ -35,7 +35,7 @@ class Join:
             for ours in self._like(theirs)
             if _could_be_key(theirs) and (_rows_in(theirs, ours) >= 0).any()
         ]
-        pairs = pairs or self._alike_in_values(table.columns[0])
+        pairs = pairs or self._alike_in_values(table.columns[0]) or self._only_in_common(table)
         return max(pairs, key=lambda pair: len(pair[0].distinct), default=None)
 
     def _alike_in_values(self, theirs: Column) -> list[tuple[Column, Column]]:
@@ -44,6 +44,15 @@ class Join:
             return []
         texts = (ours for ours in self.columns[:_LEADING] if ours.kind == "text")
         return [(ours, theirs) for ours in texts if (_rows_in(theirs, ours)[:-1] >= 0).mean() > 0.5]
+
+    def _only_in_common(self, table: Table) -> list[tuple[Column, Column]]:
+        """Whole numbers that lead a table, once each, are ids if no other column is shared."""
+        theirs, *others = table.columns
+        is_key = theirs.is_whole and len(theirs.distinct) == len(theirs) > _FEW_IDS
+        if not is_key or names.names_row_numbers(theirs.name) or any(map(self._like, others)):
+            return []
+        found = self._like(theirs)
+        return [(ours, theirs) for ours in found if (_rows_in(theirs, ours)[:-1] >= 0).mean() > 0.5]
 
     def add_shared(self, table: Table, ours: Column, theirs: Column) -> None:
         table = with_rows_agreed(table, theirs, theirs.codes, self.label)
