@@ -118,17 +118,17 @@ def switch(label: str, name: str, default: bool = False, **extra: Any) -> bool:
     return value
 
 
-def view_tabs(views: Mapping[str, str], name: str = "view") -> str:
+def view_tabs(views: Mapping[str, str]) -> str:
     """A row of tabs. Returns the open one's name, so that a page computes only what it shows."""
-    view = address.read(name, next(iter(views)), finder(views))
+    view = address.read("view", next(iter(views)), finder(views))
     names = {label: each for each, label in views.items()}
-    st.tabs(list(names), **_bind(name, views[view], tuple(names), names.__getitem__))
+    st.tabs(list(names), **_bind("view", views[view], tuple(names), names.__getitem__))
     return view
 
 
-def bag_picker(label: str, name: str, bags: Bags, default: int = 0, **extra: Any) -> int:
+def bag_picker(label: str, name: str, bags: Bags, default: int = 0) -> int:
     """The position of one bag, chosen by its id."""
-    return choice(label, name, bag_titles(bags), default, **extra)
+    return choice(label, name, bag_titles(bags), default)
 
 
 def bag_titles(bags: Bags) -> dict[int, str]:
@@ -188,6 +188,12 @@ def finder(options: Iterable[Value]) -> Callable[[str], Value]:
         raise ValueError(text)
 
     return find
+
+
+def showing(key: str, value: object, change: Callable[[Any], object]) -> dict[str, Any]:
+    """Keywords for a widget whose ``value`` is no plain setting. ``change`` gets each new one."""
+    st.session_state[key] = value
+    return {"key": key, "on_change": lambda: change(st.session_state[key])}
 
 
 def _bind(

@@ -23,13 +23,17 @@ def download_table(label: str, name: str, columns: Callable[[], Mapping[str, Any
 
 def download_arrays(label: str, name: str, arrays: Callable[[], Mapping[str, Any]]) -> None:
     """A button for ``name``.npz."""
+    download_saved(label, f"{name}.npz", lambda file: np.savez(file, **arrays()))
 
-    def packed() -> bytes:
-        file = io.BytesIO()
-        np.savez(file, **arrays())
+
+def download_saved(label: str, file_name: str, save: Callable[[io.BytesIO], object]) -> None:
+    """A button for what ``save`` writes to a file."""
+
+    def contents() -> bytes:
+        save(file := io.BytesIO())
         return file.getvalue()
 
-    download_file(label, f"{name}.npz", packed)
+    download_file(label, file_name, contents)
 
 
 def download_file(label: str, file_name: str, contents: Callable[[], bytes]) -> None:

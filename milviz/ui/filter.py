@@ -18,6 +18,7 @@ from milviz.errors import DataError
 from milviz.inspection.columns import Variable, bag_columns, instance_columns
 from milviz.runtime.wording import counted, shortened
 from milviz.ui import address
+from milviz.ui.controls import showing
 from milviz.ui.export import as_python
 from milviz.ui.jobs import Halt
 from milviz.ui.settings import OnData
@@ -116,7 +117,8 @@ def _controls(bags: Bags, conditions: dict[str, Condition]) -> None:
             _set(name, blank(name))
 
     offered = list(dict.fromkeys([*_OF_IDS, *columns, *conditions]))
-    st.multiselect("Filter by", offered, format_func=_title, **_bind("by", [*conditions], choose))
+    hooks = showing("filter_by", [*conditions], choose)
+    st.multiselect("Filter by", offered, format_func=_title, **hooks)
     for name, condition in conditions.items():
         if isinstance(condition, dict):
             _range(name, condition)
@@ -132,7 +134,7 @@ def _values(name: str, chosen: list[str], levels: list[str]) -> None:
         escape(_title(name)),
         list(dict.fromkeys([*levels, *chosen])),
         format_func=lambda each: each or "(missing)",
-        **_bind(name, chosen, partial(_set, name)),
+        **showing(f"filter_{name}", chosen, partial(_set, name)),
     )
 
 
@@ -143,12 +145,7 @@ def _range(name: str, ends: dict[str, Any]) -> None:
     labels = {"from": f"{escape(_title(name))} from", "to": "up to"}
     for end, place in zip(ends, st.columns(2, vertical_alignment="bottom"), strict=True):
         text = "" if ends[end] is None else level_text(ends[end])
-        place.text_input(labels[end], **_bind(f"{end}_{name}", text, partial(change, end)))
-
-
-def _bind(name: str, value: object, change: Any) -> dict[str, Any]:
-    st.session_state[key := f"filter_{name}"] = value
-    return {"key": key, "on_change": lambda: change(st.session_state[key])}
+        place.text_input(labels[end], **showing(f"filter_{end}_{name}", text, partial(change, end)))
 
 
 def _set(name: str, condition: Condition) -> None:

@@ -19,6 +19,7 @@ from milviz.io.tables.matching import LackingColumns
 from milviz.io.tables.missing import MissingCells
 from milviz.runtime.parallel import Progress
 from milviz.runtime.wording import counted
+from milviz.ui import controls
 from milviz.ui.data import own_files, upload
 from milviz.ui.data.opening import Opening
 from milviz.ui.export import as_python
@@ -62,7 +63,7 @@ def drop_zone() -> None:
 def on_offer(dataset: Dataset) -> list[NewBags]:
     """Every set of bags that there is to predict, a second file's first."""
     whole = dataset.as_read or dataset
-    opening = own_files.current().in_use or own_files.launched()
+    opening = own_files.file_in_use()
     opening = opening if opening is not None and opening.source == dataset.source else None
     found = [*_second_file(whole.bags), *(_set_aside(opening) if opening else [])]
     if not dataset.label_column:
@@ -89,10 +90,10 @@ def _second_file(known: Bags) -> list[NewBags]:
         held["read"] = options
     if isinstance(outcome := held["outcome"], DataError):
         _show_error(outcome, opening.name)
-        lacks = (
-            (outcome.lacking, outcome.spare) if isinstance(outcome, LackingColumns) else ([], [])
-        )
-        _matching(*lacks, options.match)
+        if isinstance(outcome, LackingColumns):
+            _matching(outcome.lacking, outcome.spare, options.match)
+        else:
+            _matching([], [], options.match)
         return []
     lacking, spare = unmatched(known, outcome[0].bags)
     if options.match or (lacking and spare):
@@ -126,14 +127,13 @@ def _matching(lacking: Sequence[str], spare: Sequence[str], match: Mapping[str, 
     """A picker for each column that the file lacks. Those that are answered stay, to be changed."""
     row = st.container(horizontal=True)
     for name in dict.fromkeys([*match, *(lacking[:_MOST_PICKERS] if spare else ())]):
-        st.session_state[key := f"match_{name}"] = match.get(name)
         choices = [*filter(None, [match.get(name)]), *spare]
-        label, answer = f"{escape(name)} is called", partial(_match, name, key)
-        row.selectbox(label, choices, None, key=key, on_change=answer, width=200)
+        hooks = controls.showing(f"match_{name}", match.get(name), partial(_match, name))
+        row.selectbox(f"{escape(name)} is called", choices, None, width=200, **hooks)
 
 
-def _match(name: str, key: str) -> None:
-    match = {**own_files.new_bags()["options"].match, name: st.session_state[key]}
+def _match(name: str, called: str | None) -> None:
+    match = {**own_files.new_bags()["options"].match, name: called}
     _choose(match={name: other for name, other in match.items() if other})
 
 

@@ -1,6 +1,5 @@
 """The analysis on the page, as a file and as a paragraph."""
 
-import io
 from functools import partial
 
 import streamlit as st
@@ -15,7 +14,7 @@ from milviz.ui.classify.added import choose_model, gain_over
 from milviz.ui.classify.running import call_lines, cross_validate, show_script
 from milviz.ui.classify.setup import Setup
 from milviz.ui.data.report import offer_report
-from milviz.ui.export import download_file
+from milviz.ui.export import download_saved
 from milviz.ui.state import current_caveat
 
 _FILE = f"analysis{ANALYSIS_SUFFIX}"
@@ -25,7 +24,7 @@ def save_view(setup: Setup, methods: list[str]) -> None:
     method, columns = choose_model(setup, methods)
     analysis = Analysis(setup.bags, method, **setup.options, columns=tuple(columns))
     with st.container(horizontal=True, vertical_alignment="center"):
-        download_file("Download the analysis", _FILE, partial(_contents, analysis))
+        download_saved("Download the analysis", _FILE, analysis.save)
         st.markdown(
             "**The file holds the training data**: features, labels, ids and metadata. Share it as "
             "you would share them. Opened on the Data page, it is ready to predict new bags."
@@ -44,8 +43,3 @@ def save_view(setup: Setup, methods: list[str]) -> None:
     options = setup.options | {"columns": columns or None}
     lines = call_lines("analysis = milviz.Analysis", ["bags", repr(method)], options)
     show_script(setup, [*lines, "print(analysis.describe())", f"analysis.save({_FILE!r})"])
-
-
-def _contents(analysis: Analysis) -> bytes:
-    analysis.save(file := io.BytesIO())
-    return file.getvalue()

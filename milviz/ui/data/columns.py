@@ -79,7 +79,7 @@ def table_in_use() -> Opening | None:
     """The visitor's file, if the data is a table. That is read anew when a column is changed."""
     if address.recall(OnData).data != UPLOAD:
         return None
-    opening = own_files.current().in_use or own_files.launched()
+    opening = own_files.file_in_use()
     return opening if opening is not None and opening.schema is not None else None
 
 
@@ -184,17 +184,10 @@ def _picker(
     change: Callable[[Any], None],
     **extra: Any,
 ) -> None:
-    st.session_state[label] = value
     if widget == st.selectbox:
         extra["format_func"] = lambda each: str(_ROLES.get(each, each)).capitalize()
-    widget(
-        escape(label),
-        options,
-        key=label,
-        on_change=lambda: change(st.session_state[label]),
-        label_visibility="collapsed",
-        **extra,
-    )
+    hooks = controls.showing(label, value, change)
+    widget(escape(label), options, label_visibility="collapsed", **hooks, **extra)
 
 
 def _reorder(retype: Callable[[Any], None], before: Sequence[str], chosen: list[str]) -> None:

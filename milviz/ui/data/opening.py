@@ -187,7 +187,7 @@ def options_as_text(options: Options) -> dict[str, str]:
     """The options that are not at their defaults, as an address holds them."""
     texts = {}
     for key, value in _chosen(options).items():
-        if key in (*_LISTS, "skip"):
+        if key in _LISTS:
             line = io.StringIO()
             csv.writer(line, delimiter=";").writerow(_columns(value))
             value = line.getvalue().removesuffix("\r\n")
@@ -201,14 +201,12 @@ def options_from_text(texts: Mapping[str, str]) -> Options:
     """The reverse of ``options_as_text``. Raises DataError for text that is no valid option."""
     values: dict[str, Any] = dict(texts)
     try:
-        for key in texts.keys() & {*_LISTS, "skip"}:
+        for key in texts.keys() & set(_LISTS):
             values[key] = next(csv.reader([texts[key]], delimiter=";"))
         for key in texts.keys() & {"header", "labelled"}:
             values[key] = {"0": False, "1": True}[texts[key]]
         for key in texts.keys() & {"patches", "patch_size"}:
             values[key] = int(texts[key])
-        for key in texts.keys() & {"black", "white"}:
-            values[key] = float(texts[key])
         for key in texts.keys() & {"black", "white"}:
             values[key] = float(texts[key])
         values["types"] = json.loads(texts.get("types", "{}"))

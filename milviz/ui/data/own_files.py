@@ -83,9 +83,13 @@ def own_data() -> Dataset | None:
         _open(pending)
     else:
         _follow_link()
-    opening = launched()
-    _restore(current().in_use or opening)
+    _restore(opening := file_in_use())
     return state.uploaded() or (_dataset(opening) if opening and opening.bags else None)
+
+
+def file_in_use() -> Opening | None:
+    """The visitor's, or else the launcher's."""
+    return current().in_use or launched()
 
 
 def launched(*, preview: bool = False) -> Opening | None:
@@ -166,7 +170,7 @@ def _open(opening: Opening) -> None:
     if opening.bags is None:
         _set(replace(current(), pending=opening))
     else:
-        if (old := current().in_use or launched()) and old.source != opening.source:
+        if (old := file_in_use()) and old.source != opening.source:
             address.memory().forget("data", UPLOAD)
         _use(opening)
         address.request_now(data=UPLOAD)
@@ -185,8 +189,7 @@ def _restore(opening: Opening | None) -> None:
 
 def _follow_link() -> None:
     """Where a link or the Back button names other bags, see if a file at hand gives them."""
-    mark, own = address.asked_for("file"), current()
-    in_use = own.in_use or launched()
+    mark, own, in_use = address.asked_for("file"), current(), file_in_use()
     if not mark or (in_use and in_use.bags and in_use.bags.fingerprint.startswith(mark)):
         return
     if own.pending is not None and own.in_use is None:
@@ -222,7 +225,7 @@ def _use(opening: Opening) -> None:
     own = current()
     if own.previous is not None and own.previous.files is opening.files:
         own = replace(own, previous=None)
-    old = own.in_use or launched()
+    old = file_in_use()
     if old and old.bags and old.files is not opening.files:
         own = replace(own, previous=old.unread(), previous_fingerprint=old.bags.fingerprint)
     _set(replace(own, in_use=opening, pending=None))

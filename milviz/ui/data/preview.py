@@ -18,7 +18,7 @@ from milviz.io.tables.sentences import prose_columns
 from milviz.io.tables.table import Table
 from milviz.plots.data.pictures import bag_title, example_bags, gallery_figure
 from milviz.runtime.wording import counted, shortened
-from milviz.ui import address
+from milviz.ui import address, controls
 from milviz.ui.data import own_files
 from milviz.ui.data.health import notes_panel
 from milviz.ui.data.opening import Opening
@@ -65,13 +65,10 @@ _ENCODINGS = {
 }
 
 
-def preview_panel(opening: Opening, prefix: str = "read") -> None:
+class Preview:
     """``prefix`` starts the keys of the panel's widgets."""
-    _Preview(opening, prefix).draw()
 
-
-class _Preview:
-    def __init__(self, opening: Opening, prefix: str) -> None:
+    def __init__(self, opening: Opening, prefix: str = "read") -> None:
         self.opening, self.prefix = opening, prefix
         self.options, self.schema = opening.options, opening.schema or Schema()
         self.question = opening.error if isinstance(opening.error, Question) else None
@@ -309,9 +306,8 @@ class _Preview:
         )
 
     def _bind(self, option: str, name: str, value: Any) -> dict[str, Any]:
-        key = f"{self.prefix}_{name}"
-        st.session_state[key] = value
-        return {"key": key, "on_change": _changed, "args": (key, option, self._is_pending)}
+        change = partial(_changed, option, self._is_pending)
+        return controls.showing(f"{self.prefix}_{name}", value, change)
 
     @property
     def _is_pending(self) -> bool:
@@ -319,8 +315,7 @@ class _Preview:
         return self.opening is own_files.current().pending
 
 
-def _changed(key: str, option: str, is_pending: bool) -> None:
-    value = st.session_state[key]
+def _changed(option: str, is_pending: bool, value: Any) -> None:
     if option in ("sheet", "event_value"):
         value = (",".join(value) if isinstance(value, list) else value) or None
     own_files.correct(option, value, pending=is_pending)

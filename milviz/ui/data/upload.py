@@ -68,17 +68,17 @@ def upload_panel() -> None:
             drop_zone()
             _ways_back(own)
         # This brings Arrow and pandas, which the page does not need until there is a file.
-        from milviz.ui.data.preview import preview_panel
+        from milviz.ui.data.preview import Preview
 
         if own.pending and own.pending.table is None and own.in_use:
             # A file that is broken has next to no controls, so the one in use keeps its own.
-            preview_panel(own.pending, prefix="retry")
+            Preview(own.pending, prefix="retry").draw()
             shown = own.in_use
-        preview_panel(shown)
+        Preview(shown).draw()
 
 
 def _ways_back(own: own_files.OwnFiles) -> None:
-    before = own.in_use or own_files.launched()
+    before = own_files.file_in_use()
     uploads = [
         each for each in (own.in_use, own.pending, own.previous) if each and each.upload_size
     ]

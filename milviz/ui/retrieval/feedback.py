@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -13,6 +14,7 @@ from milviz.evaluation.prototypes.study import FEWEST_NEW_PAIRS, has_classes, ne
 from milviz.retrieval import read_pairs
 from milviz.retrieval.pairs import Pairs
 from milviz.runtime.wording import counted
+from milviz.ui import controls
 from milviz.ui.browser import kept
 from milviz.ui.cache import KEPT_HOURS, remember
 from milviz.ui.export import download_table
@@ -161,14 +163,13 @@ def mark_buttons(bags: Bags, query: int, result: int, label: str) -> None:
     pair = _pair(numbers[query], numbers[result])
     # The key names the data and the pair, so that a late click cannot land on another result.
     key = f"mark_{bags.fingerprint[:12]}_{pair[0]}_{pair[1]}"
-    st.session_state[key] = feedback.marked.get(pair, feedback.uploaded.get(pair))
+    verdict = feedback.marked.get(pair, feedback.uploaded.get(pair))
     st.segmented_control(
         label,
         list(_BUTTONS),
         format_func=_BUTTONS.__getitem__,
-        key=key,
-        on_change=lambda: feedback.mark(pair, st.session_state[key]),
         label_visibility="collapsed",
+        **controls.showing(key, verdict, partial(feedback.mark, pair)),
     )
 
 

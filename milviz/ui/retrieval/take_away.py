@@ -1,12 +1,11 @@
 """A study's features, prototypes and encoder as downloads."""
 
-import io
 from typing import Any
 
 import streamlit as st
 
 from milviz.evaluation.prototypes import Study
-from milviz.ui.export import download_arrays, download_file, download_table
+from milviz.ui.export import download_arrays, download_saved, download_table
 
 
 def study_downloads(study: Study) -> None:
@@ -27,12 +26,8 @@ def study_downloads(study: Study) -> None:
             "costs": encoder.costs_,
         }
 
-    def saved() -> bytes:
-        encoder.save(file := io.BytesIO())
-        return file.getvalue()
-
     with st.container(horizontal=True, width="content"):
         download_table("Bag features (CSV)", "bag_features", lambda: dict(study.to_frame()))
         download_table("Prototypes (CSV)", "prototypes", prototypes)
         download_arrays("The whole run (NPZ)", "prototype_run", arrays)
-        download_file("Encoder", "encoder.npz", saved)
+        download_saved("Encoder", "encoder.npz", encoder.save)
