@@ -30,20 +30,20 @@ with st.sidebar:
     else:
         arrangement, pair = arrangement_picker(bags), pair_picker(bags)
     with st.expander("Distance between instances"):
-        choice = distance_picker()
+        metric, standardized = distance_picker()
 with top:
-    chosen = {"": measure_picker(metric=choice.metric)}
+    chosen = {"": measure_picker(metric=metric)}
     if view == "compare":
-        chosen["2"] = measure_picker("Second measure", "measure2", metric=choice.metric)
+        chosen["2"] = measure_picker("Second measure", "measure2", metric=metric)
 
-matrices = [compute_matrix(bags, distance, choice, slot) for slot, distance in chosen.items()]
+matrices = [compute_matrix(bags, each, standardized, slot) for slot, each in chosen.items()]
 checks = [approximation_notice(matrix) for matrix in matrices]
 if view == "heatmap":
     drawing = heatmap_view(matrices[0], arrangement, pair)
 elif view == "compare":
     drawing = side_by_side_view(matrices[0], matrices[1], arrangement, pair)
 else:
-    drawing = space_view(matrices[0], bags, column, within)
+    drawing = space_view(matrices[0], column, within)
 take_away(matrices, drawing)
 for check in checks:
     check()

@@ -1,53 +1,19 @@
 """The controls that say how bags are compared. Their choices follow the user to every page."""
 
-from dataclasses import dataclass
-
 import streamlit as st
 
-from milviz.bags import Bags
-from milviz.bags.scaling import standardize
 from milviz.dissimilarity import MEASURES, METRICS, OPERATORS, Distance, Reduction
 from milviz.dissimilarity.instances import keeps_units
 from milviz.dissimilarity.measures import preset_name
 from milviz.ui import controls
-from milviz.ui.cache import remember
 
 _CUSTOM = "custom"
 _STEPS = ("O1, down columns", "O2, along rows", "O3, over O1", "O4, over O2", "O5, over O3 and O4")
 _FIRST_CUSTOM = ("min", "min", "mean", "mean", "mean")
 
 
-@dataclass(frozen=True)
-class DistanceChoice:
-    metric: str
-    standardize: bool
-
-    @property
-    def description(self) -> str:
-        """Such as "squared Euclidean distances between standardised instances"."""
-        kind = (
-            METRICS[self.metric]
-            .partition(" (")[0]
-            .replace("Squared", "squared")
-            .replace("Cos", "cos")
-        )
-        return f"{kind} distances between {'standardised ' * self.standardize}instances"
-
-    def scaled(self, bags: Bags) -> Bags:
-        """The bags as they are compared, scaled on all of them: for looking, not for evaluating."""
-        if not self.standardize:
-            return bags
-        if bags.is_large:
-            # They are scaled as they are read. In the cache they would count as a second copy.
-            return standardize(bags)
-        return remember(standardize, bags)
-
-
 def measure_picker(
-    label: str = "Measure",
-    name: str = "measure",
-    *,
-    metric: str = "sqeuclidean",
+    label: str = "Measure", name: str = "measure", *, metric: str = "sqeuclidean"
 ) -> Distance:
     """A named measure or the user's own five operators, on this distance between instances."""
     titles = {key: named.title for key, named in MEASURES.items()}
@@ -64,13 +30,14 @@ def measure_settings(distance: Distance) -> dict[str, object]:
     return {"measure": _CUSTOM, "symmetric": 0, **steps}
 
 
-def distance_picker() -> DistanceChoice:
+def distance_picker() -> tuple[str, bool]:
+    """The distance between instances, and whether to standardise the features."""
     metric = controls.choice("Instance distance", "metric", METRICS)
     if keeps_units(metric):
         st.caption("Features are not standardised, as this distance counts on their zeros.")
-        return DistanceChoice(metric, False)
+        return metric, False
     hint = "Zero mean and unit variance for each feature, so that no feature wins by its units."
-    return DistanceChoice(metric, controls.switch("Standardise features", "standardize", help=hint))
+    return metric, controls.switch("Standardise features", "standardize", help=hint)
 
 
 def _builder(prefix: str) -> Reduction:

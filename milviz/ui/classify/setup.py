@@ -154,15 +154,11 @@ def _folds(plan: Plan, possible: int) -> dict[str, Any]:
 
 def _distances(bags: Bags) -> dict[str, Any]:
     with st.expander("Distances and scaling"):
-        distance = distance_picker()
+        metric, standardize = distance_picker()
         count = None
         hint = "In dissimilarity space, a bag's features are its dissimilarities to these bags."
         if not controls.switch("Represent by all training bags", "all_bags", help=hint):
             count = controls.number(
                 "R, drawn from each fold's training bags", "R", 1, len(bags), 20
             )
-    return {
-        "standardize": distance.standardize,
-        "metric": distance.metric,
-        "n_representatives": count,
-    }
+    return {"standardize": standardize, "metric": metric, "n_representatives": count}

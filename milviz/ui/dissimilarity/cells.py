@@ -95,11 +95,10 @@ def _python(matrices: list[Matrix], arrangement: Arrangement, pair: Pair) -> str
     lines = ["", "from milviz.dissimilarity.ordering import order_bags", ""]
     lines.append(f"order = order_bags(D, bags, {arrangement.by!r})")
     for matrix in matrices:
-        name, look = f"D{matrix.slot}", f"title={matrix.title!r}, strips={list(arrangement.strips)}"
-        lines.append(
-            f"figure{matrix.slot} = milviz.plots.heatmap_figure({name}, bags, order, {look})"
-        )
-        lines.append(f"print({name}{list(pair)})")
+        slot, title, strips = matrix.slot, matrix.distance.title, list(arrangement.strips)
+        arguments = f"D{slot}, bags, order, {title=}, {strips=}"
+        lines.append(f"figure{slot} = milviz.plots.heatmap_figure({arguments})")
+        lines.append(f"print(D{slot}{list(pair)})")
     return "\n".join(lines)
 
 
@@ -115,7 +114,7 @@ def _heatmap(
         matrix.values,
         matrix.unscaled,
         order,
-        title=matrix.title,
+        title=matrix.distance.title,
         strips=arrangement.strips,
         height=height,
     )

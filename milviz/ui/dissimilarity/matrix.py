@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from textwrap import dedent
 from typing import Any
@@ -11,6 +11,7 @@ import streamlit as st
 
 from milviz.arrays import Floats
 from milviz.bags import Bags
+from milviz.bags.scaling import standardize
 from milviz.bags.sites import without_sites
 from milviz.dissimilarity import Distance, estimate_pairwise, pairwise
 from milviz.dissimilarity.agreement import cells_to_check, exact_agreement
@@ -20,10 +21,9 @@ from milviz.runtime.parallel import Progress
 from milviz.runtime.spreadsheet import csv_bytes
 from milviz.runtime.wording import duration
 from milviz.ui import address, warmup
-from milviz.ui.cache import key_of
+from milviz.ui.cache import key_of, remember
 from milviz.ui.export import download_arrays, download_file, show_python
 from milviz.ui.jobs import compute
-from milviz.ui.measure import DistanceChoice
 from milviz.ui.state import derived
 from milviz.ui.text import escape
 from milviz.ui.workload import agree_to
@@ -38,33 +38,33 @@ class Matrix:
     bags: Bags = field(compare=False)
     """As they were compared, which is after any scaling."""
     distance: Distance
-    choice: DistanceChoice
+    standardized: bool
     slot: str = field(compare=False)
     """Which of the page's matrices this is. It names the widgets that belong to it."""
     unscaled: Bags
 
-    @property
-    def title(self) -> str:
-        return self.distance.title
 
-    @property
-    def squared(self) -> bool:
-        return self.distance.squared
+def _scaled(bags: Bags, standardized: bool) -> Bags:
+    """The bags as they are compared, scaled on all of them: for looking, not for evaluating."""
+    if not standardized:
+        return bags
+    # Large ones are scaled as they are read. In the cache they would count as a second copy.
+    return standardize(bags) if bags.is_large else remember(standardize, bags)
 
 
 def _values(
-    bags: Bags, distance: Distance, choice: DistanceChoice, progress: Progress, client: Any
+    bags: Bags, distance: Distance, standardized: bool, progress: Progress, client: Any
 ) -> Floats:
-    return pairwise(choice.scaled(bags), None, distance, client=client, progress=progress)
+    return pairwise(_scaled(bags, standardized), None, distance, client=client, progress=progress)
 
 
 def _agreement(matrix: Matrix, progress: Progress) -> tuple[float, int]:
     return exact_agreement(matrix.values, matrix.bags, matrix.distance, progress)
 
 
-def compute_matrix(bags: Bags, exact: Distance, choice: DistanceChoice, slot: str = "") -> Matrix:
+def compute_matrix(bags: Bags, exact: Distance, standardized: bool, slot: str) -> Matrix:
     """Exact, unless the bags are large and the user has not asked for it."""
-    scaled, distance = choice.scaled(bags), exact.sized_for(bags)
+    scaled, distance = _scaled(bags, standardized), exact.sized_for(bags)
     if distance.approximate and address.settings().text(f"exact{slot}") == exact.name:
         distance, back = exact, {f"exact{slot}": None}
         st.sidebar.button(
@@ -72,23 +72,22 @@ def compute_matrix(bags: Bags, exact: Distance, choice: DistanceChoice, slot: st
         )
     warmup.wait(needed=distance.approximate)
     values = compute(
-        partial(_values, bags, distance, choice),
+        partial(_values, bags, distance, standardized),
         label=distance.title,
         estimate=lambda: estimate_pairwise(scaled, distance),
     )
-    return Matrix(values, scaled, distance, choice, slot, bags)
+    return Matrix(values, scaled, distance, standardized, slot, bags)
 
 
 def matrix_within(matrix: Matrix, column: str) -> Matrix:
     """The same measure, once the column is taken out of the bags."""
     bags, distance = derived(partial(without_sites, matrix.bags, column)), matrix.distance
-    choice = replace(matrix.choice, standardize=False)
     values = compute(
-        partial(_values, bags, distance, choice),
+        partial(pairwise, bags, None, distance),
         label=distance.title,
         estimate=lambda: estimate_pairwise(bags, distance),
     )
-    return Matrix(values, bags, distance, choice, matrix.slot, bags)
+    return Matrix(values, bags, distance, False, matrix.slot, bags)
 
 
 def approximation_notice(matrix: Matrix) -> Callable[[], None]:
@@ -96,10 +95,10 @@ def approximation_notice(matrix: Matrix) -> Callable[[], None]:
     if not matrix.distance.approximate:
         return lambda: None
     bags, exact = matrix.bags, matrix.distance.exact
-    badge = f":orange-badge[{escape(matrix.title)}]"
+    badge = f":orange-badge[{escape(matrix.distance.title)}]"
 
     def make_exact() -> None:
-        agree_to(key_of(partial(_values, matrix.unscaled, exact, matrix.choice)))
+        agree_to(key_of(partial(_values, matrix.unscaled, exact, matrix.standardized)))
         address.request(**{f"exact{matrix.slot}": exact.name})
 
     cost = estimate_pairwise(bags, exact)
@@ -130,8 +129,8 @@ def take_away(matrices: list[Matrix], drawing: str) -> None:
     """``drawing`` is the Python that makes the view's figures from the matrices."""
     with st.container(horizontal=True):
         for matrix in matrices:
-            _downloads(matrix, matrix.title if len(matrices) > 1 else "Matrix")
-    lines = ["bags = milviz.standardize(bags)"] if matrices[0].choice.standardize else []
+            _downloads(matrix, matrix.distance.title if len(matrices) > 1 else "Matrix")
+    lines = ["bags = milviz.standardize(bags)"] if matrices[0].standardized else []
     lines += [f"D{m.slot} = milviz.pairwise(bags, {m.distance.keywords})" for m in matrices]
     show_python("\n".join([*lines, dedent(drawing)]))
 

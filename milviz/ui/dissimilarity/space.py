@@ -40,15 +40,15 @@ _CHECKS = (
 )
 
 
-def space_view(matrix: Matrix, bags: Bags, column: Variable | None, within: str | None) -> str:
-    """``bags`` are the matrix's before scaling. Returns the Python for what is drawn."""
-    selected = selected_bags(bags)
+def space_view(matrix: Matrix, column: Variable | None, within: str | None) -> str:
+    """Returns the Python for what is drawn."""
+    bags = matrix.unscaled
     if within:
-        return _before_and_after(matrix, bags, column, within, selected)
-    heading = st.empty()
+        return _before_and_after(matrix, bags, column, within)
+    heading, selected = st.empty(), selected_bags(bags)
     left, right = st.columns([6, 5], gap="medium")
     with left:
-        _map(matrix, bags, column, selected, MAP, _MAP_HEIGHT)
+        _map(matrix, bags, column, MAP, _MAP_HEIGHT)
         _explain_map(column)
     with right:
         rows = _tested(matrix, bags)
@@ -62,20 +62,18 @@ def space_view(matrix: Matrix, bags: Bags, column: Variable | None, within: str 
     return _IMPORTS + _python(matrix, column, "")
 
 
-def _before_and_after(
-    matrix: Matrix, bags: Bags, column: Variable | None, within: str, selected: list[int]
-) -> str:
+def _before_and_after(matrix: Matrix, bags: Bags, column: Variable | None, within: str) -> str:
     within_notice(bags, within)
     halves = ("Before", matrix, None), ("After", matrix_within(matrix, within), within)
     for (title, each, sites), place in zip(halves, st.columns(2, gap="medium"), strict=True):
         suffix = "_after" if sites else ""
         with place:
-            _map(each, bags, column, selected, MAP + suffix, _HALF_HEIGHT, title)
+            _map(each, bags, column, MAP + suffix, _HALF_HEIGHT, title)
             rows = _tested(each, bags, sites)
             st.markdown(f"**{escape(association_sentence(rows))}**")
             _shares(rows, bags, matrix.distance.caveat, f"associations{suffix}")
     _explain_map(column)
-    if selected:
+    if selected := selected_bags(bags):
         selection_panel(bags, selected)
     _footnotes(matrix)
     after = f"""
@@ -86,13 +84,14 @@ def _before_and_after(
 
 
 def _tested(matrix: Matrix, bags: Bags, within: str | None = None) -> list[Association]:
-    testing = partial(associations, matrix.values, bags, squared=matrix.squared, within=within)
+    squared = matrix.distance.squared
+    testing = partial(associations, matrix.values, bags, squared=squared, within=within)
     return compute(testing, label="Testing the columns")
 
 
 def _python(matrix: Matrix, column: Variable | None, suffix: str, within: str | None = None) -> str:
     given, colour = f"D{suffix}", colouring.keyword("colour_by", column)
-    squared, sites = f"squared={matrix.squared}", f", within={within!r}" * bool(within)
+    squared, sites = f"squared={matrix.distance.squared}", f", within={within!r}" * bool(within)
     return f"""
         plane = classical_mds({given}, {squared})
         figure{suffix} = milviz.plots.bag_map_figure(plane, bags{colour})
@@ -103,23 +102,19 @@ def _python(matrix: Matrix, column: Variable | None, suffix: str, within: str | 
 
 def _footnotes(matrix: Matrix) -> None:
     with st.expander("How far is this measure from an ordinary distance?"):
-        _geometry(matrix, matrix.squared)
+        _geometry(matrix)
     if len(matrix.bags) > MOST_BAGS:
         st.caption(f"The map has all bags. The numbers are for a seeded sample of {MOST_BAGS:,}.")
 
 
 def _map(
-    matrix: Matrix,
-    bags: Bags,
-    column: Variable | None,
-    selected: list[int],
-    key: str,
-    height: int,
-    title: str = "",
+    matrix: Matrix, bags: Bags, column: Variable | None, key: str, height: int, title: str = ""
 ) -> None:
-    plane = compute(partial(classical_mds, matrix.values, squared=matrix.squared), label="Mapping")
-    name = column.name if column else None
-    figure = bag_map_figure(plane, bags, colour_by=name, selected=selected, height=height)
+    mapping = partial(classical_mds, matrix.values, squared=matrix.distance.squared)
+    plane, name = compute(mapping, label="Mapping"), column.name if column else None
+    figure = bag_map_figure(
+        plane, bags, colour_by=name, selected=selected_bags(bags), height=height
+    )
     # The zoom lasts for as long as the map does.
     zoom = {"uirevision": str(hash(key_of(matrix)))}
     figure.update_layout(dragmode="lasso", xaxis=zoom, yaxis=zoom)
@@ -172,7 +167,7 @@ def _separation(matrix: Matrix, column: Variable | None) -> None:
     except DataError as error:
         st.info(escape(error))
         return
-    figure = separation_figure(apart, title=matrix.title, height=_HISTOGRAM_HEIGHT)
+    figure = separation_figure(apart, title=matrix.distance.title, height=_HISTOGRAM_HEIGHT)
     show_figure(figure, key="separation")
     st.caption(
         f"A pair from one class is closer than a pair from two **{apart.closer:.0%}** of the time."
@@ -180,11 +175,11 @@ def _separation(matrix: Matrix, column: Variable | None) -> None:
     )
 
 
-def _geometry(matrix: Matrix, squared: bool) -> None:
+def _geometry(matrix: Matrix) -> None:
     def check(root: bool) -> tuple[float, ...]:
         return astuple(compute(partial(geometry, matrix.values, root=root), label="Checking"))
 
-    plain, rooted = check(False), check(True) if squared else None
+    plain, rooted = check(False), check(True) if matrix.distance.squared else None
     for place, column in enumerate(st.columns(len(_CHECKS))):
         label, meaning = _CHECKS[place]
         column.metric(label, _percent(plain[place]), help=meaning)
@@ -192,7 +187,7 @@ def _geometry(matrix: Matrix, squared: bool) -> None:
             column.caption(f"{_percent(rooted[place])} for the square roots")
     reading = "All four are 0 for ordinary distances between points."
     reading += " These figures are the approximate matrix's." * matrix.distance.approximate
-    if squared:
+    if rooted:
         reading += " These values are squared lengths, so the map follows their square roots."
     st.caption(reading)
 

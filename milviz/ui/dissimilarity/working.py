@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from milviz.bags import Bags
-from milviz.dissimilarity import MEASURES, explain, explain_instances
+from milviz.dissimilarity import MEASURES, METRICS, explain, explain_instances
 from milviz.dissimilarity.working import Explanation, InstanceExplanation, MatrixExplanation
 from milviz.errors import DataError
 from milviz.plots.all_instances.chosen import thumbnails_figure
@@ -55,8 +55,9 @@ def show_working(matrix: Matrix, pair: tuple[int, int]) -> None:
     else:
         figure = working_figure(why, names, height=_HEIGHT)
     show_figure(figure, key=f"working{matrix.slot}")
-    if reading := _reading(why, matrix):
-        st.caption(reading)
+    if basis := _reading(why, matrix):
+        st.caption(basis)
+    reading = ""
     if isinstance(why, InstanceExplanation) and bags.thumbnails is not None:
         _deciding_thumbnails(why, bags, pair, names, matrix.slot)
     elif not show_matched(why, bags, pair, matrix.slot):
@@ -67,9 +68,10 @@ def show_working(matrix: Matrix, pair: tuple[int, int]) -> None:
         reading = "Red marks what decides the value."
         if bags.n_features > 2:
             reading += " The bags are drawn on their principal components, which shorten distances."
-        _definition(matrix, reading)
-        return
-    _definition(matrix)
+    named = MEASURES.get(matrix.distance.exact.name)
+    st.caption(f"{named.description} {reading}" if named else reading)
+    if named:
+        st.latex(named.formula)
 
 
 def _explain(matrix: Matrix, pair: tuple[int, int]) -> Explanation:
@@ -91,20 +93,20 @@ def _explained(matrix: Matrix, pair: tuple[int, int]) -> Explanation:
 
 
 def _reading(why: Explanation, matrix: Matrix) -> str:
+    metric = METRICS[str(matrix.distance.metric)].partition(" (")[0]
+    metric = metric.replace("Squared", "squared").replace("Cos", "cos")
+    distances = f"{metric} distances between {'standardised ' * matrix.standardized}instances"
     if isinstance(why, MatrixExplanation):
-        return f"Cells: {matrix.choice.description}. Dark is near."
+        return f"Cells: {distances}. Dark is near."
     if isinstance(why, InstanceExplanation):
-        reading, count = (
-            f"It rests on {matrix.choice.description}.",
-            sum(map(len, why.deciding())),
-        )
+        reading, count = f"It rests on {distances}.", sum(map(len, why.deciding()))
         if not count:
             return reading
         parts = "parts give" if count > 1 else "part gives"
         deciding = f"{counted(count, 'instance')} with the largest {parts}"
         return f"{reading} The {deciding} {why.deciding_share():.0%} of the value."
     scaled = "The features are standardised, and the value is a squared length."
-    return scaled * matrix.choice.standardize
+    return scaled * matrix.standardized
 
 
 def _deciding_thumbnails(
@@ -118,10 +120,3 @@ def _deciding_thumbnails(
         counts = zip(why.deciding(), map(escape, names), strict=True)
         parts = (f"{len(own)} of {name}" for own, name in counts if len(own))
         st.caption(f"Those are {', and then '.join(parts)}.")
-
-
-def _definition(matrix: Matrix, reading: str = "") -> None:
-    named = MEASURES.get(matrix.distance.exact.name)
-    st.caption(f"{named.description} {reading}" if named else reading)
-    if named:
-        st.latex(named.formula)
