@@ -7,7 +7,7 @@ heatmaps. The component in ``static/chart.js`` updates the chart in place, and r
 import json
 from collections import Counter
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from starlette.responses import FileResponse
 from starlette.routing import Route
 
 from milviz.plots.theme import TOOLBAR_SCRIPT, with_caveat
+from milviz.ui.export import as_python
 from milviz.ui.state import current_caveat
 
 _PLOTLY_ADDRESS = f"plotly-{plotly.__version__}.js"
@@ -62,6 +63,12 @@ def show_figure(
     }
     chart = st.components.v2.component("milviz_chart", js=_script(), isolate_styles=False)
     chart(key=key, data=data, on_clicked_change=clicked, on_dragged_change=dragged)
+
+
+def show_call(call: partial[go.Figure], key: str, height: int, **variables: object) -> str:
+    """Draw the figure that ``call`` makes, and return the line of Python that makes it too."""
+    show_figure(call(height=height), key=key)
+    return f"figure = {as_python(call, **variables)}"
 
 
 def plotly_route() -> Route:

@@ -150,10 +150,11 @@ def _shrunk(dataset: Dataset) -> Dataset:
         default = max(1, min(1000 if how == "bags" else 50, int(whole) // 2))
         most = controls.number(label, "most", 1, int(whole), default, widget=st.number_input)
         seed = controls.seed("Shrinking seed", "shrink_seed")
-    small = compute(partial(shrink, bags, how, most, seed), label="Shrinking the data")
+    call = partial(shrink, bags, how, most, random_state=seed)
+    small = compute(call, label="Shrinking the data")
     if most >= whole:
         return dataset
     caveat = f"Shrunk to {SHRINKING[how].format(most)} (seed {seed})"
     st.caption(f":orange-badge[{escape(caveat)}] Every result on this page is for the shrunk data.")
-    code = f'milviz.datasets.shrink({dataset.code}, "{how}", {most}, random_state={seed})'
+    code = as_python(call, **{dataset.code: bags})
     return replace(dataset, bags=small, code=code, caveat=caveat)

@@ -14,7 +14,7 @@ from milviz.ui.classify.method_picker import choose_one
 from milviz.ui.classify.running import Options, call_lines, estimate, show_script
 from milviz.ui.classify.setup import Setup
 from milviz.ui.export import download_table
-from milviz.ui.figures import show_figure
+from milviz.ui.figures import show_call
 from milviz.ui.jobs import compute
 from milviz.ui.runner import Job
 from milviz.ui.text import escape
@@ -31,12 +31,12 @@ def added_view(setup: Setup, methods: list[str]) -> None:
         return
     added = gain_over(setup, method, columns)
     st.markdown(f"**{escape(added.sentence)}**")
-    show_figure(added_value_figure(added, height=_HEIGHT), key="added_value")
+    drawing = show_call(partial(added_value_figure, added), "added_value", _HEIGHT, added=added)
     st.caption(f"All three are tested on the same folds. {escape(protocol_text(added.both))}")
     download_table("Scores and gain (CSV)", "added_value", lambda: dict(added.to_frame()))
     arguments = ["bags", repr(method), repr(columns)]
     lines = call_lines("added = milviz.added_value", arguments, setup.options)
-    show_script(setup, [*lines, "print(added)", "figure = milviz.plots.added_value_figure(added)"])
+    show_script(setup, [*lines, "print(added)", drawing])
 
 
 def choose_model(setup: Setup, methods: list[str]) -> tuple[str, list[str]]:

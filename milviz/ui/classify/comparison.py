@@ -144,9 +144,8 @@ def _show(draw: Draw, result: Evaluation, curve: str) -> None:
 
 
 def _headline(result: Evaluation) -> str:
-    figures = {result.target.heading.split(" ×")[0]: result.score_text} | ranking.second_score(
-        result
-    )
+    figures = {result.target.heading.split(" ×")[0]: result.score_text}
+    figures |= ranking.second_score(result)
     return " ".join(f"{name} is **{escape(text)}**." for name, text in figures.items())
 
 

@@ -6,17 +6,13 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from milviz import plots
 from milviz.arrays import Ints
 from milviz.bags import Bags
 from milviz.bags.targets import Survival
 from milviz.dissimilarity import estimate_pairwise
 from milviz.evaluation import mistakes
 from milviz.evaluation.result import Evaluation
-from milviz.plots.classification.instance_scores import instance_scores_figure
-from milviz.plots.classification.observed import observed_figure
-from milviz.plots.classification.survival import survival_figure
-from milviz.plots.classification.threshold import scores_figure
-from milviz.plots.data.coordinates import coordinates_figure
 from milviz.plots.theme import abridged
 from milviz.runtime.wording import shortened
 from milviz.ui import controls
@@ -24,7 +20,8 @@ from milviz.ui.classify.method_picker import choose_one, first_telling
 from milviz.ui.classify.running import cross_validate, offer_results, warn_of_failures
 from milviz.ui.classify.setup import Setup
 from milviz.ui.classify.threshold import chosen_threshold
-from milviz.ui.figures import show_figure
+from milviz.ui.export import as_python
+from milviz.ui.figures import show_call, show_figure
 from milviz.ui.jobs import compute
 from milviz.ui.text import escape
 from milviz.ui.things import are_things, show_thing
@@ -113,33 +110,26 @@ def _outcome(result: Evaluation, threshold: float, position: int) -> str:
 
 def _evidence(bags: Bags, result: Evaluation, position: int) -> str:
     """Draw what the method saw in the bag, and return the code for that figure."""
-    if result.instance_scores is None and isinstance(result.target, Survival):
-        show_figure(survival_figure(result, height=_HEIGHT), key="survival")
-        return "figure = milviz.plots.survival_figure(result)"
-    if result.instance_scores is None and not len(result.classes):
-        show_figure(observed_figure(result, highlight=position, height=_HEIGHT), key="observed")
-        return f"figure = milviz.plots.observed_figure(result, highlight={position})"
-    if result.instance_scores is None:
-        score = float(result.mean_scores[position])
-        figure = scores_figure(result, threshold=score, height=_HEIGHT)
-        show_figure(figure.update_xaxes(title_text="Score (the line is this bag's)"), key="scores")
+    scores, show = result.instance_scores, partial(show_call, height=_HEIGHT, result=result)
+    if scores is None and isinstance(result.target, Survival):
+        return show(partial(plots.survival_figure, result), "survival")
+    if scores is None and not len(result.classes):
+        return show(partial(plots.observed_figure, result, highlight=position), "observed")
+    if scores is None:
+        call = partial(plots.scores_figure, result, threshold=float(result.mean_scores[position]))
+        figure = call(height=_HEIGHT).update_xaxes(title_text="Score (the line is this bag's)")
+        show_figure(figure, key="scores")
         st.caption(
             "This method scores whole bags. MILES and Auto also show which instance mattered."
         )
-        return (
-            f"figure = milviz.plots.scores_figure(result, threshold=result.mean_scores[{position}])"
-        )
+        return f"figure = {as_python(call, result=result)}"
     if are_things(bags):
         if controls.switch("On the bag itself", "map"):
-            scores = result.instance_scores
             return show_thing(bags, position, scores, "result.instance_scores", height=_HEIGHT)
     elif bags.coordinates is not None and controls.switch("At their coordinates", "map"):
-        figure = coordinates_figure(bags, position, scores=result.instance_scores, height=_HEIGHT)
-        show_figure(figure, key="coordinates")
-        arguments = f"bags, {position}, scores=result.instance_scores"
-        return f"figure = milviz.plots.coordinates_figure({arguments})"
-    show_figure(instance_scores_figure(bags, result, position, height=_HEIGHT), key="instances")
-    return f"figure = milviz.plots.instance_scores_figure(bags, result, {position})"
+        call = partial(plots.coordinates_figure, bags, position, scores=scores)
+        return show(call, "coordinates", **{"result.instance_scores": scores})
+    return show(partial(plots.instance_scores_figure, bags, result, position), "instances")
 
 
 def _neighbours(setup: Setup, result: Evaluation, position: int) -> str:

@@ -53,10 +53,8 @@ def first_look(setup: Setup, methods: Sequence[str]) -> Results | None:
 
     None if that would gain nothing, and on later runs with the same settings.
     """
-    known, key = (
-        _known(setup.bags, methods, setup.options),
-        key_of((setup.bags, methods, setup.options)),
-    )
+    known = _known(setup.bags, methods, setup.options)
+    key = key_of((setup.bags, methods, setup.options))
     due = [name for name in methods if name not in known]
     if setup.runs[0] == 1 or not due or st.session_state.get("_first_look") == key:
         return None

@@ -51,8 +51,3 @@ def colour_reading(column: Variable | None) -> str:
             "so hover to tell them apart."
         )
     return f", coloured by {spoken(column)}."
-
-
-def keyword(name: str, column: Variable | None) -> str:
-    """The argument that gives a figure this column in a script."""
-    return "" if column is None or column.is_label else f", {name}={column.name!r}"

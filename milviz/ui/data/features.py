@@ -28,7 +28,7 @@ def features_panel(bags: Bags) -> str:
             telling,
             max_selections=_MOST_FEATURES_DRAWN,
         )
-    chosen = chosen[:_MOST_FEATURES_DRAWN] or telling
+    chosen = chosen or telling
     call = partial(features_figure, bags, chosen, by=by)
     show_figure(remember(call), key="feature_distributions")
     reading = "Each panel shows how the instances are spread over one feature."

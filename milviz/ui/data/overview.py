@@ -14,7 +14,7 @@ from milviz.plots.data.pictures import example_bags, gallery_figure
 from milviz.plots.thumbnails import are_pictures
 from milviz.ui import address, controls
 from milviz.ui.cache import remember
-from milviz.ui.data.colouring import colour_picker, colour_reading, keyword
+from milviz.ui.data.colouring import colour_picker, colour_reading
 from milviz.ui.export import as_python
 from milviz.ui.figures import show_figure
 from milviz.ui.jobs import compute
@@ -38,22 +38,21 @@ def overview_panel(bags: Bags) -> str:
     name, chosen = column.name if column else None, None if highlight == _NO_BAG else highlight
     # A column of the instances cannot divide bags.
     of_bags = column if name in bag_columns(bags) else None
+    call = partial(instances_figure, bags, highlight=chosen, colour_by=name)
+
+    def choose(x: float, y: float) -> None:
+        address.request(highlight=bags.bag_of_instance[plane.nearest(x, y)])
+
     left, right = st.columns([5, 3])
     with left:
-        show_figure(
-            instances_figure(bags, plane, highlight=chosen, colour_by=name, height=_HEIGHT),
-            key="instances",
-            on_click=lambda x, y: address.request(
-                highlight=bags.bag_of_instance[plane.nearest(x, y)]
-            ),
-        )
+        show_figure(call(plane, height=_HEIGHT), key="instances", on_click=choose)
     with right:
         if are_pictures(bags):
             # All pictures are cut into about as many patches, so their sizes would say nothing.
             shown = [chosen] if chosen is not None else example_bags(bags, _PICTURES)
-            across = min(2, len(shown))
-            show_figure(gallery_figure(bags, shown, across=across, height=_HEIGHT), key="pictures")
-            beside = f"pictures = milviz.plots.gallery_figure(bags, {shown}, across={across})"
+            gallery = partial(gallery_figure, bags, shown, across=min(2, len(shown)))
+            show_figure(gallery(height=_HEIGHT), key="pictures")
+            beside = f"pictures = {as_python(gallery)}"
         else:
             sizes = partial(bag_sizes_figure, bags, by=name if of_bags else None)
             show_figure(remember(sizes, height=_HEIGHT), key="bag_sizes")
@@ -64,12 +63,11 @@ def overview_panel(bags: Bags) -> str:
     if bags.n_instances > MOST_POINTS:
         reading += f" A sample of {MOST_POINTS:,} is drawn."
     st.caption(reading)
-    look = keyword("colour_by", column) + ("" if chosen is None else f", highlight={chosen}")
     return f"""
         from milviz.inspection.overview import overview
 
         print(overview(bags, positive={positive!r}))
-        figure = milviz.plots.instances_figure(bags{look})
+        figure = {as_python(call)}
         {beside}
     """
 

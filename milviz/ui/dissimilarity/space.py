@@ -90,7 +90,8 @@ def _tested(matrix: Matrix, bags: Bags, within: str | None = None) -> list[Assoc
 
 
 def _python(matrix: Matrix, column: Variable | None, suffix: str, within: str | None = None) -> str:
-    given, colour = f"D{suffix}", colouring.keyword("colour_by", column)
+    given = f"D{suffix}"
+    colour = "" if column is None or column.is_label else f", colour_by={column.name!r}"
     squared, sites = f"squared={matrix.distance.squared}", f", within={within!r}" * bool(within)
     return f"""
         plane = classical_mds({given}, {squared})

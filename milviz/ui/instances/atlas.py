@@ -47,25 +47,18 @@ def show_map(
         column = colouring.colour_columns(bags, of_instances=True)[name]
         rows = remember(thinned, plane.points, MOST_POINTS)
         figure = remember(instances_figure, bags, plane, colour_by=name, rows=rows, height=_HEIGHT)
-        reading, call = (
-            colouring.colour_reading(column),
-            f"instances_figure({given}, colour_by={name!r})",
-        )
+        reading = colouring.colour_reading(column)
+        call = f"instances_figure({given}, colour_by={name!r})"
     elif by == SCORE and (scores := sources.scores):
         figure = remember(
             scores_map_figure, bags, scores.values, plane, score_name=scores.name, height=_HEIGHT
         )
-        reading, call = (
-            ", coloured by its score.",
-            f"scores_map_figure({given}, scores, score_name={scores.name!r})",
-        )
+        reading = ", coloured by its score."
+        call = f"scores_map_figure({given}, scores, score_name={scores.name!r})"
     else:
-        kinds = sources.kinds
-        figure = kinds_map_figure(bags, kinds, plane, chosen=chosen, height=_HEIGHT)
-        reading, call = (
-            ", coloured by its kind.",
-            f"kinds_map_figure({given}, kinds, chosen={chosen})",
-        )
+        figure = kinds_map_figure(bags, sources.kinds, plane, chosen=chosen, height=_HEIGHT)
+        reading = ", coloured by its kind."
+        call = f"kinds_map_figure({given}, kinds, chosen={chosen})"
     # The zoom lasts for as long as the data does.
     figure.update_layout(uirevision=bags.fingerprint)
     show_figure(figure, key="atlas", on_click=lambda x, y: on_click(plane.nearest(x, y)))

@@ -1,16 +1,18 @@
 """The instances with the highest scores in the whole data set, and one bag with its scores."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
+from milviz import plots
 from milviz.arrays import Ints
 from milviz.bags import Bags
 from milviz.inspection.instances import most_telling
-from milviz.plots.all_instances.chosen import instance_bars_figure, thumbnails_figure
-from milviz.plots.data.coordinates import coordinates_figure
 from milviz.runtime.wording import counted
 from milviz.ui import address, controls
-from milviz.ui.figures import show_figure
+from milviz.ui.export import as_python
+from milviz.ui.figures import show_call, show_figure
 from milviz.ui.instances.atlas import SCORE, colour_picker, show_map
 from milviz.ui.instances.sources import Scores, Sources, warn_of_columns
 from milviz.ui.text import escape
@@ -76,26 +78,24 @@ def _count(bags: Bags) -> int:
 def _where_they_lie(bags: Bags, position: int, scores: Scores) -> str:
     if are_things(bags):
         return show_thing(bags, position, scores.values, "scores", score_name=scores.name)
-    figure = coordinates_figure(
-        bags, position, scores=scores.values, score_name=scores.name, height=_HEIGHT
+    call = partial(
+        plots.coordinates_figure, bags, position, scores=scores.values, score_name=scores.name
     )
-    show_figure(figure, key="coordinates")
+    python = show_call(call, "coordinates", _HEIGHT, scores=scores.values)
     st.caption("Each square is an instance, at its coordinates. All bags have one colour scale.")
-    return f"figure = milviz.plots.coordinates_figure(bags, {position}, scores=scores)"
+    return python
 
 
 def _show_instances(bags: Bags, rows: Ints, scores: Scores, clickable_key: str | None) -> str:
+    shown = bags, rows.tolist(), scores.values
     if bags.thumbnails is None:
-        name = "instance_bars_figure"
-        figure = instance_bars_figure(
-            bags, rows, scores.values, score_name=scores.name, height=_HEIGHT
-        )
+        call = partial(plots.instance_bars_figure, *shown, score_name=scores.name)
     else:
-        name = "thumbnails_figure"
-        figure = thumbnails_figure(bags, rows, scores.values, across=_ACROSS, height=_HEIGHT)
+        call = partial(plots.thumbnails_figure, *shown, across=_ACROSS)
 
     def clicked(x: float, y: float) -> None:
         open_instance(bags, rows[round(y) if bags.thumbnails is None else round(x + _ACROSS * y)])
 
+    figure = call(height=_HEIGHT)
     show_figure(figure, key=clickable_key or "in_bag", on_click=clicked if clickable_key else None)
-    return f"top = milviz.plots.{name}(bags, {rows.tolist()}, scores)"
+    return f"top = {as_python(call, scores=scores.values)}"

@@ -47,13 +47,10 @@ def block_panel(block: str) -> None:
             repeats = controls.number("Repeats of ten folds", "repeats", 1, 10, usual)
             protocol = Protocol(repeats=repeats, seed=controls.seed())
     printed = any((name, row) in printed_cells() for name in COLUMNS for row in methods)
-    st.markdown(
-        "AUC × 100: **ours** above that of Tax et al. 2011, blue where ours is higher. "
-        "Click a cell to rerun it."
-        if printed
-        else "AUC × 100 of methods that the paper does not have, on the same folds. "
-        "Click a cell to rerun it."
-    )
+    reading = "AUC × 100 of methods that the paper does not have, on the same folds."
+    if printed:
+        reading = "AUC × 100: **ours** above that of Tax et al. 2011, blue where ours is higher."
+    st.markdown(f"{reading} Click a cell to rerun it.")
     figure = paper_table_figure(cells, methods=methods, selected=(dataset, method))
     show_wide_figure(
         figure,

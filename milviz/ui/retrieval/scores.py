@@ -187,13 +187,9 @@ class _Protocol:
         if self.setup.pairs:
             st.caption("These runs learn from the classes. Your own pairs have no part in them.")
         scores = ("precision_at_10", "mean_average_precision")
-        names: tuple[str, ...] = (
-            "method",
-            "n_prototypes",
-            *scores,
-            *(f"{score}_sd" for score in scores),
-        )
-        names += ("chance_precision", "chance_average_precision")
+        spreads = [f"{score}_sd" for score in scores]
+        chances = ("chance_precision", "chance_average_precision")
+        names = ("method", "n_prototypes", *scores, *spreads, *chances)
         columns = {name: [getattr(result, name) for result in results] for name in names}
         by_query = {
             "bag": self.setup.bags.ids,

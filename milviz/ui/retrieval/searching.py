@@ -139,9 +139,7 @@ def _query_picker(study: Study) -> int:
     }
     if len(study.database) > 1:
         options |= {at: f"Training bag {titles[at]}" for at in study.database.tolist()}
-    usual = int(study.queries[0])
-    hidden = "collapsed"
-    return controls.choice("Query", "query", options, usual, label_visibility=hidden)
+    return controls.choice("Query", "query", options, label_visibility="collapsed")
 
 
 def _how_to_read(study: Study, query: int, by: str) -> str:

@@ -1,6 +1,7 @@
 """The sidebar's settings for the encoder, and the study that follows from them."""
 
 from dataclasses import dataclass
+from functools import partial
 from textwrap import fill
 from typing import Any
 
@@ -22,6 +23,7 @@ from milviz.retrieval.recipes import RECIPES
 from milviz.runtime.estimate import Estimate
 from milviz.runtime.parallel import Progress
 from milviz.ui import address, controls
+from milviz.ui.export import as_python
 from milviz.ui.jobs import compute
 from milviz.ui.retrieval.feedback import Verdicts, feedback_on
 
@@ -45,12 +47,17 @@ class Setup:
     def study(self) -> Study:
         return compute(self._study, label="Optimising the prototypes", estimate=self._estimate)
 
+    @property
+    def _encoder(self) -> partial[PrototypeEncoder]:
+        return partial(
+            PrototypeEncoder, n_prototypes=self.n_prototypes, **self.options, random_state=self.seed
+        )
+
     def _study(self, progress: Progress) -> Study:
-        encoder = PrototypeEncoder(self.n_prototypes, random_state=self.seed, **self.options)
         own: dict[str, Any] = {"pairs": list(self.pairs), "similar": list(self.pairs.values())}
         study = study_prototypes(
             self.bags,
-            encoder,
+            self._encoder(),
             **own if self.pairs else {},
             use_labels=self.use_labels,
             progress=progress,
@@ -71,7 +78,7 @@ class Setup:
         imported = ", ".join(sorted([*names, "study_prototypes"]))
         lines = [
             f"from milviz.evaluation.prototypes import {imported}\n",
-            f"encoder = milviz.PrototypeEncoder({self._arguments()})",
+            f"encoder = {as_python(self._encoder)}",
         ]
         if len(self.pairs) > _MOST_WRITTEN_PAIRS:
             lines.append("# pairs.csv is the download under Retrieve, My pairs.")
@@ -82,10 +89,6 @@ class Setup:
         given = ", pairs=pairs, similar=similar" if self.pairs else ""
         given += "" if self.use_labels else ", use_labels=False"
         return "\n".join([*lines, f"study = study_prototypes(bags, encoder{given})\n"])
-
-    def _arguments(self) -> str:
-        named = {"n_prototypes": self.n_prototypes, **self.options, "random_state": self.seed}
-        return ", ".join(f"{name}={value!r}" for name, value in named.items())
 
 
 def choose_setup(bags: Bags) -> Setup:
