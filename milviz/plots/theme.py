@@ -198,6 +198,18 @@ def range_of_scores(scores: ArrayLike) -> tuple[float, float]:
     return low, second if is_stray else high
 
 
+def score_scale(scores: ArrayLike, name: str) -> dict[str, Any]:
+    """The keywords that give a marker the one colour scale of these scores, with its bar."""
+    low, high = range_of_scores(scores)
+    bar = bar_beside(short_name(name, 36))
+    return {"colorscale": SEQUENTIAL, "cmin": low, "cmax": high, "colorbar": bar}
+
+
+def bar_beside(title: str, thickness: int = 12) -> dict[str, Any]:
+    """A colour bar with its title along it. The title must be escaped already."""
+    return {"title": {"text": title, "side": "right"}, "thickness": thickness}
+
+
 def class_name(label: object) -> str:
     """A label as a legend shows it, escaped: a bare number reads better as "Class 1"."""
     return literal(label) if isinstance(label, str) else f"Class {label}"

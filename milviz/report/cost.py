@@ -6,12 +6,7 @@ from milviz.decomposition.projection import MOST_BAGS
 from milviz.dissimilarity import estimate_pairwise
 from milviz.evaluation.cost import estimate_evaluation
 from milviz.inspection.columns import bag_columns
-from milviz.report.sections import (
-    Request,
-    prototype_count,
-    report_folds,
-    report_methods,
-)
+from milviz.report.sections import Request, prototype_count, report_folds, report_methods
 from milviz.runtime.estimate import Estimate
 
 # Seconds, fitted to timings on a range of shapes.

@@ -14,14 +14,7 @@ from milviz.inspection.kinds import InstanceKinds
 from milviz.inspection.overview import InstanceMap, instance_map
 from milviz.plots.data.instances import MOST_POINTS, frame_the_crowd, point_size
 from milviz.plots.data.points import bag_hover
-from milviz.plots.theme import (
-    ACCENT,
-    LEGEND_ABOVE,
-    SEQUENTIAL,
-    new_figure,
-    range_of_scores,
-    short_name,
-)
+from milviz.plots.theme import ACCENT, LEGEND_ABOVE, new_figure, score_scale, short_name
 
 ALWAYS_DRAWN = 500
 _MOST_NUMBERED = 8
@@ -124,10 +117,11 @@ def scores_map_figure(
     ends = [most_telling(sign * scores, ALWAYS_DRAWN).rows for sign in (1, -1)]
     rows = np.unique(np.concatenate([crowd[np.isfinite(scores[crowd])], *ends]))
     rows = rows[np.argsort(np.abs(scores[rows] - np.median(scores[rows])), kind="stable")]
-    low, high = range_of_scores(scores)
-    bar = {"title": {"text": short_name(score_name, 36), "side": "right"}, "thickness": 12}
-    look = {"color": scores[rows], "colorscale": SEQUENTIAL, "cmin": low, "cmax": high}
-    look |= {"colorbar": bar, "size": point_size(len(crowd))}
+    look = {
+        "color": scores[rows],
+        "size": point_size(len(crowd)),
+        **score_scale(scores, score_name),
+    }
     trace = _points(bags, plane, rows, scores, "Score %{customdata:.3g}", look)
     return _map([trace], plane, crowd, height=height)
 
@@ -152,7 +146,7 @@ def _points(
 def _map(traces: list[go.Scatter], plane: InstanceMap, drawn: Ints, **layout: Any) -> go.Figure:
     x, y = (short_name(title, 36) for title in plane.titles)
     figure = new_figure(traces, x=x, y=y, **layout)
-    frame_the_crowd(figure, plane.points[drawn], None)
+    frame_the_crowd(figure, plane.points[drawn])
     return figure
 
 

@@ -9,7 +9,7 @@ from milviz.classifiers.methods import ON_DISSIMILARITIES
 from milviz.dissimilarity import measure_title
 from milviz.evaluation.result import Evaluation
 from milviz.plots.classification.sides import LABELLED_CELLS, heading
-from milviz.plots.theme import new_figure
+from milviz.plots.theme import bar_beside, new_figure
 
 
 def auc_grid_figure(
@@ -59,10 +59,7 @@ def auc_grid_figure(
         text=[[text(cell) for cell in row] for row in cells],
         zmin=scale * chance,
         zmax=scale,
-        colorbar={
-            "title": {"text": best.target.heading if best else "", "side": "right"},
-            "thickness": 14,
-        },
+        colorbar=bar_beside(best.target.heading if best else "", 14),
         hoverongaps=False,
         hovertemplate="%{y} + %{x}: %{text}<extra></extra>",
         **LABELLED_CELLS,

@@ -9,12 +9,7 @@ import plotly.graph_objects as go
 from milviz.errors import DataError
 from milviz.evaluation.mistakes import confusion_cells
 from milviz.evaluation.result import Evaluation
-from milviz.plots.classification.sides import (
-    CELL_FONT,
-    LABELLED_CELLS,
-    heading,
-    side_styles,
-)
+from milviz.plots.classification.sides import CELL_FONT, LABELLED_CELLS, heading, side_styles
 from milviz.plots.theme import LEGEND_ABOVE, RED, literal, new_figure
 
 _BINS = 30

@@ -8,7 +8,7 @@ from milviz.bags import Bags
 from milviz.errors import DataError
 from milviz.plots.data.pictures import scores_in_bag
 from milviz.plots.data.points import coloured_points, hover_lines, instance_colouring
-from milviz.plots.theme import SEQUENTIAL, new_figure, range_of_scores, short_name
+from milviz.plots.theme import new_figure, score_scale
 
 _MOST_IN_SVG = 3000
 _MARGINS = 100
@@ -64,10 +64,7 @@ def coordinates_figure(
         traces, legend = coloured_points(points, np.array(hover), bags, column, places, marker)
     else:
         values = scores_in_bag(bags, position, scores)
-        low, high = range_of_scores(scores)
-        bar = {"title": {"text": short_name(score_name, 36), "side": "right"}, "thickness": 12}
-        marker |= {"color": values, "colorscale": SEQUENTIAL, "colorbar": bar}
-        marker |= {"cmin": low, "cmax": high}
+        marker |= {"color": values, **score_scale(scores, score_name)}
         template = "Instance %{pointNumber} at %{x}, %{y}: %{marker.color:.4g}<extra></extra>"
         traces = [{"x": x, "y": y, "mode": "markers", "marker": marker, "hovertemplate": template}]
         legend = {}

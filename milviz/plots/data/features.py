@@ -97,9 +97,8 @@ def features_figure(
     figure.add_traces(traces)
     figure.update_yaxes(tickformat=".0%", rangemode="tozero")
     figure.update_yaxes(title_text="Instances", col=1)
-    legend = legend_of(styles, column_title(column) if len(styles) > 1 else "") | {
-        "itemsizing": "trace"
-    }
+    legend = legend_of(styles, column_title(column) if len(styles) > 1 else "")
+    legend["itemsizing"] = "trace"
     return themed(figure, height=max(2, down) * row_height, legend=legend)
 
 

@@ -70,11 +70,8 @@ def instances_figure(
         )
     x_title, y_title = (short_name(title, 36) for title in plane.titles)
     figure = new_figure(traces, x=x_title, y=y_title, height=height, **legend)
-    frame_the_crowd(
-        figure,
-        plane.points[drawn],
-        None if highlight is None else plane.points[bags.rows(highlight)],
-    )
+    wanted = None if highlight is None else plane.points[bags.rows(highlight)]
+    frame_the_crowd(figure, plane.points[drawn], wanted)
     return figure
 
 
@@ -82,16 +79,14 @@ def point_size(count: int) -> int:
     return 12 if count < 100 else 8 if count < 2000 else 5
 
 
-def frame_the_crowd(figure: go.Figure, points: Floats, wanted: Floats | None) -> None:
+def frame_the_crowd(figure: go.Figure, points: Floats, wanted: Floats | None = None) -> None:
     """Open on all but the far outliers, which would squash the rest into a corner."""
     low, high = np.percentile(points, [0.2, 99.8], axis=0)
     low, high = low - 0.25 * (high - low), high + 0.25 * (high - low)
     if wanted is not None:
         margin = 0.03 * (high - low)
-        low, high = (
-            np.minimum(low, wanted.min(0) - margin),
-            np.maximum(high, wanted.max(0) + margin),
-        )
+        low = np.minimum(low, wanted.min(0) - margin)
+        high = np.maximum(high, wanted.max(0) + margin)
     if (high > low).all() and (np.ptp(points, axis=0) > 1.5 * (high - low)).any():
         outside = int(((points < low) | (points > high)).any(axis=1).sum())
         figure.update_layout(xaxis_range=[low[0], high[0]], yaxis_range=[low[1], high[1]])

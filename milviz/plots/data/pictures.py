@@ -11,12 +11,7 @@ from milviz.arrays import Floats
 from milviz.bags import Bags
 from milviz.errors import DataError
 from milviz.plots.data.placed_pictures import colour_bar, figure_of_pictures, placed_in_rows
-from milviz.plots.theme import (
-    ACCENT,
-    label_name,
-    range_of_scores,
-    short_name,
-)
+from milviz.plots.theme import ACCENT, label_name, range_of_scores, short_name
 
 
 def picture_figure(

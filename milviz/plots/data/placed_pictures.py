@@ -9,12 +9,7 @@ import plotly.graph_objects as go
 
 from milviz.arrays import Floats
 from milviz.bags import Bags
-from milviz.plots.theme import (
-    GREY,
-    new_figure,
-    short_name,
-    translucent,
-)
+from milviz.plots.theme import GREY, bar_beside, new_figure, short_name, translucent
 from milviz.plots.thumbnails import Mosaic, mosaic_of
 
 # Viridis, as for every score, but thinning out: what scores high is left in clear view.
@@ -109,9 +104,8 @@ def colour_bar(title: str, low: float, high: float) -> go.Scatter:
     """The veil as it looks on white. The veil's own bar would vanish on a dark page."""
     tints = (255 - share * (255 - np.array([*bytes.fromhex(c[1:])])) for c, share in _STOPS.items())
     scale = [f"#{bytes(tint.astype(np.uint8)).hex()}" for tint in tints]
-    bar = {"title": {"text": short_name(title, 36), "side": "right"}, "thickness": 12}
     marker = {"colorscale": scale, "cmin": low, "cmax": high, "color": [low]}
-    marker |= {"colorbar": bar | {"outlinewidth": 0, "len": 0.9}}
+    marker |= {"colorbar": bar_beside(short_name(title, 36)) | {"outlinewidth": 0, "len": 0.9}}
     return go.Scatter(x=[None], y=[None], mode="markers", marker=marker, showlegend=False)
 
 

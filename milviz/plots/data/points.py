@@ -12,6 +12,7 @@ from milviz.plots.theme import (
     LEGEND_ABOVE,
     LOOKS,
     QUANTITIES,
+    bar_beside,
     colour_range,
     column_styles,
     column_title,
@@ -53,10 +54,7 @@ def coloured_points(
         styles = [] if column.known.all() else styles[-1:]
         known = shuffled[column.known[rows[shuffled]]]
         low, high = colour_range(column.numbers)
-        bar: dict[str, Any] = {
-            "title": {"text": column_title(column), "side": "right"},
-            "thickness": 12,
-        }
+        bar = bar_beside(column_title(column))
         if column.type == "date":
             ticks = np.linspace(low, high, 3)
             bar |= {"tickvals": ticks, "ticktext": list(map(column.number_text, ticks))}

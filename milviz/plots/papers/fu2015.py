@@ -55,7 +55,5 @@ def _entry(cells: Mapping[Cell, Measurement], cell: Cell, score: int) -> tuple[f
     if (found := cells.get(cell)) is None:
         return 0.0, f"<i>not run</i> {printed:.3f}"
     ours = (found.precision_at_10, found.mean_average_precision)[score]
-    return (
-        ours - printed,
-        f"<b>{ours:.3f}{'' if found.follows_paper else '*'}</b>\u2002{printed:.3f}",
-    )
+    star = "" if found.follows_paper else "*"
+    return ours - printed, f"<b>{ours:.3f}{star}</b>\u2002{printed:.3f}"

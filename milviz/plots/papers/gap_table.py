@@ -5,7 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from milviz.plots.theme import ACCENT, BLUE, GREY, RED, new_figure, translucent
+from milviz.plots.theme import ACCENT, BLUE, GREY, RED, bar_beside, new_figure, translucent
 
 _SCALE = [(0, translucent(RED, 0.5)), (0.5, translucent(GREY, 0.08)), (1, translucent(BLUE, 0.4))]
 
@@ -28,7 +28,7 @@ def gap_table(
         z=gaps,
         colorscale=_SCALE,
         **{"zmin": -full_colour, "zmax": full_colour, "xgap": 2, "ygap": 2},
-        colorbar={"title": {"text": "milviz − paper", "side": "right"}, "thickness": 10},
+        colorbar=bar_beside("milviz − paper", 10),
         **heatmap,
     )
     # A trace of its own, because a heatmap picks its text's colour as if cells were opaque.

@@ -8,15 +8,7 @@ from plotly.subplots import make_subplots
 
 from milviz.bags import Bags
 from milviz.evaluation.prototypes import Results
-from milviz.plots.theme import (
-    ACCENT,
-    GREY,
-    SLATE,
-    label_name,
-    short_names,
-    themed,
-    translucent,
-)
+from milviz.plots.theme import ACCENT, GREY, SLATE, label_name, short_names, themed, translucent
 from milviz.plots.thumbnails import are_pictures, mosaic_of, thumbnail_strip
 
 _ROW_PIXELS, _MOST_THUMBNAILS = 35, 12
