@@ -110,11 +110,12 @@ def _outcome(result: Evaluation, threshold: float, position: int) -> str:
 
 def _evidence(bags: Bags, result: Evaluation, position: int) -> str:
     """Draw what the method saw in the bag, and return the code for that figure."""
-    scores, show = result.instance_scores, partial(show_call, height=_HEIGHT, result=result)
+    scores = result.instance_scores
     if scores is None and isinstance(result.target, Survival):
-        return show(partial(plots.survival_figure, result), "survival")
+        return show_call(partial(plots.survival_figure, result), "survival", _HEIGHT, result=result)
     if scores is None and not len(result.classes):
-        return show(partial(plots.observed_figure, result, highlight=position), "observed")
+        call = partial(plots.observed_figure, result, highlight=position)
+        return show_call(call, "observed", _HEIGHT, result=result)
     if scores is None:
         call = partial(plots.scores_figure, result, threshold=float(result.mean_scores[position]))
         figure = call(height=_HEIGHT).update_xaxes(title_text="Score (the line is this bag's)")
@@ -128,8 +129,9 @@ def _evidence(bags: Bags, result: Evaluation, position: int) -> str:
             return show_thing(bags, position, scores, "result.instance_scores", height=_HEIGHT)
     elif bags.coordinates is not None and controls.switch("At their coordinates", "map"):
         call = partial(plots.coordinates_figure, bags, position, scores=scores)
-        return show(call, "coordinates", **{"result.instance_scores": scores})
-    return show(partial(plots.instance_scores_figure, bags, result, position), "instances")
+        return show_call(call, "coordinates", _HEIGHT, **{"result.instance_scores": scores})
+    call = partial(plots.instance_scores_figure, bags, result, position)
+    return show_call(call, "instances", _HEIGHT, result=result)
 
 
 def _neighbours(setup: Setup, result: Evaluation, position: int) -> str:
