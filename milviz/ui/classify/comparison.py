@@ -39,8 +39,8 @@ _READINGS: dict[Draw, str] = {
     precision_recall_figure: "Nearer the top right is better",
     confusion_figure: "Click a cell to open its bags",
     survival_figure: (
-        "Bags are split at their median out-of-fold risk. A tick is a censored time, and a band is "
-        "a 95% interval"
+        "The split is at the median out-of-fold risk, and a patient's bags with one outcome count "
+        "once. A tick is a censored time, and a band is a 95% interval"
     ),
     observed_figure: "A dot is a bag. Nearer the solid line is better. Click a dot to open its bag",
 }
