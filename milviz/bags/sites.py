@@ -19,6 +19,8 @@ FEWEST_BAGS = 5
 """With fewer, a site's mean is mostly its bags' own, and taking it out would take their signal."""
 # A feature that hardly varies at one site must not be blown up to the spread of the others.
 _LEAST_SPREAD = 0.1
+# A number with so few values, such as a year, can serve as a site.
+_MOST_NUMBERS = 20
 
 Moments = tuple[Floats, Floats]
 """Each feature's mean and SD."""
@@ -27,10 +29,11 @@ Moments = tuple[Floats, Floats]
 def sites_of(bags: Bags, column: str) -> AnyArray:
     """Each bag's value in the column, as text. Bags with none make one more site, called ""."""
     given, values = has_value(bags, column), bags.metadata[column]
-    if values.dtype.kind == "f" and (values[given] % 1).any():
+    is_scale = bags.types[column] == "number" and len(np.unique(values)) > _MOST_NUMBERS
+    if is_scale or (values.dtype.kind == "f" and (values[given] % 1).any()):
         raise DataError(
             f"{shortened(column)} holds measured values, and milviz can only work within "
-            "categories, such as sites. Cut it into a few ranges first."
+            "categories, such as sites. Cut it into a few ranges, or give it the type category."
         )
     return np.where(given, [level_text(each) for each in values.tolist()], "")
 

@@ -91,3 +91,8 @@ def test_a_new_site_is_scaled_by_its_own_bags_if_it_has_enough_and_this_is_said(
 def test_a_column_that_cannot_be_worked_within_is_refused(values, message):
     with pytest.raises(DataError, match=message):
         milviz.evaluate(BAGS.replace(metadata={"site": values}), "lda_mean", within="site")
+
+
+def test_whole_ages_are_no_sites():
+    with pytest.raises(DataError, match="age holds measured values"):
+        milviz.evaluate(BAGS, "lda_mean", within="age")
