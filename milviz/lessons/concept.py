@@ -44,7 +44,7 @@ def run(informative: float = 0.05, seed: int = 0, progress: Progress | None = No
         {"concept": concept, "distribution": distribution},
         "classify",
         {"data": "shift", "share": informative, "data_seed": seed, "methods": ";".join(_METHODS)}
-        | {"repeats": _REPEATS, "folds": _FOLDS, "metric": None, "standardize": None},
+        | {"repeats": _REPEATS, "folds": _FOLDS},
     )
 
 

@@ -36,7 +36,7 @@ def run(extra: int = 3, progress: Progress | None = None) -> Outcome:
         else f"At equal sizes they agree: **{assignment}** is the sum, and **{emd}** the mean."
     )
     settings = {"data": "drawn", "points": bags_to_text(bags), "view": "compare"}
-    measures = {"measure": "emd", "measure2": "assignment", "metric": None, "standardize": 0}
+    measures = {"measure": "emd", "measure2": "assignment", "standardize": 0}
     return Outcome(tuple(figures), conclusion, facts, "dissimilarity", settings | measures)
 
 

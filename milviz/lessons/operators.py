@@ -34,7 +34,7 @@ def run(
         _narration(why, MEASURES[reduction].title)[step],
         {"after_o3": why.after_o3, "after_o4": why.after_o4, "value": why.value},
         "dissimilarity",
-        {"data": "drawn", "points": points, "measure": reduction, "metric": None, "standardize": 0},
+        {"data": "drawn", "points": points, "measure": reduction, "standardize": 0},
     )
 
 
