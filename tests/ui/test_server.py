@@ -1,4 +1,5 @@
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 from starlette.formparsers import MultiPartParser
 from streamlit import net_util
@@ -17,4 +18,6 @@ def test_an_unknown_origin_is_refused_without_asking_the_internet(monkeypatch):
         async with lifespan(None):
             return is_url_from_allowed_origins("http://other.localhost")
 
-    assert (asyncio.run(visit()), asked) == (False, [])
+    # After any browser test, Playwright's event loop is still running in this thread.
+    with ThreadPoolExecutor(1) as thread:
+        assert (thread.submit(asyncio.run, visit()).result(), asked) == (False, [])
