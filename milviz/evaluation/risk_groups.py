@@ -9,6 +9,7 @@ from scipy import stats
 from milviz.arrays import AnyArray, Bools, Floats
 from milviz.bags.targets import Survival
 from milviz.bags.targets.base import sharing
+from milviz.bags.targets.survival import still_at_risk
 from milviz.errors import DataError
 from milviz.evaluation.result import Evaluation
 from milviz.runtime.tabular import Tabular
@@ -53,7 +54,7 @@ class RiskGroups(Tabular):
     def curve(self, members: Bools) -> Curve:
         times, events = self.times[members], self.events[members]
         steps, place = np.unique(times, return_inverse=True)
-        ended, at_risk = np.bincount(place, events), np.bincount(place)[::-1].cumsum()[::-1]
+        ended, at_risk = np.bincount(place, events), still_at_risk(place)
         shares = np.cumprod(1 - ended / at_risk)
         with np.errstate(divide="ignore", invalid="ignore"):
             # Greenwood's variance, on the scale of log(−log), which keeps the band within 0 and 1.
@@ -131,7 +132,7 @@ def risk_groups(result: Evaluation) -> RiskGroups:
 def _log_rank(times: Floats, events: Bools, members: Bools) -> tuple[float, float]:
     """The members' events less those expected, and its variance. Both add up over sites."""
     _, place = np.unique(times, return_inverse=True)
-    at_risk, own = (np.bincount(place, each)[::-1].cumsum()[::-1] for each in (None, members))
+    at_risk, own = still_at_risk(place), still_at_risk(place, members)
     ended, share = np.bincount(place, events), own / at_risk
     variance = ended * share * (1 - share) * (at_risk - ended) / np.maximum(at_risk - 1, 1)
     return float(events[members].sum() - ended @ share), float(variance.sum())

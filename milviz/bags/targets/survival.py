@@ -61,8 +61,8 @@ class Survival(Concordance):
         residuals = self.events.astype(np.float64)
         for bags in self.by_site(np.arange(len(residuals))):
             _, place = np.unique(self.labels[bags], return_inverse=True)
-            at_risk = np.bincount(place)[::-1].cumsum()[::-1]
-            residuals[bags] -= (np.bincount(place, self.events[bags]) / at_risk).cumsum()[place]
+            hazards = np.bincount(place, self.events[bags]) / still_at_risk(place)
+            residuals[bags] -= hazards.cumsum()[place]
         return residuals
 
     def margins(self, scores: Floats) -> Floats:
@@ -135,3 +135,11 @@ class Survival(Concordance):
 
     def tally(self, scores: Floats) -> str:
         return f"{(scores > 0).sum():,} at a higher risk than the known bags' average"
+
+
+def still_at_risk(place: Ints, members: Bools | None = None) -> AnyArray:
+    """At each distinct time, how many bags, or ``members``, are followed at least that long.
+
+    ``place`` has each bag's time as its position among the distinct ones.
+    """
+    return np.bincount(place, members)[::-1].cumsum()[::-1]
