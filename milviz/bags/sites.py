@@ -81,13 +81,14 @@ class SiteScaling:
 def site_notes(column: str, names: AnyArray, counts: AnyArray) -> tuple[str, ...]:
     """Of sites that have too few training bags, and bring so many bags to be scored."""
     endings = {
-        "was scaled by its own bags, without their labels": counts >= FEWEST_BAGS,
+        "with too few training bags was scaled by its own bags, without their labels": (
+            counts >= FEWEST_BAGS
+        ),
         f"with under {FEWEST_BAGS} bags was not adjusted": counts < FEWEST_BAGS,
     }
     return tuple(
-        f"A {shortened(column)} {'that training had not seen ' * (at == 0)}{ending}: "
-        f"{listed(name or 'none given' for name in names[chosen])}."
-        for at, (ending, chosen) in enumerate(endings.items())
+        f"A {shortened(column)} {ending}: {listed(name or 'none given' for name in names[chosen])}."
+        for ending, chosen in endings.items()
         if chosen.any()
     )
 

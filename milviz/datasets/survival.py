@@ -19,7 +19,7 @@ def make_survival(
     """Patients whose risk grows with their age, their stage and the share of one clump of cells.
 
     They come from three sites, which differ in their features and in how long they follow their
-    patients, but not in risk. About half of the times are censored.
+    patients, but not in risk. A little under half of the times are censored.
 
     Parameters
     ----------
