@@ -4,13 +4,15 @@ from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
-import ot
 from scipy.linalg.blas import dsyrk
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from milviz import Bags
 from milviz.arrays import Floats
+from milviz.dissimilarity.matching import load_pot
+
+ot = load_pot()
 
 
 def _mean_min(a: Floats, b: Floats) -> float:

@@ -1,11 +1,13 @@
 """Every measure written the slow, obvious way."""
 
 import numpy as np
-import ot
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from milviz import Bags
+from milviz.dissimilarity.matching import load_pot
+
+ot = load_pot()
 
 PRESETS = {
     "min_min": "min min min min min",
