@@ -100,7 +100,12 @@ def patient_column(bags: Bags, labels: AnyArray | None = None) -> str | None:
 
 
 def names_patients(name: str, values: AnyArray, labels: AnyArray) -> bool:
-    """Whether a column, with a value for each bag, has many values that each fix the label."""
+    """Whether a column, with a value for each bag, has many values that each fix the label.
+
+    It needs seven values, or three if it is named as an id, and half as many again as the classes.
+    It must explain half of the label's variance, or 90% if it holds plain numbers. Unless it is
+    named as an id, it must also beat 499 shuffles of the labels.
+    """
     units, is_named = _first_with_value(values), _is_named_as_id(name)
     count = len(np.unique(units[known(values)]))
     is_number = guessed_type("label", labels, True) == "number"

@@ -51,6 +51,9 @@ def associations(
     test. Shuffles keep a patient's bags, and copies, together. Of more than 1,000 bags, a seeded
     sample is used. A time to an event enters as its martingale residual.
 
+    A column with over half as many categories as bags would fit anything, and is not tested. Each p
+    is for one column alone, so the app divides its 0.05 by the number of metadata columns.
+
     Parameters
     ----------
     matrix : array of shape (bags, bags)

@@ -58,6 +58,10 @@ def confounders(bags: Bags) -> list[str]:
     about by luck does not matter, since a score gains as much either way. The label's own effect is
     first taken out of the features, so a column that merely follows the label is not named.
 
+    It goes with the label if it explains 4% of it beyond chance, or 1% with p ≤ 0.02. It shows in
+    the features if it explains 1% of the bags' means or SDs with p ≤ 0.02, or else 40%. A column
+    that explains 70% of the label cannot be told from it, and the warning says so.
+
     Parameters
     ----------
     bags : Bags

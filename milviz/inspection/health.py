@@ -63,6 +63,16 @@ class Findings(Tabular, list[Finding]):
 def check_health(bags: BagsLike) -> Findings:
     """Look for what commonly spoils an analysis, such as a leaked label or duplicate bags.
 
+    - Label leak: a feature's bag mean, maximum or minimum picks out a class with an AUC of 0.99, or
+      has a rank correlation of 0.95 with a number. Where size tells the label, only means are
+      tried.
+    - Size and label: bag size alone has an AUC of 0.7, or a rank correlation of 0.4, beyond chance.
+    - Confounding: see ``confounders``. A column that explains 10% of the features is named too.
+    - Class balance: a class is 3 times another, or has under 10 bags or groups.
+    - Label values: one bag makes half of a number's variance, or under 10 patients have an event.
+    - Scales and sizes: features' SDs differ 100-fold, or a bag is 20 times the median size.
+    - Duplicate bags or instances, constant features and one-instance bags: there are any.
+
     Parameters
     ----------
     bags : Bags or list of 2-D arrays

@@ -41,6 +41,10 @@ def predict(
 ) -> Prediction:
     """Score new bags, and set each beside the known bags that it is nearest to.
 
+    A bag is far if its nearest known bag is further than known bags are from theirs: past the 95th
+    percentile, and the upper quartile plus 3 interquartile ranges. So is a bag with stray values in
+    over a tenth of its features.
+
     Parameters
     ----------
     model : estimator

@@ -18,6 +18,9 @@ def linked_distances(queries: Floats, database: Floats, pairs: Pairs) -> Floats:
 
     Both sides are rows of bag features, and ``pairs`` are positions in ``database``. A bag in no
     similar pair keeps its plain distance.
+
+    With plain distances d, the squared result is −log(A² exp(−10 d²)) / 10. A is the graph of
+    similar pairs, in which each bag is also linked to itself and each row adds up to 1.
     """
     squares = np.square(feature_distances(queries, database))
     least = squares.min(axis=1, keepdims=True)

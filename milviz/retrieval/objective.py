@@ -30,6 +30,10 @@ class Objective:
 
     With a ``tether``, each pair also costs that many times the mean squared distance from a
     prototype to the quarter of the bags that come nearest to it.
+
+    With unit rows b and a pair's target s, the correlation cost is Σ (bᵢ·bⱼ − s)², and the distance
+    cost is Σ (‖bᵢ − bⱼ‖ − √(2 − 2s))². With gᵢ = ∂cost/∂bᵢ, the gradient for prototype u at z is 2γ
+    Σᵢ bᵢᵤ (gᵢᵤ − bᵢᵤ gᵢ·bᵢ) (x − z), where x is the instance of bag i nearest to z.
     """
 
     nearest: NearestInstances

@@ -29,7 +29,12 @@ class Step(NamedTuple):
 def search_steps(
     objective: Objective, start: Floats, settings: Settings, seed: int
 ) -> Iterator[Step]:
-    """The start, then at most ``settings.steps`` steps, each of a lower cost than the last."""
+    """The start, then at most ``settings.steps`` steps, each of a lower cost than the last.
+
+    A descent is stuck when five steps take under 0.1% off the cost. The three least useful
+    prototypes are then tried on 40 random instances, and the best move is made. It is undone unless
+    the cost falls within ten steps, by 0.1% or with a tether by 2%. The third failure ends the run.
+    """
     objective = replace(
         objective, gamma=settings.gamma, targets=settings.targets, tether=settings.tether
     )

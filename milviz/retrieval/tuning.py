@@ -34,6 +34,16 @@ def tune(
     """The first of ``candidates`` if it is good enough, or else the one that validation prefers.
 
     Trials see only the pairs in ``validation.training``.
+
+    1. The plain settings run for 70 steps, and are chosen if their MAP is at least 0.95. They are γ
+       = 3/features, targets of 0 and 1, and prototypes within each feature's range.
+    2. Otherwise four free runs of 20 steps, with targets of 0.2 and 0.9, try γ = 3, 1.5, 6 and 12
+       over the features. The first wins, unless another leads it by one standard error.
+    3. The winner runs on to 70 steps. It is chosen unless the plain run leads it by two errors.
+    4. The chosen run takes 200 steps, unless an earlier score leads the last by two errors.
+
+    Where instances are dense, tethered prototypes are tried first. Their trial is chosen if it
+    reaches 0.95, or if the winner of steps 1 to 3 scores no higher.
     """
     most = candidates[0].steps
     short, long = min(_SHORT_TRIAL, most), min(_LONG_TRIAL, most)

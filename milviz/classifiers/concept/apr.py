@@ -25,6 +25,10 @@ class APR(InstanceClassifier):
     bags wins, and its sides are then widened. An instance's score is its signed distance to the
     box, positive inside.
 
+    After Dietterich, Lathrop and Lozano-Pérez 1997, with two departures. The graded score gives a
+    whole ROC curve. And growing ignores negatives, so it can settle in a background that all bags
+    share: three of the starts are therefore the instances most distinctive of positive bags.
+
     Parameters
     ----------
     tau : float, default 0.995

@@ -28,6 +28,9 @@ class DiverseDensity(InstanceClassifier):
     L-BFGS maximises the likelihood of the labels over the point t and the scales s. An instance's
     score is log p.
 
+    After Maron and Lozano-Pérez 1998. In a race all searches take 15% of the steps, the best fifth
+    take 25% more, and the best 4% finish. That is about four times as quick.
+
     Parameters
     ----------
     n_restarts : int, default 100

@@ -24,6 +24,9 @@ class MISVM(InstanceClassifier):
     witness and the SVM is solved again, until nothing changes. A second run starts from each
     bag's most distinctive instance, and the lower objective wins.
 
+    After Andrews, Tsochantaridis and Hofmann 2002, who have only the first run. Means crowd in the
+    middle of the data, and an RBF kernel can learn just that. Both classes weigh the same.
+
     Parameters
     ----------
     kernel : {"rbf", "linear"}, default "rbf"

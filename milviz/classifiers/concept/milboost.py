@@ -21,6 +21,9 @@ class MILBoost(InstanceClassifier):
     Each round refits the intercept and adds the stump that agrees best with the likelihood's
     gradient. Scores are log-odds.
 
+    After Viola, Platt and Zhang 2005. Stumps are centred. The first intercept gives a bag of mean
+    size the prior's probability, so that large bags do not start at 1.
+
     Parameters
     ----------
     n_rounds : int, default 100

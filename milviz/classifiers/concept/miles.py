@@ -26,6 +26,8 @@ class MILES(InstanceClassifier):
     SVM with balanced classes selects among those similarities. An instance's score is the score
     that it would have as a bag on its own.
 
+    After Chen, Bi and Wang 2006, but with the squared hinge, which is solved in milliseconds.
+
     Parameters
     ----------
     penalty : float, default 0.01

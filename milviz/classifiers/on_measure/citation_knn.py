@@ -22,6 +22,8 @@ class CitationKNN(OnMeasure, BagClassifier):
     minimal Hausdorff distance. Bags that tie for a last place all vote, and an even vote is
     negative. The score is the share of positive votes, less a half.
 
+    After Wang and Zucker 2000. It fails where unrelated instances lie closer than the concept's.
+
     Parameters
     ----------
     n_references, n_citers : int

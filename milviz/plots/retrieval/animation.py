@@ -20,6 +20,9 @@ _LONGEST_ARROW, _ARROW_HEAD = 0.2, 0.025
 def animation_figure(trace: Trace, *, arrows: bool = True, height: int = 500) -> go.Figure:
     """Prototypes, bag features and cost as they move. It opens on the finished run.
 
+    Bag features are drawn in the principal plane of their final values, and an arrow's length is
+    the cube root of the gradient's. It shows at most 1,200 instances, 400 bags and 80 frames.
+
     Parameters
     ----------
     trace : Trace
