@@ -30,6 +30,7 @@ def to_bags(opened: Table | Bags, options: Options, like: Bags | None = None) ->
         return assemble(*described(opened, options), options)
     table = opened.spread()
     if like.schema is not None and matching.can_match(table, schema := Schema.of(like.schema)):
+        table = table.with_metadata(list(schema.metadata))
         return assemble(*_matched(table, schema, options), options)
     return _with_features_of(like, _guessed_beside(like, table, options), options)
 
@@ -58,7 +59,7 @@ def new_parts(opened: Table | Bags, options: Options, like: Bags) -> dict[bool |
 def described(opened: Table, options: Options) -> tuple[Table, Schema]:
     """The table with its instances as rows, and the schema that is inferred for it."""
     _check_options(opened, options)
-    opened = with_types(opened.spread(), options)
+    opened = with_types(opened.spread().with_metadata(options.metadata), options)
     has_text = options.text not in (None, "")
     table = with_sentences(opened, options) if has_text else opened
     schema = infer_schema(table, options)

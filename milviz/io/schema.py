@@ -8,7 +8,16 @@ from milviz.errors import DataError
 
 # Why a column without a role is no feature. The first kind stays with the bags as metadata.
 Kept = Literal[
-    "describes", "text", "id", "split", "label", "some labels", "per bag", "position", "clock"
+    "describes",
+    "text",
+    "id",
+    "split",
+    "label",
+    "some labels",
+    "per bag",
+    "position",
+    "clock",
+    "model",
 ]
 Dropped = Literal["ignored", "empty", "counter", "label copy", "extra"]
 # Who gave a column its role.

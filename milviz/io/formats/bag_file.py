@@ -13,7 +13,7 @@ from milviz.io.files import File
 from milviz.io.formats.listing import TableReader, dialect_of
 from milviz.io.formats.native import read_variables
 from milviz.io.formats.picture import PICTURES, read_picture
-from milviz.io.formats.shapes import stand_in
+from milviz.io.formats.shapes import as_vector, stand_in
 from milviz.io.formats.side_files import PARTS, SideFiles
 from milviz.io.options import Options
 from milviz.io.tables import names
@@ -21,6 +21,7 @@ from milviz.io.tables.column import Column, parse_together
 from milviz.io.tables.table import Table
 from milviz.runtime.limits import Budget
 from milviz.runtime.storage import read_npy, read_npz
+from milviz.runtime.wording import listed
 
 TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 _UNNAMED = "arr_0"
@@ -91,11 +92,32 @@ class BagReader:
             source, value = file, next((arrays[key] for key in keys if key in arrays), None)
             if value is None and (side := self.sides.of(file, part)):
                 found = self._arrays(side, {*inside, _UNNAMED})
-                source, value = side, next((found[k] for k in (*keys, *found) if k in found), None)
+                known = (k for k in (*keys, *found) if k in found and k in {*inside, _UNNAMED})
+                source, value = side, next((found[key] for key in known), None)
                 self.used.add(side)
             if isinstance(value, np.ndarray):
                 bag.details |= _details(part, value, bag, source)
+        if bag.features.size and not bag.is_vector:
+            bag.details |= _lists(arrays, bag, {*_FEATURES, *inside})
+            for side, (title, model) in self.sides.scores_of(file).items():
+                self._add_scores(bag, side, title, model)
         return bag
+
+    def _add_scores(self, bag: Bag, side: File, title: str, model: str) -> None:
+        arrays = self._arrays(side, {"coords", _UNNAMED})
+        self.used.add(side)
+        if "coords" in arrays and "coord x" in bag.details:
+            arrays = _at_the_bags_tiles(arrays, bag, side)
+        if not (columns := _lists(arrays, bag, {"coords"})):
+            shapes = listed(str(np.shape(each)) for key, each in arrays.items() if key != "coords")
+            raise DataError(
+                f"{bag.file.name} has {len(bag.features)} instances, but {side.name} has no score "
+                f"for each: it holds {shapes or 'none'}. To go without it, leave it out with skip "
+                "(--skip)."
+            )
+        for key, column in columns.items():
+            name = (title if key == _UNNAMED else key) + model
+            bag.details[f"{name} ({title})" if name in bag.details else name] = column
 
     def features_of(self, bag: Bag) -> AnyArray:
         # The first reading has paid for them.
@@ -125,7 +147,8 @@ class BagReader:
             )
             for array in arrays.values():
                 budget.spend_values(array.size, array.itemsize)
-        return {key.lower(): value for key, value in arrays.items() if key.lower() in wanted}
+        # The other arrays may become columns, under their own names.
+        return {k.lower() if k.lower() in wanted else k: value for k, value in arrays.items()}
 
     def _from_picture(self, file: File) -> Bag:
         patches = read_picture(file, self.options)
@@ -204,6 +227,32 @@ def _details(part: str, value: AnyArray, bag: Bag, source: File) -> dict[str, Co
         f"{bag.file.name} has {size} instances, but {part} of shape {value.shape}"
         f"{'' if source is bag.file else f' in {source.name}'}."
     )
+
+
+def _lists(arrays: dict[str, AnyArray], bag: Bag, taken: set[str]) -> dict[str, Column]:
+    """The other arrays with a value for each instance, or one for the bag, as columns."""
+    size, vectors = len(bag.features), {key: as_vector(each) for key, each in arrays.items()}
+    return {
+        key: Column.of("", np.resize(values, size), use="metadata")
+        for key, values in vectors.items()
+        if key not in taken and values is not None and len(values) in (1, size)
+    }
+
+
+def _at_the_bags_tiles(arrays: dict[str, AnyArray], bag: Bag, side: File) -> dict[str, AnyArray]:
+    """A heatmap may have cut the slide anew, so its scores go by their coordinates."""
+    ours = np.column_stack([bag.details[f"coord {axis}"].numbers for axis in "xy"])
+    theirs = _as_rows(arrays["coords"], side.name)[:, :2]
+    if np.array_equal(ours, theirs):
+        return arrays
+    places = {tuple(place): row for row, place in enumerate(theirs.tolist())}
+    rows = np.array([places.get(tuple(place), -1) for place in ours.tolist()])
+    if lacking := int((rows < 0).sum()):
+        bag.notes.append(
+            f"{side.name} has no score at {lacking:,} of the {len(rows):,} places of its bag."
+        )
+    lists = {key: each for key, each in arrays.items() if np.size(each) == len(theirs)}
+    return {key: np.append(each, np.nan)[rows] for key, each in lists.items()}
 
 
 def _as_rows(array: object, what: str) -> AnyArray:

@@ -293,6 +293,8 @@ def _shared_details(bags: list[Bag], notes: list[str]) -> list[Column]:
             part.kind != "text" and not (abs(part.numbers) > 2**53).any() for part in parts
         )
         cells = [part.numbers if is_numeric else part.words for part in parts]
-        declared = next(bag.details[title].declared for bag in bags if title in bag.details)
-        columns.append(Column.of(title, np.concatenate(cells), declared=declared))
+        first = next(bag.details[title] for bag in bags if title in bag.details)
+        # An array that happens to lie beside the features is no candidate for the label.
+        use = first.use if bags[0].file.suffix != ".h5ad" else "unknown"
+        columns.append(Column.of(title, np.concatenate(cells), declared=first.declared, use=use))
     return columns

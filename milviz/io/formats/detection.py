@@ -25,6 +25,7 @@ from milviz.io.formats.numpy_files import read_archive, read_array
 from milviz.io.formats.parquet import parts_of_data_set, read_data_set
 from milviz.io.formats.picture import PICTURES
 from milviz.io.formats.picture_folder import are_the_bags
+from milviz.io.formats.predictions import with_predictions
 from milviz.io.formats.splits import with_splits
 from milviz.io.formats.svmlight import is_svmlight, read_svmlight
 from milviz.io.formats.workbook import read_workbook
@@ -165,7 +166,8 @@ def _joined(
         _read_table(file, replace(plain, header=False)) if other.names[0] in ids else other
         for file, other in zip(files, others, strict=True)
     ]
-    return joined_to_instances(table, with_splits(files, others), options.label)
+    others = with_splits(files, with_predictions(files, others))
+    return joined_to_instances(table, others, options.label)
 
 
 def _read_file(

@@ -52,13 +52,24 @@ def read_variables(
     wanted: Callable[[str], bool],
     postponed: Callable[[str, tuple[int, ...]], bool],
 ) -> dict[str, Any]:
-    """The file's ``wanted`` datasets as arrays, and groups as dicts.
+    """The file's ``wanted`` datasets as arrays, and groups as dicts; and its lists of numbers.
 
     A dataset that is ``postponed``, by its name and shape, gets a ``stand_in``.
     """
     with _opened(content, name, budget) as reader:
         reader.postponed = postponed
-        return reader.members(reader.file["/"], (), wanted)
+        root = reader.file["/"]
+        return reader.members(root, (), lambda key: wanted(key) or _is_list(root, key))
+
+
+def _is_list(group: Any, key: str) -> bool:
+    """Whether it is one row or column of numbers, in the file itself."""
+    import h5py
+
+    node = group[key] if isinstance(group.get(key, getlink=True), h5py.HardLink) else None
+    if not isinstance(node, h5py.Dataset) or node.is_virtual or node.external or not node.size:
+        return False
+    return bool(node.dtype.kind in "biuf" and node.size == max(node.shape, default=1))
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from milviz.arrays import Ints
 from milviz.errors import DataError
 from milviz.io.files import File
 from milviz.io.formats.file_index import FileIndex
+from milviz.io.formats.predictions import with_predictions
 from milviz.io.formats.splits import under_each_other, with_splits
 from milviz.io.options import Options
 from milviz.io.tables import names, patterns
@@ -101,7 +102,8 @@ class Listing:
             if column.kind == "text" and all(map(_PROGRESS.fullmatch, column.distinct))
         ]
         is_all = len(self.table.columns) == 2 or "process" in self.table.names
-        return bool(progress) and is_all and not self.promises_labels
+        has_news = self.promises_labels or any(map(names.names_a_model_output, self.table.names))
+        return bool(progress) and is_all and not has_news
 
 
 def _may_hold_ids(key: Column) -> bool:
@@ -186,7 +188,8 @@ def join_listings(
     The files of ``index`` begin with those of the bags.
     """
     pending = [each for each in listings if not each.is_log]
-    tables = with_splits([each.file for each in pending], [each.table for each in pending])
+    files = [each.file for each in pending]
+    tables = with_splits(files, with_predictions(files, [each.table for each in pending]))
     pending = sorted(
         (replace(each, table=table) for each, table in zip(pending, tables, strict=True)),
         key=lambda each: (not len(each), names.names_people(each.key.name), -len(each)),

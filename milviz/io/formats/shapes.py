@@ -83,6 +83,10 @@ def from_structs(structs: list[Any]) -> tuple[list[Any], dict[str, Any]]:
         values = [find(part, without(struct, features_of(struct))) for struct in structs]
         if all(isinstance(value, np.ndarray) for value in values):
             details[_NAMES[part].split()[0]] = np.fromiter(values, object)
+    for key in (key for key in structs[0] if not names_a_detail(key)):
+        values = [without(struct, features_of(struct)).get(key) for struct in structs]
+        if all(as_vector(value) is not None for value in values):
+            details[key] = np.fromiter(values, object)
     return [features_of(struct) for struct in structs], details
 
 

@@ -205,7 +205,7 @@ def _from_stack(features: AnyArray, rest: Variables, name: str, options: Options
     ids, sizes = find_vector("bag", rest), find_vector("sizes", rest)
     if sizes is None and (offsets := find_vector("offsets", rest)) is not None:
         sizes = np.diff(Column.of("offsets", offsets).numbers)
-    elif sizes is None and ids is None and len(rest) == 1 and find("coordinates", rest) is not None:
+    elif sizes is None and ids is None and _is_one_slide(rest):
         # One slide, as a pathology tool writes it.
         ids, sizes = np.array([PurePosixPath(name).stem]), np.array([len(features)])
     if sizes is not None and (ids is None or len(ids) == len(sizes)):
@@ -231,6 +231,15 @@ def _from_stack(features: AnyArray, rest: Variables, name: str, options: Options
     roles = {"bag": bag, **_roles(rest, owners, name)}
     others, names = _metadata(rest, owners), _feature_names(rest, features)
     return Table.of_matrix(name, features, roles, others=others, matrix_names=names)
+
+
+def _is_one_slide(rest: Variables) -> bool:
+    """Whether the features have their coordinates beside them, and else only lists."""
+    places = find("coordinates", rest)
+    others = without(rest, places).items()
+    return places is not None and all(
+        as_vector(value) is not None and not names_a_detail(key) for key, value in others
+    )
 
 
 def _roles(variables: Variables, owners: Ints, name: str) -> dict[str, Column]:

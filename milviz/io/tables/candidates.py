@@ -15,7 +15,12 @@ _FEW_CLASSES, _MOST_CLASSES = 10, 100
 _LEADING, _TRAILING = 4, 3
 _NARROW = 40
 _PURE_BAGS_A_SLIP = 5
-_NO_LABELS = (names.names_an_id, names.names_a_split, names.names_people)
+_NO_LABELS = (
+    names.names_a_model_output,
+    names.names_an_id,
+    names.names_a_split,
+    names.names_people,
+)
 
 
 def named_for(role: str, columns: list[Column], *, every_rank: bool = False) -> list[Column]:

@@ -88,8 +88,6 @@ def _sort_columns(roles: Roles, options: Options) -> tuple[list[Column], list[Co
     taken = {c for c in table.columns if c.use == "spare"} - {*roles.kept, *roles.bag_parts}
     taken |= set(roles.columns.values())
     in_matrix = table.matrix_columns
-    if fixed := [each.name for each in in_matrix if each.name in options.metadata]:
-        raise DataError(f"{table.name} declares {listed(fixed)} a feature. It can only be ignored.")
     reasons: Reasons = {each: "ignored" for each in in_matrix if each.name in options.ignore}
     for column in table.columns:
         if column in taken or column in roles.kept:
@@ -175,6 +173,10 @@ def _told_by_values(
                 yield column, "label" if is_named else "label copy"
     yield from ((column, "per bag") for column in screening.bag_descriptions(plain, bag))
     named = [column for column in plain if not names.is_numbered(column.name)]
+    outputs = [column for column in named if names.names_a_model_output(column.name)]
+    if len(outputs) < len(features) or not is_alone:
+        yield from ((column, "model") for column in outputs)
+        named = [column for column in named if column not in outputs]
     counters = screening.counters(named, bag)
     yield from ((column, "id") for column in counters)
     named = [column for column in named if column not in counters]

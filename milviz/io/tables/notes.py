@@ -17,6 +17,7 @@ _REASONS: dict[Kept | Dropped, str] = {
     "per bag": f"one value for each bag. {_KEEP}",
     "position": f"a position. {_KEEP}",
     "clock": f"a clock, which only rises within each bag. {_KEEP}",
+    "model": f"a model's output, which may give the label away. {_KEEP}",
     "ignored": "as you asked",
     "extra": "not in the first file",
     "empty": "empty",

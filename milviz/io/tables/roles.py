@@ -273,6 +273,7 @@ class Roles:
         if candidates.labels_instances(label, bag):
             self._take("instance_label", [label], "name")
         pool = self.free if self.table.has_header else self._beside_roles()
+        pool = [column for column in pool if not names.names_a_model_output(column.name)]
         named = [column for column in pool if names.names_a_label(column.name)]
         # Among a few bags, a 0/1 feature may single out the positive ones by chance.
         is_sure = len(bag.distinct) >= _BAGS_TO_BE_SURE and not self.table.declares_features

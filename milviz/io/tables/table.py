@@ -112,6 +112,18 @@ class Table:
         ]
         return replace(self, columns=columns, matrix=None, matrix_names=None)
 
+    def with_metadata(self, names: Sequence[ColumnKey]) -> "Table":
+        """The same table, with these of the matrix's features as columns beside it."""
+        moved = {at: each for at, each in enumerate(self.matrix_columns) if each.name in names}
+        if self.matrix is None or not moved:
+            return self
+        return replace(
+            self,
+            columns=[*self.columns, *(replace(each, use="metadata") for each in moved.values())],
+            matrix=np.delete(self.matrix, list(moved), axis=1),
+            matrix_names=[name for name in self.names_in_matrix if name not in names],
+        )
+
     def in_blocks(self, owners: Sequence[str], sizes: Sequence[int]) -> "Table":
         """The same table, knowing that it was stacked from such files or arrays."""
         starts = np.cumsum([0, *sizes])
