@@ -7,6 +7,7 @@ import numpy as np
 
 from milviz.arrays import AnyArray, Bools, Floats
 from milviz.bags import Bags, BagsLike, as_bags
+from milviz.bags.components import check_same_components, component_sets
 from milviz.bags.filling import filled, medians_of
 from milviz.bags.repeats import project
 from milviz.errors import DataError
@@ -18,7 +19,10 @@ _STRAY_SDS = 20
 
 @dataclass(frozen=True)
 class Scaling:
-    """A shift and a scale for each feature. Fit it on training bags, apply it to any."""
+    """A shift and a scale for each feature. Fit it on training bags, apply it to any.
+
+    Principal components share one scale: with one each, the last would weigh as much as the first.
+    """
 
     mean: Floats
     scale: Floats
@@ -28,7 +32,11 @@ class Scaling:
     @classmethod
     def fit(cls, bags: BagsLike) -> Self:
         medians = medians_of(bags := as_bags(bags))
-        return replace(cls._from_instances(filled(bags, medians)), medians=medians)
+        fitted = cls._from_instances(filled(bags, medians))
+        scale = fitted.scale.copy()
+        for together in component_sets(bags.feature_names.tolist()):
+            scale[together] = np.sqrt(np.square(scale[together]).mean())
+        return replace(fitted, scale=scale, medians=medians)
 
     @classmethod
     def _from_instances(cls, bags: Bags) -> Self:
@@ -114,6 +122,7 @@ def standardize(bags: BagsLike) -> Bags:
     -------
     Bags
         Over their instances, each feature has mean 0 and variance 1. A constant one becomes 0.
+        The components of ``load(components=...)`` keep their proportions, at a mean variance of 1.
 
     Examples
     --------
@@ -137,6 +146,7 @@ def check_feature_count(given: int, fitted: int) -> None:
 
 def check_feature_names(given: AnyArray, fitted: AnyArray) -> None:
     """Refuse other features, or another order, unless they count by position."""
+    check_same_components(given, fitted)
     check_feature_count(len(given), len(fitted))
     if (given != fitted).any() and not count_by_position(given, fitted):
         at = int(np.argmax(given != fitted))

@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator
 
 from milviz.arrays import AnyArray, Floats
 from milviz.bags import Bags
+from milviz.bags.components import check_same_components
 from milviz.bags.filling import filled, medians_of
 from milviz.bags.scaling import (
     BoundedScaling,
@@ -60,6 +61,7 @@ class Preprocessing:
         given, wanted = bags.feature_names, self.feature_names
         if np.array_equal(given, wanted):
             return bags
+        check_same_components(given, wanted)
         if count_by_position(given, wanted):
             check_feature_count(len(given), len(wanted))
             return bags.replace(feature_names=wanted)

@@ -9,6 +9,7 @@ import numpy as np
 
 from milviz.arrays import Floats
 from milviz.bags import Bags, BagsLike, as_bags
+from milviz.bags.components import check_same_components
 from milviz.bags.repeats import repeated_bags
 from milviz.dissimilarity.block import Block, Measure, Metric, MetricLike
 from milviz.dissimilarity.cost import estimate_pairwise, pairwise_bytes
@@ -69,6 +70,7 @@ def pairwise(
     """
     rows = as_bags(bags)
     columns = rows if other is None or other is bags else as_bags(other)
+    check_same_components(rows.feature_names, columns.feature_names)
     if rows.n_features != columns.n_features:
         raise DataError(
             f"The bags have {rows.n_features} features, but the other bags have "

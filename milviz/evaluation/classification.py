@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from milviz.bags import BagsLike, as_bags, scaling
+from milviz.bags.components import component_notes
 from milviz.bags.labels import labelled
 from milviz.bags.targets import target_of
 from milviz.classifiers.foreign import adapted
@@ -195,7 +196,11 @@ def evaluate_each(
             hold_out=hold_out,
             within=within,
             held_out=split.held_out,
-            notes=(*split.notes, *_method_notes(experiment, name, outcomes)),
+            notes=(
+                *split.notes,
+                *component_notes(bags.feature_names),
+                *_method_notes(experiment, name, outcomes),
+            ),
             distance=adapted(estimators[name]).distance,
             folds=split.folds,
             standardize=standardize,

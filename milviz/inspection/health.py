@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from milviz.bags import BagsLike, as_bags
+from milviz.bags.components import component_sets
 from milviz.bags.repeats import repeated_bags
 from milviz.bags.targets import Survival
 from milviz.inspection import leaks
@@ -224,7 +225,7 @@ def _feature_scales(survey: Survey) -> Found:
         f"Standard deviations run from {narrowest:.3g} ({names[deviations.argmin()]}) to "
         f"{widest:.3g} ({names[deviations.argmax()]})."
     )
-    if widest < _SCALE_RATIO * narrowest:
+    if widest < _SCALE_RATIO * narrowest or component_sets(names):
         return (fact,)
     share = 1 / ((deviations / widest) ** 2).sum()
     return fact, (

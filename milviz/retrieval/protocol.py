@@ -14,6 +14,7 @@ from sklearn.base import clone
 
 from milviz.arrays import Floats
 from milviz.bags import Bags, BagsLike, as_bags
+from milviz.bags.components import component_notes
 from milviz.bags.grouping import grouping
 from milviz.bags.labels import classes_of
 from milviz.bags.scaling import BoundedScaling
@@ -132,7 +133,7 @@ def evaluate_retrieval(
         given.ids,
         *_assemble(finished, repeats, len(bags)),
         distance,
-        found.notes,
+        found.notes + component_notes(bags.feature_names),
     )
 
 

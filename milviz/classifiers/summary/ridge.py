@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from milviz.arrays import AnyArray, Floats
+from milviz.bags import Bags
 from milviz.bags.repeats import project
+from milviz.bags.rows import STATISTICS
 from milviz.bags.scaling import Scaling
 from milviz.bags.splits import left_out_together
 from milviz.bags.targets import Target
@@ -21,10 +23,12 @@ class LinearRidge(Head):
 
     fewer: int | None = None
     """Leave-one-out may also choose to use only so many of the first columns."""
+    names: list[str] | None = None
+    """Of the columns. By these, summaries of principal components keep their proportions."""
 
     def fit(self, table: Floats, target: Target, groups: AnyArray | None) -> Chosen:
         units = left_out_together(len(table), groups)
-        self.scaling_ = Scaling.fit([table])
+        self.scaling_ = Scaling.fit(Bags([table], feature_names=self.names))
         table = self.scaling_.to_standard(table)
         self.range_ = table.min(axis=0), table.max(axis=0)
 
@@ -49,7 +53,8 @@ class _SummaryRidge(Composed):
         return Summaries()
 
     def _head(self) -> LinearRidge:
-        return LinearRidge(fewer=self.n_features_in_)
+        names = [f"{each} {name}" for each in STATISTICS for name in self.feature_names_in_]
+        return LinearRidge(self.n_features_in_, names)
 
 
 class SummaryRidgeRegressor(_SummaryRidge, BagRegressor):
