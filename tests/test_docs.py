@@ -9,8 +9,6 @@ from milviz.plots.classification.views import VIEWS
 from milviz.runtime.paths import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("d*/*.md"))]
-# Its examples write files, which tests/datasets checks one by one.
-CHECKED_ELSEWHERE = {"formats.md"}
 
 
 def scripts(page):
@@ -21,9 +19,7 @@ def named(page):
     return str(page.relative_to(ROOT))
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if scripts(p) and p.name not in CHECKED_ELSEWHERE], ids=named
-)
+@pytest.mark.parametrize("page", [page for page in PAGES if scripts(page)], ids=named)
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for table in (TARGETS, VIEWS):

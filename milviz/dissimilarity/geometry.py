@@ -36,12 +36,7 @@ class BagMap(Tabular):
 
 @dataclass(frozen=True)
 class Geometry(Tabular):
-    """Four shares from 0 to 1, which are all 0 for distances between points in a plain space.
-
-    - Asymmetry is ‖D − Dᵀ‖ / ‖D + Dᵀ‖. The next is the share of the diagonal that is above zero.
-    - A triangle is broken if its longest side exceeds the other two. At most a million are tried.
-    - The non-Euclidean share is that of the negative eigenvalues of the doubly centred squares.
-    """
+    """Four shares from 0 to 1, which are all 0 for distances between points in a plain space."""
 
     asymmetry: float
     """|D − Dᵀ| / |D + Dᵀ|, in the Frobenius norm."""

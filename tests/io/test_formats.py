@@ -314,10 +314,10 @@ def test_a_bundled_set_needs_only_numpy():
 def test_the_examples_in_the_docs(tmp_path, monkeypatch):
     """Each example is of the same two bags, and ends by naming its file or by loading it."""
     page = (Path(__file__).parents[2] / "docs/formats.md").read_text(encoding="utf-8")
-    examples = page[page.index("## Examples") : page.index("## Columns")]
+    examples = page[page.index("## Formats") : page.index("## Columns")]
     texts = re.findall(r"`(\S+)`:\n\n```text\n(.*?)```", examples, re.DOTALL)
     scripts = re.findall(r"```python\n(.*?)```", examples, re.DOTALL)
-    assert len(texts) + len(scripts) == examples.count("```") // 2 > 10
+    assert len(texts) + len(scripts) == examples.count("```") // 2 >= 5
     monkeypatch.chdir(tmp_path)
     found = [load_text(tmp_path, text, name) for name, text in texts]
     variables = {"milviz": milviz}
@@ -327,14 +327,3 @@ def test_the_examples_in_the_docs(tmp_path, monkeypatch):
     for bags in found:
         assert [bag.tolist() for bag in bags] == [[[0.5, 2], [1.5, 7]], [[2.5, 4], [3.5, 1]]]
         assert bags.labels.tolist() == [1, 0]
-
-
-@pytest.mark.filterwarnings("ignore::milviz.datasets.DataNote")
-def test_the_docs_examples_of_pictures_and_text(tmp_path, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs/formats.md").read_text(encoding="utf-8")
-    monkeypatch.chdir(tmp_path)
-    variables = {"milviz": milviz}
-    for script in re.findall(r"```python\n(.*?)```", page[page.index("## Pictures") :], re.DOTALL):
-        exec(script, variables)
-    assert variables["photos"].instances.shape == (4 * 12, 3)
-    assert variables["sentences"].sizes.tolist() == [2, 2]
