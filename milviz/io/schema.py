@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 from milviz.errors import DataError
 
 # Why a column without a role is no feature. The first kind stays with the bags as metadata.
+# A phenotype also gives features, in a table that has no others.
 Kept = Literal[
     "describes",
     "text",
@@ -18,6 +19,7 @@ Kept = Literal[
     "position",
     "clock",
     "model",
+    "phenotype",
 ]
 Dropped = Literal["ignored", "empty", "counter", "label copy", "extra"]
 # Who gave a column its role.

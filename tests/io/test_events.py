@@ -77,8 +77,14 @@ def test_what_is_in_doubt_is_asked_and_each_answer_settles_it(read, columns, ans
 def test_a_label_with_no_telling_name_is_asked_about_and_times_are_offered_as_the_label():
     with pytest.raises(Question, match="times in target may be censored"):
         milviz.load(table("target", censored=coded(0, 1)))
-    with pytest.raises(Question, match="Candidates: os_months and os_event"):
-        milviz.load(table(os_event=coded(1, 0)))
+    with pytest.raises(Question, match="Candidates: os_months, os_event and subtype"):
+        milviz.load(table(os_event=coded(1, 0), subtype=["a", "b"] * 6))
+
+
+def test_a_time_and_its_event_are_the_label_where_nothing_else_could_be():
+    bags = milviz.load(table(os_event=coded(1, 0), sex=["f", "m"] * 6, stage=[1, 2, 3] * 4))
+    assert (bags.labels.tolist(), bags.events.tolist()) == (TIMES.tolist(), ENDED.tolist())
+    assert "label: os_months" in bags.notes[0]
 
 
 def test_a_bag_whose_event_is_unknown_has_no_label():
@@ -108,9 +114,8 @@ def test_a_label_table_beside_a_folder_gives_events(tmp_path):
 
 
 def test_the_lung_cohort_opens_as_survival(samples):
-    kinds = [f"phenotype_{marker}" for marker in ("ck", "cd8", "cd14", "cd19", "cd4")]
-    path = samples / "cells" / "lung_df_small.csv.gz"
-    bags = milviz.load(path, bag="patientImage_id", label="survival_days", keep=kinds)
+    bags = milviz.load(samples / "cells" / "lung_df_small.csv.gz")
+    assert (bags.n_features, bags.coordinates.shape) == (14, (285_412, 2))
     assert any("164 events among 247 bags (33 among 50 groups)" in note for note in bags.notes)
     result = milviz.evaluate(bags, "summary_ridge", repeats=1)
     assert (result.task, milviz.risk_groups(result).events.sum()) == ("survival", 33)

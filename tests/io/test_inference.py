@@ -199,10 +199,27 @@ def test_lone_positions_are_features_unless_categories_describe_the_instances():
     points = CELLS.drop(columns=["CD3", "CD8"]).assign(x=PIXELS[0], y=PIXELS[1])
     assert load(points).feature_names.tolist() == ["x", "y"]
     cells = points.assign(phenotype=np.where(MARKERS.CD3 > 0, "T", "B"))
-    by_kind, by_place = (load(cells, **each) for each in asked(cells).answers.values())
-    assert by_kind.feature_names.tolist() == ["phenotype=B", "phenotype=T"]
-    np.testing.assert_array_equal(by_kind.coordinates, PIXELS.T)
-    assert by_place.feature_names.tolist() == ["x", "y"]
+    assert load(cells, keep=["x", "y"]).feature_names.tolist() == ["x", "y"]
+    assert load(cells, keep=["phenotype"]).columns.keys() == load(cells).columns.keys()
+    small = cells.assign(x=cells.x / 900, y=cells.y / 900)
+    assert load(small.rename(columns={"phenotype": "colour"})).feature_names.tolist() == ["x", "y"]
+    named = cells.rename(columns={"x": "Centroid X", "y": "Centroid Y"})
+    images = {"ROI": np.where(WITHIN % 2, "a", "b"), "half": [f"h{n // 3}" for n in range(240)]}
+    for table in (cells, small, named, cells.assign(z=PIXELS[0]), cells.assign(**images)):
+        bags = load(table)
+        assert bags.feature_names.tolist() == ["phenotype=B", "phenotype=T"]
+        assert bags.instance_metadata["phenotype"].tolist() == cells.phenotype.tolist()
+        np.testing.assert_array_equal(bags.coordinates, table.iloc[:, 2:4])
+        assert any("phenotype as metadata: no measurement" in note for note in bags.notes)
+
+
+def test_a_cell_with_no_phenotype_stays_and_a_second_file_gets_the_same_features():
+    cells = CELLS.drop(columns=["CD3", "CD8"]).assign(x=PIXELS[0], y=PIXELS[1])
+    first = load(cells.assign(phenotype=["B", "T", None] * 80))
+    assert first[0][:3].tolist() == [[1, 0], [0, 1], [0, 0]]
+    second = load(cells.assign(phenotype=["T", "NK"] * 120), like=first)
+    assert second[0][:2].tolist() == [[0, 1], [0, 0]]
+    assert second.instance_metadata["phenotype"][1] == "NK"
 
 
 def test_a_lone_column_of_words_is_the_label_only_if_it_is_named_like_an_outcome():

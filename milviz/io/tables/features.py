@@ -20,14 +20,16 @@ def feature_columns(table: Table, schema: Schema, notes: list[str]) -> dict[Colu
         if name in schema.levels:
             check_columns(len(found) + len(schema.levels[name]), table.name)
             check_cells(len(column), len(found) + len(schema.levels[name]), table.name)
-            found |= dict.fromkeys(_indicators(column, list(schema.levels[name]), notes), name)
+            # A cell that was given no phenotype is still a cell.
+            gap = -1 if schema.metadata.get(name) == "phenotype" else np.nan
+            found |= dict.fromkeys(_indicators(column, list(schema.levels[name]), gap, notes), name)
         else:
             found[_days(column) if schema.types.get(name) == "date" else column] = name
     return found
 
 
-def _indicators(column: Column, levels: list[str], notes: list[str]) -> list[Column]:
-    """A 0/1 feature for each level. Any other value is 0 in all of them, and none is missing."""
+def _indicators(column: Column, levels: list[str], gap: float, notes: list[str]) -> list[Column]:
+    """A 0/1 feature for each level. Any other value is 0 in all of them. No value is ``gap``."""
     places = {level.casefold(): at for at, level in enumerate(levels)}
     places |= {level: at for at, level in enumerate(levels)}
     found = np.array(
@@ -39,7 +41,7 @@ def _indicators(column: Column, levels: list[str], notes: list[str]) -> list[Col
             f"The first file has no {listed(unseen)} in {column.name}, so such rows have 0 in all "
             "of its features."
         )
-    codes = np.append(np.where(is_gap, np.nan, found), np.nan)[column.codes]
+    codes = np.append(np.where(is_gap, gap, found), gap)[column.codes]
     return [
         Column(f"{column.name}={level}", np.where(np.isnan(codes), np.nan, codes == at))
         for at, level in enumerate(levels)

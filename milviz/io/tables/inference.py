@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import get_args
 
 import numpy as np
 
 from milviz.bags.guessing import guessed_type
+from milviz.bags.images import names_an_image
 from milviz.bags.metadata import LABEL
 from milviz.bags.types import ColumnType
 from milviz.errors import DataError
@@ -65,9 +67,14 @@ def infer_schema(table: Table, options: Options) -> Schema:
             reasons.pop(found[0], None)
     if not features and not matrix:
         _ask_for_text(table, options)
-    kept = [column for column in kept if column in reasons]
+        features = _phenotypes(roles, reasons)
+        reasons |= dict.fromkeys(features, "phenotype")
     words = [each for each in features if each.kind == "text"]
     words = [each for each in words if not screening.is_spoilt_feature(each)]
+    # Instances can still be chosen and counted by a category that gives features.
+    varying = [c for c in words if c not in reasons and not patterns.is_steady(c, bag)]
+    reasons |= dict.fromkeys(varying, "describes")
+    kept = [column for column in kept if column in reasons] + varying
     types = _types(roles, options, kept, words)
     return replace(
         roles.schema,
@@ -115,44 +122,46 @@ def _sort_columns(roles: Roles, options: Options) -> tuple[list[Column], list[Co
 def _without_pixels(
     roles: Roles, options: Options, features: list[Column], reasons: Reasons, n_others: int
 ) -> list[Column]:
-    """Columns such as x and y, or XMin and YMin, are positions if they look like pixels."""
+    """Columns such as x and y, or XMin and YMin, are positions if they look like pixels.
+
+    Where they are all the numbers, they are points in a plane, unless the instances have
+    phenotypes. One that is called so makes them positions in any unit.
+    """
     axes = {"".join(words_of(c.name)): c for c in features if c not in roles.kept}
-    named = [(axes[x], axes[y]) for x, y in _AXES if x in axes and y in axes]
-    pairs = [p for p in named if all(c.numbers.min() >= 0 and c.numbers.max() > _PIXELS for c in p)]
-    if not pairs or "z" in axes or ("x" in roles.origins and "x" not in roles.columns):
+    pairs = [(axes[x], axes[y]) for x, y in _AXES if x in axes and y in axes]
+    if not pairs or ("x" in roles.origins and "x" not in roles.columns):
         return features
-    positions = [column for pair in pairs for column in pair]
-    if not (rest := [column for column in features if column not in positions]) and not n_others:
-        _doubt_positions(roles, options, positions, reasons)
+    pixels = [
+        p for p in pairs if all(c.numbers.min() >= 0 and c.numbers.max() > _PIXELS for c in p)
+    ]
+    positions = [*chain(*pairs), *([axes["z"]] if "z" in axes else [])]
+    if len(positions) < len(features) or n_others:
+        positions = [] if "z" in axes else [*chain(*pixels)]
+    elif not any(pixels or names.names_a_phenotype(c.name) for c in _phenotypes(roles, reasons)):
         return features
-    if not {"x", "y"} & roles.origins.keys():
+    rest = [column for column in features if column not in positions]
+    if positions and not {"x", "y"} & roles.origins.keys():
         for axis in "xy":
             roles.settle(axis, positions.pop(0), "values")
     reasons |= dict.fromkeys(positions, "position")
     return rest
 
 
-def _doubt_positions(
-    roles: Roles, options: Options, positions: list[Column], reasons: Reasons
-) -> None:
-    """They are points in a plane, unless categories describe the instances, as phenotypes do."""
-    words = (c for c, why in reasons.items() if why in ("text", "describes"))
-    if kinds := [
-        column.name
-        for column in words
-        if column not in roles.set_aside
-        and 1 < len(column.distinct) <= _MOST_KINDS
-        and not patterns.is_steady(column, roles.columns["bag"])
-    ]:
-        axes = [column.name for column in positions]
-        raise _either(
-            roles,
-            options,
-            f"The only measurements, {listed(axes)}, look like positions in a picture. The "
-            f"instances also have the categories {listed(kinds)}. Which should be the features?",
-            ("Use the categories", "keep", kinds),
-            ("Use the positions", "keep", axes),
-        )
+def _phenotypes(roles: Roles, reasons: Reasons) -> list[Column]:
+    """The categories that say what an instance is, and not where it is or which it is."""
+    bag = roles.columns["bag"]
+    return [
+        column
+        for column, why in reasons.items()
+        if why in ("text", "describes")
+        and column.kind == "text"
+        and column.declared in (None, "category", "ordered")
+        and column not in roles.set_aside
+        and 1 < len(column.distinct) <= min(_MOST_KINDS, len(column) // 2)
+        and not patterns.is_steady(column, bag)
+        and not patterns.determines(column, bag)
+        and not names_an_image(column.name)
+    ]
 
 
 def _told_by_values(

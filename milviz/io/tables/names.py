@@ -122,6 +122,10 @@ def names_a_model_output(name: str) -> bool:
     return bool(is_output and not re.search("feat|embed", name, re.IGNORECASE))
 
 
+def names_a_phenotype(name: str) -> bool:
+    return re.search("pheno|cell|type|cluster|lineage|population", name.lower()) is not None
+
+
 def names_a_role(name: str) -> bool:
     return names_a_thing(name) or rank_as("label", name) is not None
 

@@ -18,6 +18,7 @@ _REASONS: dict[Kept | Dropped, str] = {
     "position": f"a position. {_KEEP}",
     "clock": f"a clock, which only rises within each bag. {_KEEP}",
     "model": f"a model's output, which may give the label away. {_KEEP}",
+    "phenotype": "no measurement was found, so each of their values is also a 0/1 feature",
     "ignored": "as you asked",
     "extra": "not in the first file",
     "empty": "empty",

@@ -24,9 +24,10 @@ from milviz.io.tables.labelling import classes_of
 from milviz.io.tables.metadata import holds_numbers
 from milviz.io.tables.screening import inner_features, is_spoilt_feature, numbers_the_rows
 from milviz.io.tables.table import Table
-from milviz.runtime.wording import listed
+from milviz.runtime.wording import listed, words_of
 
 _BAGS_TO_BE_SURE, _CLASSES = 10, 10
+_STAGING = frozenset({"stage", "grade"})
 # A bag may be its own group, and a bag's label the highest of its instances'.
 _MAY_SHARE = ({"bag", "group"}, {"label", "instance_label"})
 
@@ -220,8 +221,16 @@ class Roles:
             return self.settle("label", self.columns["instance_label"], "name")
         if any(not names.names_a_covariate(column.name) for column in found):
             times = self._times() if any(names_an_event(each.name) for each in found) else []
+            if len(times) == 1 and self._is_only_outcome(times[0], found):
+                return self.settle("label", times[0], "values")
             raise self._question("label", list(dict.fromkeys([*times, *found])))
         return None
+
+    def _is_only_outcome(self, time: Column, found: list[Column]) -> bool:
+        """Whether all else is its event, as os_event is of os_months, or a usual covariate."""
+        rest = [c.name for c in found if c is not time and not names.names_a_covariate(c.name)]
+        rest = [name for name in rest if _STAGING.isdisjoint(words_of(name))]
+        return len(rest) == 1 and not set(words_of(time.name)).isdisjoint(words_of(rest[0]))
 
     def _times(self) -> list[Column]:
         return [c for c in self.free if names_a_time(c.name) and self._could_be_times(c)]

@@ -338,7 +338,8 @@ def _first_rows(table: Table, schema: Schema, question: Question | None) -> pd.D
         uses.setdefault(name, titles[role])
     if question is not None and question.option in ROLES:
         uses |= dict.fromkeys(question.answers, f"{ROLES[question.option]}?")
-    uses |= {name: "metadata" for name in schema.metadata if name not in uses}
+    taken = {*uses, *schema.features}
+    uses |= {name: "metadata" for name in schema.metadata if name not in taken}
     for name, given in schema.types.items():
         if uses.get(name) in ("label", "metadata"):
             uses[name] += f": {given if isinstance(given, str) else 'ordered'}"
