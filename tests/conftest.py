@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from benchmarks.serving import find_chromium
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
 settings.load_profile("seeded")
 
@@ -17,6 +19,13 @@ def samples():
         reason = "set MILVIZ_SAMPLES to the folder of real sample files"
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def needs_chromium():
+    if find_chromium() is None:
+        reason = "this needs Chromium on PATH"
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
 
 
 @pytest.fixture(autouse=True)

@@ -39,4 +39,5 @@ from .retrieval.match import match_figure as match_figure
 from .retrieval.pair_distances import pair_distances_figure as pair_distances_figure
 from .retrieval.rankings import rankings_figure as rankings_figure
 from .retrieval.starts import starts_figure as starts_figure
+from .saving import save_figure as save_figure
 from .sweep import sweep_figure as sweep_figure

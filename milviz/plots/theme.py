@@ -52,10 +52,14 @@ _MOST_CLASSES_ABOVE = 20
 _FEW_VALUES = 10
 _STRAY_RATIO = 50
 
+CURSOR = "cursor"
+"""The name of a shape that shows what was clicked. Saved figures leave it out."""
+TEXT_PIXELS = 13
+
 _AXIS = {
     "gridcolor": GRID,
     "zeroline": False,
-    "tickfont": {"size": 13},
+    "tickfont": {"size": TEXT_PIXELS},
     "automargin": True,
     "title": {"standoff": 8, "font": {"size": 14}},
     "ticklabelstandoff": 3,
@@ -66,7 +70,7 @@ TEMPLATE = {
     "layout": {
         "colorway": PALETTE,
         "title": {"x": 0, "xref": "paper", "font": {"size": 15, "weight": 600}},
-        "legend": {"font": {"size": 13}},
+        "legend": {"font": {"size": TEXT_PIXELS}},
         "xaxis": _AXIS,
         "yaxis": _AXIS,
         "coloraxis": {"colorbar": {"outlinewidth": 0}},

@@ -11,7 +11,8 @@ function chartConfig(fileName, moreButtons = []) {
     click: (chart) => {
       const { width, height } = chart._fullLayout;
       const scale = format === "png" ? 2 : 1;
-      window.Plotly.downloadImage(chart, { format, filename: fileName, width, height, scale });
+      const options = { format, filename: fileName, width, height, scale };
+      window.Plotly.downloadImage(withoutCursor(chart), options);
     },
   });
   const forPrint = {
@@ -26,6 +27,12 @@ function chartConfig(fileName, moreButtons = []) {
     modeBarButtonsToRemove: ["toImage", "select2d", "lasso2d", "autoScale2d"],
     modeBarButtonsToAdd: [download("svg"), download("png"), forPrint, ...moreButtons],
   };
+}
+
+// A shape that shows what was clicked is no part of the figure.
+function withoutCursor({ data, layout }, look = {}) {
+  const shapes = (layout.shapes ?? []).filter(({ name }) => name !== "cursor");
+  return { data, layout: { ...layout, shapes, ...look } };
 }
 
 const MM_AN_INCH = 25.4;
@@ -65,7 +72,7 @@ async function printable(chart, format, { width, height, points, dpi }) {
   const [across, down] = [width, height].map((mm) => (mm / MM_AN_INCH) * pixelsAnInch);
   const paper = { paper_bgcolor: "white", plot_bgcolor: "white", updatemenus: [], sliders: [] };
   const font = { color: "black", family: "Arial, Helvetica, sans-serif" };
-  const figure = { data: chart.data, layout: { ...chart.layout, ...paper, font } };
+  const figure = withoutCursor(chart, { ...paper, font });
   const scale = format === "png" ? dpi / pixelsAnInch : 1;
   const options = { format, width: across, height: down, scale, imageDataOnly: true };
   const image = await window.Plotly.toImage(figure, options);

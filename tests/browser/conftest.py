@@ -1,6 +1,5 @@
 """A real server and Chromium. The server is the wheel, installed and started in another folder."""
 
-import os
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -8,17 +7,14 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.serving import chromium, find_chromium, serve
+from benchmarks.serving import chromium, serve
 from milviz.runtime.paths import ROOT
 
 expect.set_options(timeout=90_000)
 
 
 @pytest.fixture(scope="session")
-def browser():
-    if find_chromium() is None:
-        reason = "no Chromium on PATH; install it to run the browser tests"
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+def browser(needs_chromium):
     with chromium() as launched:
         yield launched
 

@@ -13,7 +13,7 @@ from milviz.bags import Bags
 from milviz.inspection.columns import find_column
 from milviz.plots.dissimilarity.shading import Shading
 from milviz.plots.dissimilarity.strips import add_strips, unseen_point
-from milviz.plots.theme import ACCENT, LEGEND_ABOVE, SEQUENTIAL, new_figure, short_names
+from milviz.plots.theme import ACCENT, CURSOR, LEGEND_ABOVE, SEQUENTIAL, new_figure, short_names
 from milviz.plots.thumbnails import data_address
 
 # Beyond the first, cells travel as one palette image, which is a ninth of the size. Beyond the
@@ -105,7 +105,7 @@ def with_marked_cell(heatmap: go.Figure, row: int, column: int) -> go.Figure:
         {"type": "line", "x0": -0.5, "x1": column - 0.5, "y0": row, "y1": row, "line": line},
         {"type": "line", "x0": column, "x1": column, "y0": -0.5, "y1": row - 0.5, "line": line},
     ]
-    return marked
+    return marked.update_shapes(name=CURSOR)
 
 
 def block_means(matrix: Floats, size: int, order: Ints | None = None) -> Floats:
