@@ -22,7 +22,8 @@ BARE = [
         "--server.port",
     ),
 ]
-_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
+# The shell is Chromium without a window's own parts, and opens a page in half the CPU time.
+_BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome")
 
 
 def find_chromium() -> str | None:
