@@ -109,6 +109,7 @@ GENERATORS = {
             _SIZE,
             Knob("effect", "Effect of the clump", 0.0, 6.0, 0.5),
             Knob("site_shift", "Shift between sites", 0.0, 4.0, 0.5),
+            Knob("follow_up", "Longest follow-up, in months", 12, 960, 12),
         ),
     ),
 }

@@ -3,10 +3,11 @@
 import numpy as np
 
 from milviz.bags import Bags
+from milviz.errors import DataError
 from milviz.runtime.checks import check_count
 
 _SITES, _STAGES = np.array(["North", "East", "South"]), ["I", "II", "III"]
-_MONTHS_FOLLOWED, _USUAL_MONTHS = np.array([30, 60, 120]), 40
+_SHARES_OF_FOLLOW_UP, _USUAL_MONTHS = np.array([0.25, 0.5, 1]), 40
 
 
 def make_survival(
@@ -15,11 +16,13 @@ def make_survival(
     effect: float = 3.0,
     site_shift: float = 1.0,
     random_state: int | None = None,
+    *,
+    follow_up: float = 120,
 ) -> Bags:
     """Patients whose risk grows with their age, their stage and the share of one clump of cells.
 
     They come from three sites, which differ in their features and in how long they follow their
-    patients, but not in risk. A little under half of the times are censored.
+    patients, but not in risk. By default a little under half of the times are censored.
 
     Parameters
     ----------
@@ -29,6 +32,9 @@ def make_survival(
     site_shift : float
         How far each site moves the feature y, in SDs.
     random_state : int, optional
+    follow_up : float
+        The most months for which anyone is followed. With ``math.inf``, one seed gives the same
+        patients with their true times.
 
     Returns
     -------
@@ -43,6 +49,8 @@ def make_survival(
     """
     check_count("n_bags", n_bags, least=2)
     check_count("bag_size", bag_size)
+    if not follow_up > 0:
+        raise DataError(f"follow_up is {follow_up}, but must be above zero.")
     random = np.random.default_rng(random_state)
     sites, stages = np.arange(n_bags) % len(_SITES), random.integers(len(_STAGES), size=n_bags)
     ages, points = random.normal(62, 10, n_bags).round(), random.normal(size=(n_bags, bag_size, 2))
@@ -51,7 +59,7 @@ def make_survival(
     points[..., 1] += site_shift * sites[:, None]
     risks = effect * (active.mean(axis=1) - 0.5) + 0.03 * (ages - 62) + 0.4 * (stages - 1)
     ends = random.exponential(_USUAL_MONTHS / np.exp(risks))
-    followed = _MONTHS_FOLLOWED[sites] * random.uniform(0.2, 1, n_bags)
+    followed = follow_up * _SHARES_OF_FOLLOW_UP[sites] * random.uniform(0.2, 1, n_bags)
     return Bags(
         points,
         np.ceil(10 * np.minimum(ends, followed)) / 10,
