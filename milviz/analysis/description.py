@@ -9,10 +9,12 @@ from milviz.bags import Bags
 from milviz.bags.selection import described
 from milviz.bags.targets import Survival
 from milviz.classifiers.methods import find_method
+from milviz.decomposition.basis import Basis
 from milviz.errors import DataError
 from milviz.evaluation.added_value import AddedValue
 from milviz.evaluation.result import Evaluation
 from milviz.evaluation.risk_groups import risk_groups
+from milviz.io.projecting import projection_of
 from milviz.runtime.wording import counted, listed
 from milviz.version import __version__
 
@@ -70,6 +72,9 @@ def _method(bags: Bags, result: Evaluation) -> list[str]:
             f"{result.within}."
         )
     usual = "Features were standardised on the training bags of each fold."
+    if projection := projection_of(bags):
+        sentences.append(Basis.of(projection).note)
+        usual = "The components were centred, and scaled by one factor, in each fold."
     return [*sentences, _SCALINGS.get(result.standardize, usual)]
 
 

@@ -23,6 +23,7 @@ from milviz.errors import DataError, decoding
 from milviz.evaluation.added_value import AddedValue, added_value
 from milviz.evaluation.classification import evaluate
 from milviz.evaluation.result import Evaluation, Standardize
+from milviz.io.projecting import projected_like
 from milviz.prediction.fitting import fit
 from milviz.prediction.predicting import predict
 from milviz.prediction.result import Prediction
@@ -142,7 +143,8 @@ class Analysis:
         selection would have left out is still scored, and a note names it.
         """
         is_source = isinstance(new, str | os.PathLike) or hasattr(new, "iloc")
-        bags = load(new, like=self.bags) if is_source else with_names(new, self.bags.feature_names)
+        new = load(new, like=self.bags) if is_source else projected_like(self.bags, new)
+        bags = with_names(new, self.bags.feature_names)
         notes = list(self.notes)
         of_file = self.bags.schema and self.bags.schema["roles"].get("label")
         if bags.labels is not None and bags.label_name == of_file != self.bags.label_name:

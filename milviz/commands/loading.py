@@ -115,6 +115,12 @@ def add_data_arguments(parser: argparse.ArgumentParser, name: str = "DATA") -> N
         help="the features' type (default: float32 for large files that hold it, else float64)",
     )
     reading.add_argument(
+        "--components",
+        type=int,
+        metavar="N",
+        help="keep so many principal components of the features, so that large folders fit",
+    )
+    reading.add_argument(
         "--data-dir", metavar="FOLDER", help="where the files of fox, tiger and news_* are"
     )
     selecting = parser.add_argument_group(

@@ -68,6 +68,7 @@ def load(
     embedding: str | None = None,
     labelled: bool | None = None,
     dtype: Any = None,
+    components: int | None = None,
     text: ColumnKey | None = None,
     patches: int | None = None,
     patch_size: int | None = None,
@@ -135,7 +136,12 @@ def load(
         Where some bags have no label: True reads those that have one, and False the others.
     dtype : {"float64", "float32", "auto"}, optional
         The features' type. float32 takes half the memory, and "auto" chooses it for large files
-        that hold float32. By default float64, except that saved bags keep their own.
+        that hold float32. By default float64, except that saved bags keep their own, and that
+        ``components`` implies "auto".
+    components : int, optional
+        Keep so many principal components of the standardised features, fitted without labels on a
+        sample of all the bags. Folders, HDF5 and AnnData are projected a slice at a time, so they
+        may be larger than memory. With ``like``, the first file's components are used.
     text : column, optional
         A column of sentences, which are then the instances. A bag of one row is split into them.
     patches : int, default 48

@@ -29,6 +29,8 @@ _SEPARATORS = frozenset(string.punctuation + " \t") - {'"'}
 LABEL_ORDERS = ("name", "alphabet", "file")
 # About how many patches a picture is cut into, and the pixels along a side of each.
 PATCHES, PATCH_SIZE = 48, 32
+# What is offered for data that is too large.
+COMPONENTS = 64
 
 
 class Question(DataError):
@@ -82,6 +84,7 @@ class Options:
     embedding: str | None = None
     labelled: bool | None = None
     dtype: str | None = None
+    components: int | None = None
     text: ColumnKey | None = None
     patches: int | None = None
     patch_size: int | None = None
@@ -112,7 +115,7 @@ class Options:
             )
         if self.dtype is not None and self.dtype != "auto":
             object.__setattr__(self, "dtype", checked_dtype(self.dtype).name)
-        for key, least in (("patches", 1), ("patch_size", 8)):
+        for key, least in (("components", 1), ("patches", 1), ("patch_size", 8)):
             if (count := getattr(self, key)) is not None:
                 check_count(key, count, least)
         if self.features is not None and not callable(self.features):

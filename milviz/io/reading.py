@@ -4,8 +4,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from milviz.bags import Bags
+from milviz.bags.components import check_same_components
 from milviz.errors import DataError
 from milviz.io.options import ROLES, Options, Question
+from milviz.io.projecting import projection_of, with_components
 from milviz.io.schema import Schema
 from milviz.io.tables import matching
 from milviz.io.tables.assembly import assemble
@@ -17,7 +19,7 @@ from milviz.io.tables.table import Table
 _OF_PICTURES = ("patches", "patch_size", "black", "white", "features")
 _OF_TABLES = (*ROLES, "event_value", "ignore", "keep", "metadata", "embedding", "labelled", "text")
 # What a second file shares with the first, and what it may well have otherwise.
-_BINDING = (*_OF_PICTURES, "header", "embedding", "missing", "dtype")
+_BINDING = (*_OF_PICTURES, "header", "embedding", "missing", "dtype", "components")
 _DIALECT = ("separator", "decimal", "encoding", "sheet", "documents")
 
 
@@ -25,11 +27,13 @@ def to_bags(opened: Table | Bags, options: Options, like: Bags | None = None) ->
     """With ``like``, the options are those of ``options_like``."""
     if isinstance(opened, Bags):
         bags = _as_saved(opened, options, is_second=like is not None)
+        if options.components:
+            bags = with_components(bags, options, {} if like is None else projection_of(like))
         return bags if like is None else _with_features_of(like, bags, options)
     if like is None:
         return assemble(*described(opened, options), options)
     table = opened.spread()
-    if like.schema is not None and matching.can_match(table, schema := Schema.of(like.schema)):
+    if (schema := Schema.of(like.schema or {})).columns and matching.can_match(table, schema):
         table = table.with_metadata(list(schema.metadata))
         return assemble(*_matched(table, schema, options), options)
     return _with_features_of(like, _guessed_beside(like, table, options), options)
@@ -84,9 +88,14 @@ def options_like(like: Bags, options: Options) -> Options:
     """The options for a second file: those that were given, and for the rest the first one's."""
     if not isinstance(like, Bags):
         raise DataError(f"like must be the Bags of the first file, not {type(like).__name__}.")
+    schema, usual = Schema.of(like.schema or {}), Options()
+    if options.components not in (None, schema.options.get("components")):
+        raise DataError(
+            f"The first file was not read with {options.components} components, and this one is "
+            "read like it. Leave out components, or read the first file with them too."
+        )
     if like.schema is None:
         return options
-    schema, usual = Schema.of(like.schema), Options()
     taken = {k: v for k, v in schema.options.items() if getattr(options, k) == getattr(usual, k)}
     if function := taken.get("features"):
         raise DataError(
@@ -111,7 +120,9 @@ def _matched(table: Table, schema: Schema, options: Options) -> tuple[Table, Sch
 
 def _guessed_beside(like: Bags, table: Table, options: Options) -> Bags:
     """Where no schema fits, the earlier bags still tell the features and the metadata."""
-    features = matching.paired(like.feature_names.tolist(), table.names, options.match)
+    projection = projection_of(like)
+    wanted = projection.get("features") or like.feature_names.tolist()
+    features = matching.paired(wanted, table.names, options.match)
     others = matching.paired([*like.metadata, *like.instance_metadata], table.names, options.match)
     columns = list(table.columns)
     for name, at in others.items() if table.has_header else ():
@@ -119,15 +130,17 @@ def _guessed_beside(like: Bags, table: Table, options: Options) -> Bags:
     keep = [*options.keep, *(table.names[at] for at in features.values())]
     table, options = replace(table, columns=columns), replace(options, keep=keep, match={})
     try:
-        return to_bags(table, options)
+        table, schema = described(table, options)
     except Question as question:
         if question.option != "label":
             raise
-    return to_bags(table, replace(options, label=""))
+        table, schema = described(table, replace(options, label=""))
+    return assemble(table, replace(schema, projection=projection), options)
 
 
 def _with_features_of(like: Bags, bags: Bags, options: Options) -> Bags:
     wanted, given = like.feature_names.tolist(), bags.feature_names.tolist()
+    check_same_components(given, wanted)
     order = matching.feature_order(bags.name or "The file", wanted, given, options.match)
     if order != list(range(bags.n_features)):
         imputed = None if bags.imputed is None else bags.imputed[:, order]

@@ -53,6 +53,8 @@ class Schema:
     """The values of each category that is a feature, and of a label in words."""
     event_coding: Mapping[str, bool] = field(default_factory=dict)
     """Whether each value of the event column stands for an event."""
+    projection: Mapping[str, Any] = field(default_factory=dict)
+    """The principal components that replace the features, as ``Basis.plain`` gives them."""
     dialect: Mapping[str, Any] = field(default_factory=dict)
     """How the file was saved. Another file may differ, so this settles only what is in doubt."""
     options: Mapping[str, Any] = field(default_factory=dict)

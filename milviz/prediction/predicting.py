@@ -15,6 +15,7 @@ from milviz.dissimilarity import Distance, DistanceLike, estimate_pairwise, pair
 from milviz.dissimilarity.block import MetricLike
 from milviz.errors import DataError
 from milviz.evaluation.cost import estimate_evaluation
+from milviz.io.projecting import projected_like
 from milviz.prediction.result import Prediction
 from milviz.prediction.seen import copies_of_known, of_known_patients
 from milviz.runtime.estimate import Estimate
@@ -52,7 +53,8 @@ def predict(
     known : Bags or list of 2-D arrays
         The bags that it was fitted on.
     new : Bags or list of 2-D arrays
-        Named features are matched by name. With labels, these bags are an external test.
+        Named features are matched by name, and projected if the known bags were read with
+        ``components``. With labels, these bags are an external test.
     measure, metric : optional
         They find the nearest known bags, and do not affect the predictions. By default they are
         the model's own, or else ``mean_min``; for very large bags, its approximation.
@@ -71,6 +73,7 @@ def predict(
     >>> list(prediction.columns())[:3], prediction.test.auc > 0.9
     (['bag', 'predicted', 'probability'], True)
     """
+    new = projected_like(known, new)
     known, new = (with_names(each, model.feature_names_in_) for each in (known, new))
     if len(known) != len(model.target_.labels):
         raise DataError(

@@ -17,6 +17,8 @@ from typing import IO, Any, TypeVar
 import cloudpickle
 import numpy as np
 
+from milviz.errors import DataError
+
 Value = TypeVar("Value")
 
 # On some damaged files a library loops for ever.
@@ -39,6 +41,17 @@ def isolated(work: Callable[[], Value]) -> Value:
     with suppress(Crash):
         return worker.call(work)
     return _Worker().call(work)
+
+
+def read_isolated(work: Callable[[], Value], name: str) -> Value:
+    """``isolated``, for work that reads the file called ``name``."""
+    try:
+        return isolated(work)
+    except Crash:
+        raise DataError(
+            f"{name} is damaged: the library that reads it crashed. Copy or export the file again. "
+            "If other programs open it, there may be too little memory to read it."
+        ) from None
 
 
 class _Worker:

@@ -17,6 +17,10 @@ _BYTES_A_COLUMN = 1024
 _BYTES_A_LETTER = 16
 
 
+class TooLarge(DataError):
+    """Data that would be over the limit once decoded."""
+
+
 def limit_in_bytes(variable: str, default_mb: int) -> int:
     """The limit that an environment variable sets in megabytes."""
     text = os.environ.get(variable) or str(default_mb)
@@ -33,7 +37,7 @@ def check_decoded(size: int, name: str) -> None:
     """Refuse to go on if ``name`` needs ``size`` bytes and that is over the limit."""
     limit = decoded_limit()
     if size > limit:
-        raise DataError(
+        raise TooLarge(
             f"{name} would take at least {size_in_words(size)} once decoded, and the limit is "
             f"{size_in_words(limit)}. If that size is right, raise {DECODED_VARIABLE}."
         )

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from milviz import DataError
-from milviz.io.formats import native
+from milviz.runtime import isolation
 from tests.io.writers import h5ad, hdf5, load_text, zipped
 
 ROWS, LONG = 6000, "word " * 399 + "words"
@@ -55,7 +55,7 @@ def loaded_and_peak(tmp_path, content, name, **options):
 
 @pytest.mark.parametrize("name", FILES)
 def test_a_long_note_in_any_format(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(native, "isolated", lambda work: work())
+    monkeypatch.setattr(isolation, "isolated", lambda work: work())
     bags, peak = loaded_and_peak(tmp_path, FILES[name](), name)
     assert bags.instance_metadata.get("note", bags.instance_names)[0] == LONG
     assert peak < MOST_BYTES

@@ -9,8 +9,7 @@ import scipy.sparse
 from milviz import Bags, DataError
 from milviz.io import precision
 from milviz.io.files import File
-from milviz.io.formats import native
-from milviz.runtime import limits
+from milviz.runtime import isolation, limits
 from milviz.ui.data.opening import Opening
 from tests.io.writers import WRITERS, bag_files, example, h5ad, load, load_folder, load_text
 
@@ -33,7 +32,8 @@ def test_auto_takes_float32_for_large_files_that_hold_it(tmp_path, monkeypatch, 
     single, double = WRITERS[name](SINGLE), WRITERS[name](example())
     assert load_text(tmp_path, single, name, dtype="auto").dtype == np.float64
     monkeypatch.setattr(precision, "LARGE_VALUES", SINGLE.instances.size)
-    monkeypatch.setattr(native, "isolated", lambda work: work())  # A worker has its own threshold.
+    # A worker has its own threshold.
+    monkeypatch.setattr(isolation, "isolated", lambda work: work())
     assert load_text(tmp_path, single, name, dtype="auto").dtype == np.float32
     assert load_text(tmp_path, double, name, dtype="auto").dtype == np.float64
     assert load_text(tmp_path, single, name).dtype == np.float64

@@ -19,8 +19,7 @@ import scipy.io
 import scipy.sparse
 
 from milviz import DataError
-from milviz.io.formats import native
-from milviz.runtime import limits
+from milviz.runtime import isolation, limits
 from tests.io.writers import (
     WRITERS,
     assert_same,
@@ -138,7 +137,7 @@ def peak_of_refusal(tmp_path, content, name, message):
     tracemalloc.start()
     try:
         # In this process, since a worker's memory is not traced.
-        here = mock.patch.object(native, "isolated", lambda work: work())
+        here = mock.patch.object(isolation, "isolated", lambda work: work())
         with here, pytest.raises(DataError, match=message):
             load_text(tmp_path, content, name)
         return tracemalloc.get_traced_memory()[1]

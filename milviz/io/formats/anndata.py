@@ -13,6 +13,7 @@ from milviz.io.formats.frames import columns_of_frame
 from milviz.io.formats.refusals import refusal_of
 from milviz.io.options import Options, ask
 from milviz.io.precision import converting, exact_type, feature_type
+from milviz.io.sliced import Sliced
 from milviz.io.tables.column import Column, as_text
 from milviz.io.tables.table import Table
 from milviz.runtime.limits import check_cells
@@ -36,8 +37,12 @@ def read_anndata(data: Any, options: Options) -> Table:
         # from changing when their source does.
         return matrices[key][:].copy()
 
+    def sliced(key: str) -> Any:
+        is_by_rows = getattr(matrices[key], "format", "csr") == "csr"
+        return matrices[key] if is_by_rows else matrix(key)
+
     shapes = {key: each.shape for key, each in matrices.items()}
-    return _table("AnnData", data.obs, data.var_names, shapes, matrix, options)
+    return _table("AnnData", data.obs, data.var_names, shapes, matrix, sliced, options)
 
 
 def read_h5ad(reader: Any, name: str, options: Options) -> Table:
@@ -59,11 +64,19 @@ def read_h5ad(reader: Any, name: str, options: Options) -> Table:
         if "column-order" in node.attrs:
             return _frame(reader, node)
         parts = reader.value(node, ())
-        return _sparse(parts, node) if isinstance(parts, dict) else parts
+        if not isinstance(parts, dict):
+            return parts
+        return _sparse(parts, as_text(node.attrs["encoding-type"]), tuple(node.attrs["shape"]))
+
+    def sliced(key: str) -> Any:
+        node = nodes[key]
+        if reader.stored and as_text(node.attrs.get("encoding-type", "")) == "csr_matrix":
+            return _sliced_rows(reader, node, name)
+        return reader.sliced(node) if reader.stored and hasattr(node, "shape") else matrix(key)
 
     cells, genes = _frame(reader, obs), _column(reader, var, as_text(var.attrs["_index"]))
     shapes = {key: _shape(node, len(cells)) for key, node in nodes.items()}
-    return _table(name, cells, genes, shapes, matrix, options)
+    return _table(name, cells, genes, shapes, matrix, sliced, options)
 
 
 def _frame(reader: Any, node: Any) -> Any:
@@ -109,17 +122,36 @@ def _is_ordered(node: Any) -> bool:
     return bool(node.attrs.get("ordered", False))
 
 
-def _sparse(parts: dict[str, Any], node: Any) -> Any:
+def _sliced_rows(reader: Any, node: Any, name: str) -> Sliced:
+    """A sparse matrix that is stored row by row, of which only the rows' starts are held."""
+    starts = reader.value(reader.child(node, "indptr"), ()).astype(np.int64)
+    reads = {key: reader.rows_of(reader.child(node, key)) for key in ("data", "indices")}
+    height, width = map(int, node.attrs["shape"])
+    if len(starts) != height + 1 or not np.isin(np.diff(starts), range(width + 1)).all():
+        raise ValueError("a sparse matrix has its rows out of order")
+
+    def read(rows: Any) -> AnyArray:
+        wanted = np.r_[rows]
+        ends = starts[wanted[0] : wanted[-1] + 2]
+        with decoding(name, "an HDF5 file"):
+            parts = {key: each(slice(ends[0], ends[-1])) for key, each in reads.items()}
+            run = _sparse(parts | {"indptr": ends - ends[0]}, "csr_matrix", (len(ends) - 1, width))
+        return np.asarray(run[wanted - wanted[0]].toarray())
+
+    return Sliced([(height, read)], width, node["data"].dtype)
+
+
+def _sparse(parts: dict[str, Any], encoding: str, shape: tuple[int, ...]) -> Any:
     import scipy.sparse
 
     layout = {"csr_matrix": scipy.sparse.csr_array, "csc_matrix": scipy.sparse.csc_array}
-    matrix = layout[as_text(node.attrs["encoding-type"])](
+    matrix = layout[encoding](
         (
             parts["data"].astype(exact_type([parts["data"].dtype])),
             parts["indices"],
             parts["indptr"],
         ),
-        shape=tuple(node.attrs["shape"]),
+        shape=shape,
     )
     # Indices out of range would be written to unchecked.
     matrix.check_format(full_check=True)
@@ -145,13 +177,17 @@ def _table(
     genes: Iterable[object],
     shapes: Shapes,
     matrix: Callable[[str], Any],
+    sliced: Callable[[str], Any],
     options: Options,
 ) -> Table:
+    """``matrix`` gives one whole, and ``sliced`` with as little of it in memory as can be."""
     shapes = {key: shape for key, shape in shapes.items() if len(shape) == 2 and shape[1]}
     key = _choose(shapes, name, options.embedding)
     n_rows, width = shapes[key]
-    check_cells(n_rows, width, f"{key} in {name}", options.value_bytes)
-    features, numbered = matrix(key), (f"{key} {n + 1}" for n in range(width))
+    is_sliced = options.components and width > _PICTURE_WIDTH
+    check_cells(1 if is_sliced else n_rows, width, f"{key} in {name}", options.value_bytes)
+    features = sliced(key) if is_sliced else matrix(key)
+    numbered = (f"{key} {n + 1}" for n in range(width))
     names = list(map(as_text, genes if key == "X" else getattr(features, "columns", numbered)))
     if len(names) != width:
         raise DataError(f"{name} is damaged: X has {width} columns, and var {len(names)} rows.")
@@ -162,7 +198,9 @@ def _table(
             roles |= {"x": Column("spatial x", x), "y": Column("spatial y", y)}
     others = [other for other in shapes if other != key]
     notes = [f"Read {key}, and not {listed(others)}."] if others and not options.embedding else []
-    features, columns = _dense(features, key, options), columns_of_frame(obs, options)
+    is_sliced = is_sliced and not hasattr(features, "columns")
+    features = Sliced.of(features) if is_sliced else _dense(features, key, options)
+    columns = columns_of_frame(obs, options)
     table = Table.of_matrix(name, features, roles, others=columns, matrix_names=names, notes=notes)
     return replace(table, embeddings=[key, *others])
 

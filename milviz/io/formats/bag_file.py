@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,14 @@ import numpy as np
 from milviz.arrays import AnyArray
 from milviz.errors import DataError
 from milviz.io.files import File
+from milviz.io.formats.hdf5 import is_hdf5
 from milviz.io.formats.listing import TableReader, dialect_of
 from milviz.io.formats.native import read_variables
 from milviz.io.formats.picture import PICTURES, read_picture
 from milviz.io.formats.shapes import as_vector, stand_in
 from milviz.io.formats.side_files import PARTS, SideFiles
 from milviz.io.options import Options
+from milviz.io.sliced import Sliced, Spill, Stored
 from milviz.io.tables import names
 from milviz.io.tables.column import Column, parse_together
 from milviz.io.tables.table import Table
@@ -43,11 +46,12 @@ class Bag:
     """``is_vector`` says that the file holds one vector, and not a matrix of them.
 
     Where it ``is_postponed``, ``features`` has only their shape and type, so that a folder's arrays
-    are never held twice. ``BagReader.features_of`` reads the values.
+    are never held twice. ``BagReader.features_of`` reads the values. With ``components``, they
+    are ``Sliced`` instead, and are never held at all.
     """
 
     file: File
-    features: AnyArray
+    features: Any
     feature_names: list[str] | None = None
     details: dict[str, Column] = field(default_factory=dict)
     is_vector: bool = False
@@ -70,9 +74,30 @@ class BagReader:
     used: set[File] = field(default_factory=set)
     chosen: dict[str, Any] = field(default_factory=dict)
     embeddings: Sequence[str] = ()
+    spill: Spill = field(default_factory=Spill)
 
     def read(self, file: File) -> Bag | None:
         """None if the file has no features."""
+        spent, bag = self.budget.spent, self._read(file)
+        if bag is not None and self.options.components and bag.features.size:
+            bag.features, bag.is_postponed = self._out_of_memory(bag), False
+            if isinstance(bag.features, Sliced):
+                self.budget.spent = spent + getattr(bag.thumbnails, "nbytes", 0)
+                self.budget.spend(8 * len(bag.features) * len(bag.details))
+        return bag
+
+    def _out_of_memory(self, bag: Bag) -> Any:
+        features = bag.features
+        if bag.is_postponed:
+            read = (len(features), lambda rows: self.features_of(bag)[rows])
+            return Sliced([read], features.shape[1], features.dtype)
+        # A table's named columns may yet get roles, and an upload is never written to disk.
+        titles = bag.feature_names or () if bag.file.suffix in TABLES else ()
+        is_named = not all(map(names.is_numbered, titles))
+        stays = is_named or bag.file.location is None or not _is_wide(features.shape)
+        return features if stays or isinstance(features, Sliced) else self.spill.add(features)
+
+    def _read(self, file: File) -> Bag | None:
         if file.suffix in TABLES:
             return self._from_table(file)
         if file.suffix == ".h5ad":
@@ -85,9 +110,12 @@ class BagReader:
         if features is None:
             return None
         bag = Bag(file, _as_rows(features, f"{file.name}: the features"))
-        bag.is_vector, bag.is_postponed = features.ndim == 1, _is_wide(features.shape)
+        bag.is_vector = getattr(features, "ndim", 3) == 1
+        is_spilt = self.options.components and file.location and file.suffix == ".npz"
+        is_held = isinstance(bag.features, np.ndarray) and not is_spilt
+        bag.is_postponed = is_held and _is_wide(bag.features.shape)
         if bag.is_postponed:
-            bag.features = stand_in(bag.features.shape, features.dtype)
+            bag.features = stand_in(bag.features.shape, bag.features.dtype)
         for part, keys in PARTS.items() if bag.features.size else ():
             source, value = file, next((arrays[key] for key in keys if key in arrays), None)
             if value is None and (side := self.sides.of(file, part)):
@@ -121,7 +149,8 @@ class BagReader:
 
     def features_of(self, bag: Bag) -> AnyArray:
         # The first reading has paid for them.
-        again = replace(self, budget=Budget(bag.file.name, self.budget.value_bytes))
+        budget, whole = Budget(bag.file.name, self.budget.value_bytes), Options()
+        again = replace(self, budget=budget, options=whole)
         arrays = again._arrays(bag.file, _FEATURES)
         features = next((arrays[key] for key in _FEATURES if key in arrays), None)
         if features is None or _as_rows(features, bag.file.name).shape != bag.features.shape:
@@ -135,8 +164,12 @@ class BagReader:
         postponed: Callable[[str, tuple[int, ...]], bool] = lambda *_: False,
     ) -> dict[str, AnyArray]:
         name, budget = file.name, self.budget
+        may_stay = self.options.components and _FEATURES[0] in wanted
         if file.suffix in (".h5", ".hdf5"):
-            arrays = read_variables(file, budget, lambda k: k.lower() in wanted, postponed)
+            stored = Stored.of(file, is_hdf5) if may_stay else None
+            arrays = read_variables(file, budget, lambda k: k.lower() in wanted, postponed, stored)
+        elif may_stay and (sliced := _sliced_npy(file)) is not None:
+            arrays = {_UNNAMED: sliced}
         else:
             content = file.read()
             stream = io.BytesIO(content)
@@ -164,9 +197,11 @@ class BagReader:
 
     def _from_anndata(self, file: File) -> Bag:
         given = self.options
-        table = self.read_table(file, Options(embedding=given.embedding, dtype=given.dtype))
-        assert table.matrix is not None
-        self.budget.spend(table.matrix.nbytes)
+        count = given.components if file.location else None
+        table = self.read_table(
+            file, Options(embedding=given.embedding, dtype=given.dtype, components=count)
+        )
+        self.budget.spend(getattr(table.matrix, "nbytes", 0))
         self.chosen |= table.chosen
         self.embeddings = table.embeddings
         titles = {at: _OF_ANNDATA[role] for role, at in table.declared.items()}
@@ -196,6 +231,23 @@ class BagReader:
             {column.name: column for column in table.columns if column not in chosen},
             notes=list(table.notes),
         )
+
+
+def _sliced_npy(file: File) -> Sliced | None:
+    """None unless it is a matrix of features that lies on disk row by row."""
+    if (stored := Stored.of(file, lambda head: head.startswith(b"\x93NUMPY"))) is None:
+        return None
+    try:
+        array = np.load(stored.path, mmap_mode="r")
+    except ValueError:  # the usual reader names the fault
+        return None
+    is_plain = array.dtype.kind in "biuf" and array.flags.c_contiguous
+    if not (
+        is_plain and _is_wide(array.shape) and array.shape[:-2] in ((), (1,)) and array.ndim > 1
+    ):
+        return None
+    read = partial(stored.mapped, array.dtype, array.offset, array.shape[-2:])
+    return Sliced([(array.shape[-2], read)], array.shape[-1], array.dtype)
 
 
 def _is_wide(shape: tuple[int, ...]) -> bool:
@@ -255,10 +307,14 @@ def _at_the_bags_tiles(arrays: dict[str, AnyArray], bag: Bag, side: File) -> dic
     return {key: np.append(each, np.nan)[rows] for key, each in lists.items()}
 
 
-def _as_rows(array: object, what: str) -> AnyArray:
+def _as_rows(array: Any, what: str) -> Any:
+    # Some tools keep the batch dimension of their network.
+    if isinstance(array, list) and array:
+        array = array[0] if len(array) == 1 else stand_in((len(array), *array[0].shape), float)
+    if isinstance(array, Sliced):
+        return array
     if not isinstance(array, np.ndarray) or array.dtype.kind not in "biuf":
         raise DataError(f"{what} must be numbers.")
-    # Some tools keep the batch dimension of their network.
     rows = array[0] if array.ndim == 3 and len(array) == 1 else np.atleast_2d(array)
     if rows.ndim != 2:
         raise DataError(f"{what} must have an instance a row, but the shape is {array.shape}.")

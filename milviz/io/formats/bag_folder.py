@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,7 @@ from milviz.io.formats.side_files import SideFiles, part_of_bag
 from milviz.io.formats.variables import stacked_shape
 from milviz.io.options import Options, ask
 from milviz.io.precision import converting, feature_type
+from milviz.io.sliced import Sliced
 from milviz.io.tables import names, patterns
 from milviz.io.tables.candidates import named_for
 from milviz.io.tables.column import Column
@@ -90,7 +92,7 @@ def read_bag_folder(
     return replace(
         table,
         embeddings=embeddings or reader.embeddings,
-        declares_features=kept[0].suffix not in TABLES,
+        declares_features=kept[0].suffix not in TABLES or isinstance(matrix, Sliced),
         thumbnails=np.concatenate(shown) if shown else None,
     ).choosing(**{key: value for key, value in chosen.items() if value is not None})
 
@@ -139,9 +141,9 @@ def _members_and_tables(
 
 
 def _is_a_whole_set(file: File, reader: BagReader) -> bool:
-    table = reader.read_table(
-        file, replace(dialect_of(reader.options), embedding=reader.options.embedding)
-    )
+    given = reader.options
+    plain = replace(dialect_of(given), embedding=given.embedding, components=given.components)
+    table = reader.read_table(file, plain)
     roles = Roles(table, Options())
     with suppress(DataError):
         roles.guess()
@@ -239,10 +241,12 @@ def _described(
     return roles | paths.roles, [each for each in others if each not in roles.values()]
 
 
-def _features(bags: list[Bag], reader: BagReader, name: str, progress: Progress | None) -> AnyArray:
+def _features(bags: list[Bag], reader: BagReader, name: str, progress: Progress | None) -> Any:
     """One matrix in its final type, into which the files are read one at a time."""
     arrays = _in_one_column_order(bags, name)
     shape = stacked_shape(arrays, [bag.file.name for bag in bags], name)
+    if any(isinstance(array, Sliced) for array in arrays):
+        return Sliced.stacked(arrays)
     dtype = feature_type(reader.options.dtype, (array.dtype for array in arrays), shape, name)
     matrix = np.empty(shape, dtype)
     places = np.split(matrix, np.cumsum(list(map(len, arrays)))[:-1])

@@ -29,9 +29,11 @@ from milviz.io.formats.predictions import with_predictions
 from milviz.io.formats.splits import with_splits
 from milviz.io.formats.svmlight import is_svmlight, read_svmlight
 from milviz.io.formats.workbook import read_workbook
-from milviz.io.options import Options
+from milviz.io.options import COMPONENTS, Options, Question
+from milviz.io.sliced import Stored
 from milviz.io.tables.joining import joined_to_instances
 from milviz.io.tables.table import Table
+from milviz.runtime.limits import TooLarge
 from milviz.runtime.parallel import Progress
 from milviz.runtime.wording import counted, listed
 
@@ -55,6 +57,8 @@ _PICKLE_SIGNATURES = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 _WHOLE_SETS = (".arff", ".mat", ".data", ".svm", ".zip", ".h5ad")
 _ZARR = re.compile(r"\.zarr(\.zip)?/|/(zarr\.json|\.zgroup|\.zarray)$")
 _MOST_JOINED = 6
+_HDF5 = (".h5", ".hdf5", ".h5ad")
+_OF_BAGS = (".npy", ".npz", *PICTURES)
 _DATA = (*TABLES, *_WHOLE_SETS, ".h5", ".hdf5", ".npy", ".npz", ".dat")
 
 
@@ -62,9 +66,26 @@ def read_files(
     files: Sequence[File], name: str, options: Options, progress: Progress | None
 ) -> Table | Bags:
     """One file, or the files of a folder, an archive or an upload, which is called ``name``."""
-    if len(files) == 1 and files[0].suffix not in PICTURES:
-        return _read_file(files[0], options, may_be_folder=True, progress=progress)
-    return _read_folder(files, name, options, progress)
+    try:
+        if len(files) == 1 and files[0].suffix not in PICTURES:
+            return _read_file(files[0], options, may_be_folder=True, progress=progress)
+        return _read_folder(files, name, options, progress)
+    except TooLarge as error:
+        is_folder = len(files) > _MOST_JOINED or sum(f.suffix in _OF_BAGS for f in files) > 1
+        if options.components or not (is_folder or any(f.suffix in _HDF5 for f in files)):
+            raise
+        raise _offer_of_components(error) from None
+
+
+def _offer_of_components(refusal: TooLarge) -> Question:
+    text = (
+        f"{refusal} Or, if the instances have hundreds of features, keep only their first "
+        f"{COMPONENTS} principal components, which needs far less memory"
+    )
+    offer = Question(f"{text}: components={COMPONENTS} (--components {COMPONENTS}).")
+    offer.option, offer.question, offer.choices = "components", f"{text}.", [str(COMPONENTS)]
+    offer.answers = {f"Keep {COMPONENTS} components": {"components": COMPONENTS}}
+    return offer
 
 
 def _read_folder(
@@ -177,6 +198,8 @@ def _read_file(
         raise refusals.refusal_to_unpickle(file.name)
     if file.suffix in refusals.ADVICE:
         raise refusals.refusal_of(file.suffix, file.name)
+    if options.components and (stored := Stored.of(file, is_hdf5)):
+        return read_hdf5(stored, file.path.name, options)
     content, name = file.read(), file.path.name
     if not content:
         raise DataError(f"{name} is empty.")

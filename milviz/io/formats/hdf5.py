@@ -5,6 +5,7 @@ import math
 import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,16 +17,21 @@ from milviz.io.formats.matlab import table_despite_objects
 from milviz.io.formats.refusals import refusal_of
 from milviz.io.formats.shapes import Unordered, names_a_detail, stand_in
 from milviz.io.options import Options
+from milviz.io.sliced import Read, Sliced, Stored
 from milviz.io.tables.column import as_text
 from milviz.io.tables.table import Table
-from milviz.runtime.limits import Budget
+from milviz.runtime.isolation import read_isolated
+from milviz.runtime.limits import Budget, check_columns
 
 _DEEPEST = 16
 _MATLABS_OWN = ("#refs#", "#subsystem#")
 _FILTERS = {32001: "blosc", 32004: "lz4", 32015: "zstd", 32026: "blosc2"}
 _HEAP_HEADER = 16
+_WINDOW, _OVERLAP = 2**24, 2**20
 # What an object costs however small it is, so that many links to one cannot run on for ever.
 _BYTES_AN_OBJECT = 2**14
+# What a row costs that stays on disk: its bag, its place and its label.
+_BYTES_A_ROW = 32
 
 
 def is_hdf5(content: bytes) -> bool:
@@ -34,19 +40,28 @@ def is_hdf5(content: bytes) -> bool:
     return any(content.startswith(b"\x89HDF\r\n\x1a\n", start) for start in starts)
 
 
-def read_hdf5(content: bytes, name: str, options: Options) -> Table:
-    with _opened(content, name, Budget(name, options.value_bytes)) as reader:
+def read_hdf5(source: bytes | Stored, name: str, options: Options) -> Table:
+    """Of a ``Stored`` file, the features stay on disk, as a ``Sliced`` matrix."""
+    with _opened(source, name, Budget(name, options.value_bytes)) as reader:
+        reader.check_heaps()
         keys = set(reader.file)
         if {"obs", "mod"} <= keys:
             raise refusal_of(".h5mu", name)
         if {"obs", "var"} <= keys and keys & {"X", "obsm"}:
             return read_h5ad(reader, name, options)
+        if reader.stored:
+            reader.postponed = _may_be_features
         variables = reader.members(reader.file["/"], ())
         return table_despite_objects(variables, reader.objects, name, options)
 
 
+def _may_be_features(path: str, shape: tuple[int, ...]) -> bool:
+    is_matrix = len(shape) in (2, 3) and min(shape[-2:]) > 2
+    return is_matrix and not names_a_detail(path.rpartition("/")[2])
+
+
 def read_variables(
-    content: bytes,
+    source: bytes | Stored,
     name: str,
     budget: Budget,
     wanted: Callable[[str], bool],
@@ -54,9 +69,10 @@ def read_variables(
 ) -> dict[str, Any]:
     """The file's ``wanted`` datasets as arrays, and groups as dicts; and its lists of numbers.
 
-    A dataset that is ``postponed``, by its name and shape, gets a ``stand_in``.
+    A dataset that is ``postponed``, by its name and shape, gets a ``stand_in``. In a ``Stored``
+    file it is ``Sliced``, or a list of those if it has three dimensions.
     """
-    with _opened(content, name, budget) as reader:
+    with _opened(source, name, budget) as reader:
         reader.postponed = postponed
         root = reader.file["/"]
         return reader.members(root, (), lambda key: wanted(key) or _is_list(root, key))
@@ -73,12 +89,25 @@ def _is_list(group: Any, key: str) -> bool:
 
 
 @contextmanager
-def _opened(content: bytes, name: str, budget: Budget) -> Iterator["_Reader"]:
+def _opened(source: bytes | Stored, name: str, budget: Budget) -> Iterator["_Reader"]:
     import h5py
 
-    with decoding(name, "an HDF5 file"), h5py.File(io.BytesIO(content), "r") as file:
-        _check_heaps(content)
-        yield _Reader(file, content, name, budget)
+    where = source.path if isinstance(source, Stored) else io.BytesIO(source)
+    with decoding(name, "an HDF5 file"), h5py.File(where, "r", locking=False) as file:
+        reader = _Reader(file, source, name, budget)
+        if not reader.stored:
+            reader.check_heaps()
+        yield reader
+
+
+def _read_rows(
+    stored: Stored, name: str, dataset: str, lead: tuple[int, ...], rows: Any
+) -> AnyArray:
+    def work() -> AnyArray:
+        with _opened(stored, name, Budget(name)) as reader:
+            return reader.read(reader.file[dataset], (*lead, rows))
+
+    return read_isolated(work, name)
 
 
 def _check_heaps(content: bytes) -> None:
@@ -98,11 +127,33 @@ def _check_heaps(content: bytes) -> None:
             position += step
 
 
+def _is_plain(node: Any) -> bool:
+    """Whether it is a dataset of numbers that mean what they say."""
+    is_numeric = hasattr(node, "shape") and node.dtype.kind in "biuf"
+    return is_numeric and "MATLAB_class" not in node.attrs
+
+
 class _Reader:
-    def __init__(self, file: Any, content: bytes, name: str, budget: Budget) -> None:
-        self.file, self.content, self.name, self.budget = file, content, name, budget
+    def __init__(self, file: Any, source: bytes | Stored, name: str, budget: Budget) -> None:
+        self.file, self.name, self.budget = file, name, budget
+        self.stored = source if isinstance(source, Stored) else None
+        self.content: Any = np.memmap(self.stored.path, mode="r") if self.stored else source
+        self._is_checked = False
         self.postponed: Callable[[str, tuple[int, ...]], bool] = lambda *_: False
         self.objects: list[str] = []
+
+    def check_heaps(self) -> None:
+        """It takes as long as reading the file, which plain numbers on disk need not wait for."""
+        if self._is_checked:
+            return
+        self._is_checked = True
+        if self.stored is None:
+            _check_heaps(self.content)
+            return
+        for start in range(0, len(self.content), _WINDOW):
+            _check_heaps(
+                np.fromfile(self.stored.path, "u1", _WINDOW + _OVERLAP, offset=start).tobytes()
+            )
 
     def members(
         self, group: Any, parents: tuple[Any, ...], wanted: Callable[[str], bool] = lambda _: True
@@ -139,6 +190,8 @@ class _Reader:
             raise DataError(f"{self.name} is nested too deeply, or contains itself.")
         self.budget.spend(_BYTES_AN_OBJECT)
         parents = (*parents, node.id)
+        if not _is_plain(node):
+            self.check_heaps()
         if "MATLAB_object_decode" in node.attrs and node.attrs["MATLAB_object_decode"] == 3:
             self.objects.append(node.name.rpartition("/")[2])
             return None
@@ -159,19 +212,46 @@ class _Reader:
             return np.array([dict(zip(members, values, strict=True)) for values in fields])
         return members
 
-    def _dataset(self, dataset: Any, parents: tuple[Any, ...]) -> Any:
-        import h5py
+    def rows_of(self, dataset: Any, lead: tuple[int, ...] = ()) -> Read:
+        """Reads rows of ``dataset[lead]`` later. Numbers that lie in one run need no library."""
+        assert self.stored is not None
+        self._check_inside(dataset)
+        if not _is_plain(dataset):
+            raise ValueError(f"{dataset.name} holds no plain numbers")
+        start, shape = dataset.id.get_offset(), dataset.shape[len(lead) :]
+        if start is None or dataset.id.get_storage_size() != dataset.nbytes:
+            return partial(_read_rows, self.stored, self.name, dataset.name, lead)
+        start += sum(lead) * math.prod(shape) * dataset.dtype.itemsize
+        return partial(self.stored.mapped, dataset.dtype, start, shape)
 
+    def sliced(self, dataset: Any, lead: tuple[int, ...] = ()) -> Sliced:
+        height, width = dataset.shape[len(lead) :]
+        check_columns(width, self.name)
+        self.budget.spend(_BYTES_A_ROW * height)
+        return Sliced([(height, self.rows_of(dataset, lead))], width, dataset.dtype)
+
+    def _check_inside(self, dataset: Any) -> None:
         if dataset.is_virtual or dataset.external:
             raise DataError(
                 f"{self.name}: {dataset.name} keeps its values in external files, which are not "
                 "read. Save the data in the file itself."
             )
+
+    def _dataset(self, dataset: Any, parents: tuple[Any, ...]) -> Any:
+        import h5py
+
+        self._check_inside(dataset)
         if dataset.shape is None or "MATLAB_empty" in dataset.attrs:
             return np.empty((0, 0))
+        path = (dataset.name or "").removeprefix("/")
+        is_postponed = _is_plain(dataset) and self.postponed(path, dataset.shape)
+        if is_postponed and self.stored and dataset.ndim == 2:
+            return self.sliced(dataset)
+        if is_postponed and self.stored and dataset.ndim == 3:
+            self.budget.spend(_BYTES_AN_OBJECT * len(dataset))
+            return [self.sliced(dataset, (at,)) for at in range(len(dataset))]
         self.budget.spend_values(math.prod(dataset.shape), dataset.dtype.itemsize)
-        is_plain = dataset.dtype.kind in "biuf" and "MATLAB_class" not in dataset.attrs
-        if is_plain and self.postponed((dataset.name or "").removeprefix("/"), dataset.shape):
+        if is_postponed:
             return stand_in(dataset.shape, dataset.dtype)
         if h5py.check_vlen_dtype(dataset.dtype) and (start := dataset.id.get_offset()):
             # Each entry begins with its length, which the library allocates on trust.
@@ -179,7 +259,7 @@ class _Reader:
             if lengths.max(initial=0) > len(self.content):
                 raise ValueError("a string is longer than the file")
             self.budget.spend(lengths.sum())
-        values = self._read(dataset)
+        values = self.read(dataset)
         if h5py.check_ref_dtype(dataset.dtype):
             cells = (self.value(self.file[each], parents) if each else None for each in values.flat)
             return np.fromiter(cells, object).reshape(values.shape).T
@@ -195,11 +275,11 @@ class _Reader:
             return np.array([row.tobytes().decode("utf-16-le", "replace") for row in rows])
         return values.T
 
-    def _read(self, dataset: Any) -> AnyArray:
+    def read(self, dataset: Any, part: tuple[Any, ...] = ()) -> AnyArray:
         import h5py
 
         try:
-            return np.asarray(dataset[()])
+            return np.asarray(dataset[part])
         except OSError:
             settings = dataset.id.get_create_plist()
             for code, *_, title in map(settings.get_filter, range(settings.get_nfilters())):

@@ -1,6 +1,7 @@
 """What a variable is, by its name and its shape.
 
 A variable is an array, an object array for a MATLAB cell array, or a dict for a struct or a group.
+A matrix that stays on disk is ``Sliced``, and a 3-D array is then a list of them.
 """
 
 from collections.abc import Callable, Mapping
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from milviz.arrays import AnyArray
+from milviz.io.sliced import Sliced
 from milviz.io.tables.column import as_text
 from milviz.runtime.wording import words_of
 
@@ -50,7 +52,7 @@ def stand_in(shape: tuple[int, ...], dtype: Any) -> AnyArray:
 
 
 def is_matrix(value: Any) -> bool:
-    return _is_numeric(value) and value.ndim == 2
+    return isinstance(value, Sliced) or (_is_numeric(value) and value.ndim == 2)
 
 
 def as_vector(value: Any) -> AnyArray | None:
@@ -92,6 +94,8 @@ def from_structs(structs: list[Any]) -> tuple[list[Any], dict[str, Any]]:
 
 def as_collection(value: Any) -> tuple[list[Any], dict[str, Any]] | None:
     """The bags in a 3-D array, a struct array or a cell array, and what stands beside them."""
+    if isinstance(value, list) and value:
+        return value, {}
     if not isinstance(value, np.ndarray) or not value.size:
         return None
     if value.dtype != object:

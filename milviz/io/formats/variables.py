@@ -27,6 +27,7 @@ from milviz.io.formats.shapes import (
 )
 from milviz.io.options import Options, ask
 from milviz.io.precision import converting, exact_type
+from milviz.io.sliced import Sliced
 from milviz.io.tables import patterns
 from milviz.io.tables.column import Column, as_text
 from milviz.io.tables.table import Table
@@ -58,7 +59,7 @@ def table_from_variables(variables: Variables, name: str, options: Options) -> T
 def table_of_columns(matrix: AnyArray, name: str) -> Table:
     """A lone matrix, whose columns include the bag and the label."""
     check_columns(matrix.shape[1], name)
-    check_cells(len(matrix), matrix.shape[1], name, matrix.itemsize)
+    check_cells(len(matrix), matrix.shape[1], name, matrix.dtype.itemsize)
     return Table(name, [Column("", cells) for cells in matrix.T], has_header=False)
 
 
@@ -79,7 +80,8 @@ def _recognise(variables: Variables, name: str, options: Options) -> Table | Non
     if collections:
         [(key, (arrays, details))] = collections.items()
         rest = {other: value for other, value in variables.items() if other != key}
-        return _from_list(arrays, {**rest, **details}, name, is_cell=variables[key].ndim < 3)
+        is_cell = getattr(variables[key], "ndim", 3) < 3
+        return _from_list(arrays, {**rest, **details}, name, is_cell=is_cell)
     features = find("features", variables, is_matrix)
     rest = without(variables, find("coordinates", variables))
     matrices = {key: value for key, value in rest.items() if is_matrix(value)}
@@ -165,10 +167,7 @@ def _from_list(arrays: list[Any], rest: Variables, name: str, *, is_cell: bool =
         arrays = [array.T for array in arrays]
         notes.append("The bags have equally many rows, so each column was read as an instance.")
     titles = [f"bag {as_text(each)}" for each in ids.tolist()]
-    dtype = exact_type(array.dtype for array in arrays)
-    check_cells(*stacked_shape(arrays, titles, name), name, dtype.itemsize)
-    with converting(name):
-        matrix = np.concatenate(arrays, dtype=dtype)
+    matrix = _one_matrix(arrays, titles, name)
     sizes = [len(array) for array in arrays]
     owners = np.repeat(np.arange(len(arrays)), sizes)
     joined = {key: end_to_end(value, sizes) for key, value in rest.items()}
@@ -186,6 +185,15 @@ def _from_list(arrays: list[Any], rest: Variables, name: str, *, is_cell: bool =
     others = _metadata(joined, owners)
     table = Table.of_matrix(name, matrix, roles, others=others, matrix_names=names, notes=notes)
     return table.in_blocks(titles, sizes)
+
+
+def _one_matrix(arrays: list[Any], titles: list[str], name: str) -> Any:
+    shape, dtype = stacked_shape(arrays, titles, name), exact_type(each.dtype for each in arrays)
+    if any(isinstance(each, Sliced) for each in arrays):
+        return Sliced.stacked(arrays)
+    check_cells(*shape, name, dtype.itemsize)
+    with converting(name):
+        return np.concatenate(arrays, dtype=dtype)
 
 
 def stacked_shape(arrays: Sequence[AnyArray], titles: Sequence[str], name: str) -> tuple[int, int]:

@@ -17,8 +17,10 @@ from milviz.bags.metadata import KINDS, LABEL, column_keys
 from milviz.bags.types import ColumnType
 from milviz.errors import DataError
 from milviz.io.options import ROLES, Options
-from milviz.io.precision import feature_type
+from milviz.io.precision import exact_type, feature_type
+from milviz.io.projecting import mended, project
 from milviz.io.schema import Schema
+from milviz.io.sliced import Sliced
 from milviz.io.tables import metadata
 from milviz.io.tables.column import Column, as_text, combined
 from milviz.io.tables.features import feature_columns
@@ -29,6 +31,7 @@ from milviz.io.tables.missing import BadCell, first_cells, mend, report
 from milviz.io.tables.notes import notes_on_columns, notes_on_roles
 from milviz.io.tables.patterns import range_in_bags
 from milviz.io.tables.table import Table
+from milviz.runtime.parallel import Progress
 from milviz.runtime.wording import counted, listed, shortened
 
 _ROUNDED_ID = re.compile(r"[0-9][.,][0-9]{1,5}E\+[0-9]+")
@@ -36,9 +39,11 @@ _ROUNDED_ID = re.compile(r"[0-9][.,][0-9]{1,5}E\+[0-9]+")
 _USUAL_CLASS = 5
 
 
-def assemble(table: Table, schema: Schema, options: Options) -> Bags:
-    """Of the options, only ``missing``, ``labelled`` and ``dtype`` play a part."""
-    bags = _Assembly(table, schema, options).run()
+def assemble(
+    table: Table, schema: Schema, options: Options, progress: Progress | None = None
+) -> Bags:
+    """Of the options, only ``missing``, ``labelled``, ``dtype`` and ``components`` play a part."""
+    bags = _Assembly(table, schema, options).run(progress)
     if "group" not in schema.roles and schema.origins.get("group") == "user":
         # The user says that the bags are independent, so no column may group them later.
         return bags.replace(groups=bags.ids) if patient_column(bags) else bags
@@ -61,7 +66,7 @@ class _Assembly:
         self.per_row: dict[str, AnyArray] = {}
         self.wanted: Bools = np.ones(len(self.bag.distinct), dtype=bool)
 
-    def run(self) -> Bags:
+    def run(self, progress: Progress | None) -> Bags:
         self._require("bag", self.bag.codes < 0)
         if rounded := list(filter(_ROUNDED_ID.fullmatch, self.bag.distinct)):
             raise DataError(
@@ -73,7 +78,7 @@ class _Assembly:
         for ids_of in dict.fromkeys(filter(None, map(self.roles.get, ("bag", "group")))):
             self._note_odd_spellings(ids_of)
         self._read_instance_details()
-        values, names = self._read_features()
+        values, names = self._read_features(progress)
         is_kept = self.rows[self.order]
         if not is_kept.any():
             raise DataError(f"{self.table.name}: every row has a missing cell, so none is left.")
@@ -272,7 +277,7 @@ class _Assembly:
                 self._require(axis, ~np.isfinite(roles[axis].numbers))
             self.per_row["coordinates"] = np.column_stack([roles["x"].numbers, roles["y"].numbers])
 
-    def _read_features(self) -> tuple[Floats, list[str]]:
+    def _read_features(self, progress: Progress | None) -> tuple[Floats, list[str]]:
         table, schema = self.table, self.schema
         sources = feature_columns(table, schema, self.notes)
         columns, wanted = list(sources), set(schema.matrix)
@@ -286,6 +291,9 @@ class _Assembly:
             beside = f" beside the coordinates {listed(axes)}" if axes else ""
             lacks = f"{table.name} has no numeric features{beside}."
             raise DataError(" ".join([lacks, *notes_on_columns(schema), remedy]))
+        if self.options.components:
+            return self._read_components(sources, matrix, shown, progress)
+        assert not isinstance(matrix, Sliced)
         stored = [each.dtype for each in (*columns, matrix) if each is not None]
         dtype = feature_type(self.options.dtype, stored, (table.n_rows, len(shown)), table.name)
         values = gather(columns, matrix, self.order, dtype, table.name)
@@ -295,7 +303,7 @@ class _Assembly:
             content = columns[at].cell(in_file) if at < len(columns) else as_text(values[row, at])
             return BadCell(table.place(in_file), shown[at], content)
 
-        mended, rows, kept, notes, imputed = mend(
+        values, rows, kept, notes, imputed = mend(
             values, shown, self.options.missing, table.name, describe
         )
         if not kept.any():
@@ -304,14 +312,36 @@ class _Assembly:
         self.notes += notes
         if imputed is not None:
             self.per_row["imputed"] = imputed[np.argsort(self.order)]
-        if not kept.all():
-            features = dict.fromkeys(compress(sources.values(), kept))
-            in_matrix = list(compress(schema.matrix, kept[len(columns) :]))
-            self.schema = replace(schema, features=list(features), matrix=in_matrix)
+        self._keep_features(sources, kept)
         names = list(compress(shown, kept))
         if not schema.has_header:
             names = [f"f{number + 1}" for number in range(len(names))]
-        return mended if kept.all() else mended[:, kept], names
+        return values if kept.all() else values[:, kept], names
+
+    def _keep_features(self, sources: dict[Column, str], kept: Bools) -> None:
+        if not kept.all():
+            features = dict.fromkeys(compress(sources.values(), kept))
+            in_matrix = list(compress(self.schema.matrix, kept[len(sources) :]))
+            self.schema = replace(self.schema, features=list(features), matrix=in_matrix)
+
+    def _read_components(
+        self, sources: dict[Column, str], matrix: Any, shown: list[str], progress: Progress | None
+    ) -> tuple[Floats, list[str]]:
+        table, schema, source = self.table, self.schema, matrix
+        if columns := list(sources):
+            stored = exact_type(column.dtype for column in columns)
+            values = gather(columns, None, np.arange(table.n_rows), stored, table.name)
+            source = values if matrix is None else Sliced.of(matrix).after(values)
+        names = shown if schema.has_header else [f"f{at + 1}" for at in range(len(shown))]
+        done = project(
+            Sliced.of(source), names, schema.projection, self.options, table.name, progress
+        )
+        done = mended(done, self.options, table.name, table.place)
+        self.rows &= done.whole_rows
+        self.notes += done.notes
+        self.schema = replace(schema, projection=done.basis.plain())
+        self._keep_features(sources, np.isin(names, done.basis.features))
+        return gather([], done.points, self.order, done.points.dtype, table.name), done.basis.names
 
     def _read_metadata(self, rows: Ints, bags: Bools) -> dict[str, dict[str, AnyArray]]:
         found: dict[str, dict[str, AnyArray]] = {kind: {} for kind in KINDS}

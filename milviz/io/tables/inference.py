@@ -7,6 +7,7 @@ from typing import get_args
 
 import numpy as np
 
+from milviz.arrays import Ints
 from milviz.bags.guessing import guessed_type
 from milviz.bags.images import names_an_image
 from milviz.bags.metadata import LABEL
@@ -14,6 +15,7 @@ from milviz.bags.types import ColumnType
 from milviz.errors import DataError
 from milviz.io.options import Options, Question, ask
 from milviz.io.schema import Dropped, Kept, Schema
+from milviz.io.sliced import Sliced
 from milviz.io.tables import names, patterns, screening
 from milviz.io.tables.column import Column
 from milviz.io.tables.labelling import classes_of
@@ -174,9 +176,7 @@ def _told_by_values(
         of_bags = patterns.range_in_bags(codes, bag.codes, len(bag.distinct))[1]
         # With under two bags a class, any feature might follow the label.
         if 1 <= codes.max() < (of_bags >= 0).sum() // 2:
-            copies = screening.label_copies(
-                features, np.where(codes < 0, of_bags[bag.codes], codes)
-            )
+            copies = _label_copies(table, features, np.where(codes < 0, of_bags[bag.codes], codes))
             for column in copies if len(copies) < len(features) or not is_alone else ():
                 is_named = column in plain and not names.is_numbered(column.name)
                 yield column, "label" if is_named else "label copy"
@@ -202,6 +202,15 @@ def _told_by_values(
             ("Keep it as metadata", "metadata", [column.name]),
             ("Use it as a feature", "keep", [column.name]),
         )
+
+
+def _label_copies(table: Table, features: list[Column], classes: Ints) -> list[Column]:
+    """A matrix that stays on disk is judged by its sample."""
+    copies = screening.label_copies([c for c in features if len(c) == len(classes)], classes)
+    if isinstance(table.matrix, Sliced):
+        sampled = [column for column in features if len(column) < len(classes)]
+        copies += screening.label_copies(sampled, classes[table.matrix.sample[0]])
+    return copies
 
 
 def _either(

@@ -9,6 +9,7 @@ from milviz.bags.types import ColumnType, level_text
 from milviz.errors import DataError
 from milviz.io.options import ROLES, ColumnKey, Options
 from milviz.io.schema import Dropped, Schema
+from milviz.io.sliced import Sliced
 from milviz.io.tables.column import Column
 from milviz.io.tables.keys import bag_keys, source_of
 from milviz.io.tables.labelling import classes_of
@@ -112,6 +113,9 @@ def renamed(table: Table, schema: Schema, options: Options) -> tuple[Table, Sche
         order = feature_order(table.name, rest, given, options.match, by_position=is_all)
         if table.matrix is not None and not absent:
             matrix = table.matrix if order == list(range(len(pool))) else table.matrix[:, order]
+        elif isinstance(table.matrix, Sliced):
+            cells = table.matrix[:, order].whole(table.name).T
+            columns |= {n: Column(n, each, "feature") for n, each in zip(rest, cells, strict=True)}
         else:
             columns |= {name: pool[at] for name, at in zip(rest, order, strict=True)}
         taken |= {pool[at] for at in order}

@@ -10,7 +10,7 @@ from milviz.errors import DataError
 from milviz.runtime.wording import counted, listed, shortened
 
 _CELLS_KEPT, _CELLS_IN_MESSAGE = 100, 5
-_CHOICES = {
+REMEDIES = {
     "drop_rows": "drop the rows",
     "drop_columns": "drop the columns",
     "impute": "impute each column's median",
@@ -43,7 +43,7 @@ def report(
 ) -> MissingCells:
     shown = "; ".join(map(str, cells[:_CELLS_IN_MESSAGE]))
     more = f"; and {count - _CELLS_IN_MESSAGE:,} more" if count > _CELLS_IN_MESSAGE else ""
-    choices = ", or ".join(f'"{remedy}" to {_CHOICES[remedy]}' for remedy in remedies)
+    choices = ", or ".join(f'"{remedy}" to {REMEDIES[remedy]}' for remedy in remedies)
     error = MissingCells(
         f"{summary}: {shown}{more}. Correct the file, or set missing (--missing) to {choices}."
     )
@@ -73,7 +73,7 @@ def mend(
     count, cells = int(bad.sum()), first_cells(bad, describe)
     what = counted(count, "missing or non-numeric cell")
     if missing == "error":
-        raise report(f"{source} has {what}", count, cells, list(_CHOICES))
+        raise report(f"{source} has {what}", count, cells, list(REMEDIES))
     if missing == "drop_rows":
         rows = ~np.asarray(bad.any(axis=1))
         places = listed(dict.fromkeys(cell.place for cell in cells[:_CELLS_IN_MESSAGE]))

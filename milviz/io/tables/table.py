@@ -10,6 +10,7 @@ import numpy as np
 from milviz.arrays import AnyArray, Ints
 from milviz.errors import DataError
 from milviz.io.options import ColumnKey
+from milviz.io.sliced import Sliced
 from milviz.io.tables.column import Column
 from milviz.runtime.limits import check_columns
 from milviz.runtime.wording import listed, words_of
@@ -34,7 +35,7 @@ class Table:
 
     name: str
     columns: Sequence[Column]
-    matrix: AnyArray | None = None
+    matrix: AnyArray | Sliced | None = None
     matrix_names: Sequence[str] | None = None
     has_header: bool = True
     declared: Mapping[str, int | None] = field(default_factory=dict)
@@ -61,7 +62,7 @@ class Table:
     def of_matrix(
         cls,
         name: str,
-        matrix: AnyArray,
+        matrix: AnyArray | Sliced,
         roles: Mapping[str, Column],
         *,
         others: Sequence[Column] = (),
@@ -96,10 +97,11 @@ class Table:
 
     @property
     def matrix_columns(self) -> list[Column]:
-        """The matrix as columns, which share its memory."""
+        """The matrix as columns, which share its memory. Of a ``Sliced`` one, only its sample."""
         if self.matrix is None:
             return []
-        pairs = zip(self.names_in_matrix, self.matrix.T, strict=True)
+        values = self.matrix.sample[1] if isinstance(self.matrix, Sliced) else self.matrix
+        pairs = zip(self.names_in_matrix, values.T, strict=True)
         return [Column(name, cells, "feature") for name, cells in pairs]
 
     def spread(self) -> "Table":
@@ -114,13 +116,14 @@ class Table:
 
     def with_metadata(self, names: Sequence[ColumnKey]) -> "Table":
         """The same table, with these of the matrix's features as columns beside it."""
-        moved = {at: each for at, each in enumerate(self.matrix_columns) if each.name in names}
+        moved = {at: name for at, name in enumerate(self.names_in_matrix) if name in names}
         if self.matrix is None or not moved:
             return self
+        beside = [Column(name, self.matrix[:, at], "metadata") for at, name in moved.items()]
         return replace(
             self,
-            columns=[*self.columns, *(replace(each, use="metadata") for each in moved.values())],
-            matrix=np.delete(self.matrix, list(moved), axis=1),
+            columns=[*self.columns, *beside],
+            matrix=self.matrix[:, np.delete(np.arange(self.matrix.shape[1]), list(moved))],
             matrix_names=[name for name in self.names_in_matrix if name not in names],
         )
 

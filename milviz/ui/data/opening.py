@@ -15,7 +15,7 @@ from milviz.errors import DataError
 from milviz.io.files import File
 from milviz.io.options import ROLES, Options
 from milviz.io.schema import Schema
-from milviz.runtime.parallel import Progress
+from milviz.runtime.parallel import Progress, part_of
 from milviz.runtime.storage import ANALYSIS_SUFFIX
 from milviz.ui.cache import size_of
 
@@ -119,12 +119,15 @@ class Opening:
                 analysis = Analysis.read(io.BytesIO(self.files[0].read()), self.name)
                 return replace(self, bags=analysis.bags, analysis=analysis)
             is_at_hand = self.is_table_current and self.table
-            opened = is_at_hand or open_files(self.files, self.name, options, progress)
+            turn = 0.5 if options.components else 1.0
+            opened = is_at_hand or open_files(
+                self.files, self.name, options, part_of(progress, 0, turn)
+            )
             if isinstance(opened, Bags):
                 return replace(self, table=None, bags=to_bags(opened, options))
             table = opened.spread()
             rows, schema = described(table, options)
-            bags = assemble(rows, schema, options)
+            bags = assemble(rows, schema, options, part_of(progress, turn, 1))
             schema = Schema.of(bags.schema or {})
             return replace(self, table=table, schema=schema, bags=bags, is_table_current=True)
         except DataError as error:
@@ -205,7 +208,7 @@ def options_from_text(texts: Mapping[str, str]) -> Options:
             values[key] = next(csv.reader([texts[key]], delimiter=";"))
         for key in texts.keys() & {"header", "labelled"}:
             values[key] = {"0": False, "1": True}[texts[key]]
-        for key in texts.keys() & {"patches", "patch_size"}:
+        for key in texts.keys() & {"components", "patches", "patch_size"}:
             values[key] = int(texts[key])
         for key in texts.keys() & {"black", "white"}:
             values[key] = float(texts[key])

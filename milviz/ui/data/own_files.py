@@ -266,7 +266,7 @@ def _read_path(path: str) -> Opening:
     if opening.bags is None or opening.table is None:
         return opening
     matrix = opening.table.matrix
-    if matrix is not None and np.may_share_memory(matrix, opening.bags.instances):
+    if isinstance(matrix, np.ndarray) and np.may_share_memory(matrix, opening.bags.instances):
         return opening
     # This table is as large again as the bags, and is not needed until someone looks at it.
     return replace(opening, table=None, is_table_current=False, is_table_dropped=True)

@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from milviz.bags import Bags
-from milviz.io.options import PATCHES, ROLES, Options, Question
+from milviz.io.options import COMPONENTS, PATCHES, ROLES, Options, Question
 from milviz.io.schema import Schema
 from milviz.io.tables import keys
 from milviz.io.tables.column import JOINT
@@ -48,6 +48,7 @@ _LABELS = {
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
 _LISTS = {"ignore": "Leave out", "keep": "Keep as features", "metadata": "Keep as metadata"}
 _PATCHES = (12, 24, PATCHES, 100, 200)
+_COMPONENTS = (16, 32, COMPONENTS, 128, 256)
 _PICTURES, _MOST_FILES = 5, 1000
 _ENCODINGS = {
     "utf-8": "UTF-8",
@@ -82,6 +83,7 @@ class Preview:
         self._missing_cells()
         if table is not None:
             self._source_of_features(table)
+            self._components()
             for role, place in zip(_MAIN_ROLES, st.columns(len(_MAIN_ROLES)), strict=True):
                 with place:
                     self._role_picker(table, role)
@@ -119,6 +121,16 @@ class Preview:
                     show_figure(figure, grows=False)
         if self._has_text(table):
             self._text_picker(table)
+
+    def _components(self) -> None:
+        """For data with many features. The notes say how much of the variance is kept."""
+        count, bags = self.options.components or 0, self.opening.bags
+        if count or (bags is not None and bags.n_features > COMPONENTS):
+            titles = {n: f"{n} principal components" for n in sorted({*_COMPONENTS, count} - {0})}
+            hint = "Components take less memory and time. They are found without the labels."
+            self._control(
+                "components", "Features kept", {0: "All", **titles}, count, help=hint, width=320
+            )
 
     def _has_text(self, table: Table) -> bool:
         return bool(self.options.text or prose_columns(table))
@@ -316,7 +328,7 @@ class Preview:
 
 
 def _changed(option: str, is_pending: bool, value: Any) -> None:
-    if option in ("sheet", "event_value"):
+    if option in ("sheet", "event_value", "components"):
         value = (",".join(value) if isinstance(value, list) else value) or None
     own_files.correct(option, value, pending=is_pending)
 
@@ -353,6 +365,8 @@ def _first_rows(table: Table, schema: Schema, question: Question | None) -> pd.D
         (use.capitalize(), column.name): [column.cell(row) for row in rows] for use, column in shown
     }
     if table.matrix is not None:
-        for at, name in enumerate(table.names_in_matrix[:_FEATURES]):
-            cells["Features", name] = [f"{value:.6g}" for value in table.matrix[:_ROWS, at]]
+        for name, values in zip(
+            table.names_in_matrix[:_FEATURES], table.matrix[:_ROWS].T, strict=False
+        ):
+            cells["Features", name] = [f"{value:.6g}" for value in values]
     return pd.DataFrame(cells)
