@@ -10,19 +10,20 @@ from milviz import Bags
 
 FOLDER = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnist"))
 """Where Debian's dataset-fashion-mnist puts the four files."""
-_BOOT = 9
+PRODUCTS = {"trousers": 1, "handbags": 8, "ankle boots": 9}
 
 
-def boot_bags(witnesses: float = 0.02, seed: int = 0) -> Bags:
-    """100 bags of 300 to 700 pictures, none used twice. Every other bag has a few ankle boots."""
+def boot_bags(witnesses: float = 0.02, seed: int = 0, product: str = "ankle boots") -> Bags:
+    """100 bags of 300 to 700 pictures, none used twice. Every other bag has a few of a product."""
     pictures = np.concatenate([_read(f"{part}-images-idx3", 16) for part in ("train", "t10k")])
     products = np.concatenate([_read(f"{part}-labels-idx1", 8) for part in ("train", "t10k")])
     random = np.random.default_rng(seed)
     stock = [random.permutation(np.flatnonzero(products == kind)).tolist() for kind in range(10)]
     rows = []
     for number, size in enumerate(random.integers(300, 701, 100)):
-        boots = round(witnesses * size) * (number % 2)
-        counts = [*random.multinomial(size - boots, random.dirichlet(np.full(_BOOT, 3))), boots]
+        few = round(witnesses * size) * (number % 2)
+        others = random.multinomial(size - few, random.dirichlet(np.full(9, 3)))
+        counts = np.insert(others, PRODUCTS[product], few)
         rows.append([stock[kind].pop() for kind, count in enumerate(counts) for _ in range(count)])
     order = np.concatenate([random.permutation(each) for each in rows])
     images = pictures.reshape(-1, 28, 28)[order]
@@ -30,7 +31,7 @@ def boot_bags(witnesses: float = 0.02, seed: int = 0) -> Bags:
         images.reshape(len(order), -1) / np.float32(255),
         list(map(len, rows)),
         labels=np.arange(100) % 2,
-        instance_labels=(products[order] == _BOOT).astype(int),
+        instance_labels=(products[order] == PRODUCTS[product]).astype(int),
         thumbnails=images,
         dtype=np.float32,
     )
