@@ -21,6 +21,7 @@ from .errors import DataError as DataError
 from .evaluation.added_value import added_value as added_value
 from .evaluation.classification import compare as compare
 from .evaluation.classification import evaluate as evaluate
+from .evaluation.given import scored as scored
 from .evaluation.risk_groups import risk_groups as risk_groups
 from .inspection.associations import associations as associations
 from .inspection.kinds import instance_kinds as instance_kinds

@@ -21,11 +21,12 @@ if setup.known_columns:
     tabs["added"] = "Added value"
 view = controls.view_tabs(tabs | {"predict": "Predict new bags", "save": "Save"})
 state_protocol(setup)
+to_train = view in ("added", "save", "predict")
 
 if view == "grid":
     grid_view(setup)
-elif not (methods := choose_methods(setup)):
-    st.info("Choose at least one method.")
+elif not (methods := choose_methods(setup, to_train=to_train)):
+    st.info(f"Choose at least one method{' that milviz can train' * to_train}.")
 elif view == "threshold":
     threshold_view(setup, methods)
 elif view == "bag":

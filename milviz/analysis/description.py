@@ -29,8 +29,7 @@ def methods_paragraph(bags: Bags, result: Evaluation, seed: int, added: AddedVal
     libraries = listed(f"{name} {version(package)}" for name, package in _LIBRARIES.items())
     sentences = [
         *_data(bags, result),
-        *_method(bags, result),
-        *_protocol(result, seed),
+        *([] if result.is_given else [*_method(bags, result), *_protocol(result, seed)]),
         *result.notes,
         *_outcome(result, added),
         f"We used milviz {__version__} on Python {platform.python_version()}, with {libraries}.",
@@ -97,7 +96,8 @@ def _outcome(result: Evaluation, added: AddedValue | None) -> list[str]:
     sentences = [f"The {result.target.score_name} was {result.score:.2f}{interval}."]
     if isinstance(result.target, Survival):
         sentences.append(
-            f"Split at the median out-of-fold risk, the two groups had {risk_groups(result).p_text}"
+            f"Split at the median {result.origin} risk, the two groups had "
+            f"{risk_groups(result).p_text}"
             f"{', with the variance doubled for shared training bags' * (result.n_folds > 1)}."
         )
     return sentences if added is None else [*sentences, added.sentence]

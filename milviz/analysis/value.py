@@ -16,7 +16,7 @@ from milviz.bags.labels import labelled
 from milviz.bags.scaling import with_names
 from milviz.bags.selection import bag_columns, described, meeting, select
 from milviz.bags.targets import target_of
-from milviz.classifiers.methods import build_method
+from milviz.classifiers.methods import SCORES, build_method
 from milviz.classifiers.model import BagModel
 from milviz.datasets import load
 from milviz.errors import DataError, decoding
@@ -89,7 +89,9 @@ class Analysis:
         check_seed(self.random_state)
         if self.random_state is None:
             raise DataError("An analysis needs a seed, or it could not be repeated.")
-        build_method(self.method, target_of(self.bags, self.task, self.positive, self.within))
+        target = target_of(self.bags, self.task, self.positive, self.within)
+        if not str(self.method).startswith(SCORES):
+            build_method(self.method, target)
 
     def __repr__(self) -> str:
         usual = {each.name: each.default for each in fields(self)}

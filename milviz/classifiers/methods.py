@@ -1,7 +1,7 @@
 """The one table of methods, which ``evaluate``, the app and the CLI all read."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import partial
 from typing import Any, Literal, TypeAlias
@@ -49,8 +49,10 @@ from milviz.errors import DataError
 MethodLike: TypeAlias = str | BaseEstimator
 COLUMN = "column:"
 """Before a metadata column's name, this names the baseline that sees only that column."""
+SCORES = "scores:"
+"""Before a metadata column's name, this names its values as they stand: another model's scores."""
 
-Family = Literal["concept", "distribution", "mixed", "baseline"]
+Family = Literal["concept", "distribution", "mixed", "baseline", "given"]
 
 
 @dataclass(frozen=True)
@@ -321,6 +323,13 @@ def _one_column(column: str) -> Method:
     )
 
 
+def _given(column: str) -> Method:
+    description = "Another model's scores, as they stand. Nothing is fitted."
+    return replace(
+        _one_column(column), title=f"Given: {column}", description=description, family="given"
+    )
+
+
 def split_name(name: str) -> tuple[str, str]:
     """The measure, if any, and the rest of a method's name."""
     measure, _, classifier = name.rpartition("+")
@@ -330,12 +339,15 @@ def split_name(name: str) -> tuple[str, str]:
 def find_method(name: str) -> Method:
     """A row of ``METHODS``, or a classifier on any O1 to O5: "min,min,max,max,mean+knn".
 
-    "column:site" is the baseline that sees only the metadata column "site".
+    "column:site" is the baseline that sees only the metadata column "site", and "scores:p" is
+    the column "p" as it stands.
     """
     if name in METHODS:
         return METHODS[name]
     if name.startswith(COLUMN):
         return _one_column(name.removeprefix(COLUMN))
+    if name.startswith(SCORES):
+        return _given(name.removeprefix(SCORES))
     measure, classifier = split_name(name)
     if measure and classifier in ON_DISSIMILARITIES:
         return _on_measure(measure, ON_DISSIMILARITIES[classifier])
@@ -357,6 +369,8 @@ def build_method(method: MethodLike, target: Target, **options: Any) -> BaseEsti
     """The estimator for a target. Only a named method is given the ``options``."""
     if isinstance(method, str):
         row = find_method(method)
+        if row.family == "given":
+            raise DataError(f"{method} is a column of scores, so it cannot be trained or predict.")
         if (build := row.builder(type(target))) is None:
             plain = [name for name, each in METHODS.items() if each.regressor and "+" not in name]
             heads = [name for name, each in ON_DISSIMILARITIES.items() if each.regressor]

@@ -42,7 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         action="extend",
         metavar="NAME",
-        help=f"default: emd+knnd. {METHOD_NAMES}; or column:NAME, a metadata column alone",
+        help=f"default: emd+knnd. {METHOD_NAMES}; or column:NAME, a metadata column alone; or "
+        "scores:NAME, your own model's scores as they stand, such as scores:p or 'scores:p_*'",
     )
     add_model_arguments(parser)
     parser.add_argument("--repeats", type=int, metavar="N", help="default: 5")
@@ -121,7 +122,7 @@ def _as_text(results: list[Evaluation], added: AddedValue | None) -> str:
     table["Method"] = [each.method for each in results]
     table["CPU s"] = [f"{each.seconds:.1f}" for each in results]
     table["Chosen in training"] = list(map(ranking.choices_text, results))
-    lines = [best.target.describe(), ranking.protocol_text(best), "", *_aligned(table)]
+    lines = [best.target.describe(), ranking.protocols_text(results), "", *_aligned(table)]
     if best.target.score_shape and len(best.classes) <= _MOST_CLASSES_PRINTED:
         names = list(map(shortened, best.classes))
         counts = {f"called {n}": each for n, each in zip(names, best.confusion.T, strict=True)}
@@ -146,7 +147,8 @@ def _aligned(table: Mapping[str, Iterable[object]]) -> list[str]:
 
 
 def _as_json(results: list[Evaluation], analysis: Analysis, added: AddedValue | None) -> str:
-    first, verdict, luck = results[0], concept_or_distribution(results), could_be_luck(results)
+    verdict, luck = concept_or_distribution(results), could_be_luck(results)
+    first = min(results, key=lambda each: each.is_given)
     scaling = next(name for name, value in _SCALINGS.items() if value == first.standardize)
     report: dict[str, Any] = {
         "version": __version__,
@@ -180,7 +182,7 @@ def _as_json(results: list[Evaluation], analysis: Analysis, added: AddedValue | 
             for result in results
         ],
         "added_value": added and _added_value(added),
-        "notes": first.notes,
+        "notes": ranking.all_notes(results),
         "verdict": verdict.sentence if verdict else None,
         "warnings": _warnings(results, analysis),
     }

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sklearn.utils import check_random_state
 
-from milviz.bags import BagsLike, as_bags, scaling
+from milviz.bags import Bags, BagsLike, as_bags, scaling
 from milviz.bags.components import component_notes
 from milviz.bags.labels import labelled
-from milviz.bags.targets import target_of
+from milviz.bags.outputs import is_model_output
+from milviz.bags.targets import Target, target_of
+from milviz.bags.targets.concordance import Concordance
 from milviz.classifiers.foreign import adapted
-from milviz.classifiers.methods import MethodLike, build_method, find_method
+from milviz.classifiers.methods import COLUMN, SCORES, MethodLike, build_method, find_method
 from milviz.classifiers.preprocessing import without_answers
 from milviz.dissimilarity.block import MetricLike
 from milviz.dissimilarity.instances import check_metric, keeps_units
 from milviz.errors import DataError
 from milviz.evaluation.fold import Experiment
+from milviz.evaluation.given import judged
 from milviz.evaluation.protocol import held_out_folds, random_folds, within_sites
 from milviz.evaluation.result import Comparison, Evaluation, Standardize
 from milviz.evaluation.schedule import Outcomes, run_methods
@@ -61,6 +65,8 @@ def evaluate(
         bag. Without ``groups``, a metadata column that names patients is found by its structure.
     method : str or estimator
         A name in ``milviz.classifiers.METHODS``, or a scikit-learn estimator over bags.
+        "column:age" fits a model on that metadata column alone. "scores:p" takes a column as it
+        stands, as ``scored`` does, and so does "column:p" for one that is named as a model's.
     positive : optional
         The class that stands against the rest. Of two, by default its name decides.
     repeats, folds, random_state : int
@@ -165,13 +171,17 @@ def evaluate_each(
     target = target_of(bags, task, positive, within)
     named, standardize = _by_name(methods), False if keeps_units(metric) else standardize
     options = {"metric": metric, "n_representatives": n_representatives, "n_jobs": 1}
-    estimators = {name: build_method(method, target, **options) for name, method in named.items()}
+    given = {name: col for name, each in named.items() if (col := _given(bags, target, each))}
+    estimators = {n: build_method(m, target, **options) for n, m in named.items() if n not in given}
     random = check_random_state(random_state)
-    split = (
-        random_folds(bags, target, repeats, folds, random)
-        if hold_out is None
-        else held_out_folds(bags, target, hold_out, random)
-    )
+    held = None if hold_out is None else held_out_folds(bags, target, hold_out, random)
+    for name, column in given.items():
+        result = judged(bags, column, target, within, held)
+        title = result.title if name == named[name] else name
+        yield replace(result, method=name, title=title, hold_out=hold_out)
+    if not estimators:
+        return
+    split = held or random_folds(bags, target, repeats, folds, random)
     split = within_sites(split, target, within)
     bare = without_answers(bags.replace(groups=split.groups), list(estimators.values()), within)
     experiment = Experiment(
@@ -186,7 +196,7 @@ def evaluate_each(
     for name, outcomes, seconds in run_methods(experiment, n_jobs, client, progress):
         method = named[name]
         row = find_method(method) if isinstance(method, str) else None
-        yield Evaluation(
+        result = Evaluation(
             method=name,
             title=row.title if row and name == method else name,
             family=row.family if row else "mixed",
@@ -207,6 +217,40 @@ def evaluate_each(
             seconds=seconds + sum(outcome.seconds for outcome in outcomes.values()),
             **_assemble(experiment, outcomes),
         )
+        is_column = isinstance(method, str) and method.startswith(COLUMN)
+        yield _with_direction(result, bags, method.removeprefix(COLUMN)) if is_column else result
+
+
+def _given(bags: Bags, target: Target, method: MethodLike) -> str | None:
+    """The column that a method takes as it stands. A fit would hide that a model's is flipped."""
+    if not isinstance(method, str) or not method.startswith((SCORES, COLUMN)):
+        return None
+    column = method.partition(":")[2]
+    if method.startswith(SCORES):
+        return column
+    is_score = column in bags.metadata and bags.metadata[column].dtype.kind == "f"
+    return column if is_score and _has_direction(target) and is_model_output(bags, column) else None
+
+
+def _has_direction(target: Target) -> bool:
+    return isinstance(target, Concordance) and not target.score_shape
+
+
+def _with_direction(result: Evaluation, bags: Bags, column: str) -> Evaluation:
+    """A column's result, which says so if the fit has turned the column round."""
+    target, (_, folds) = result.tested_target, result.outcomes
+    if bags.types[column] != "number" or not _has_direction(target):
+        return result
+    values = bags.metadata[column][result.tested].astype(np.float64)
+    values = np.nan_to_num(values, nan=np.nansum(values) / max(np.isfinite(values).sum(), 1))
+    as_it_stands = target.score(np.broadcast_to(values, folds.shape), folds)
+    if not as_it_stands < target.chance < result.score:
+        return result
+    note = (
+        f"The fit turned {shortened(column)} round, so that its low values score high. As it "
+        f"stands, its {target.score_name} is {target.text(as_it_stands)}."
+    )
+    return replace(result, title=f"{result.title}, reversed", notes=(*result.notes, note))
 
 
 def _check(

@@ -6,7 +6,7 @@ import numpy as np
 
 from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags import Bags
-from milviz.bags.hold_out import sides
+from milviz.bags.hold_out import UNUSED, sides
 from milviz.bags.labels import positive_class
 from milviz.bags.pooling import bag_max
 from milviz.classifiers.preprocessing import Preprocessing
@@ -28,26 +28,29 @@ class InstanceCheck:
     """Positive bags that hold a positive instance."""
 
 
-def calls(result: Evaluation, threshold: float = 0.0) -> AnyArray:
-    """Each bag's class or number, by its mean out-of-fold score. ``threshold`` is for two sides."""
-    return result.target.predict(result.mean_scores - threshold)
+def calls(result: Evaluation, threshold: float | None = None) -> AnyArray:
+    """Each bag's class or number, by its mean score. ``threshold`` moves that between two sides."""
+    if threshold is None or result.positive is None:
+        return result.predictions
+    return np.where(result.mean_scores > threshold, *result.target.sides)
 
 
-def misclassified(result: Evaluation, threshold: float = 0.0) -> Bools:
+def misclassified(result: Evaluation, threshold: float | None = None) -> Bools:
     """The tested bags that ``calls`` puts in another class than their own. None, for numbers."""
     wrong = calls(result, threshold) != result.target.strata
     return np.asarray(wrong & result.tested & bool(len(result.classes)))
 
 
-def confusion_cells(result: Evaluation, threshold: float = 0.0) -> Ints:
+def confusion_cells(result: Evaluation, threshold: float | None = None) -> Ints:
     """Each bag's row and column in the confusion figure, whose classes are ``target.sides``."""
     both = np.column_stack([result.target.strata, calls(result, threshold)])
     return np.argsort(result.target.sides)[result.classes.searchsorted(both)]
 
 
-def worst_first(result: Evaluation, threshold: float = 0.0) -> Ints:
+def worst_first(result: Evaluation, threshold: float | None = None) -> Ints:
     """Positions of the tested bags: the worst mistakes first, then the narrowest escapes."""
-    margins = result.target.margins(result.mean_scores - threshold)
+    moved = 0.0 if threshold is None else threshold - result.target.threshold
+    margins = result.target.margins(result.mean_scores - moved)
     order = np.lexsort((margins, ~misclassified(result, threshold)))
     return order[result.tested[order]]
 
@@ -64,9 +67,11 @@ def nearest_bags(
 ) -> tuple[Ints, Floats]:
     """The positions and dissimilarities of a bag's nearest training bags in the first repeat.
 
-    Unless a ``measure`` is named, they are by the method's own, or else by ``mean_min``.
+    Unless a ``measure`` is named, they are by the method's own, or else by ``mean_min``. For
+    given scores, they are among the bags of all other patients.
     """
-    training = np.flatnonzero(sides(result.folds[0], result.folds[0, position], result.groups)[0])
+    folds = np.arange(len(bags)) if result.is_given else result.folds[0]
+    training = np.flatnonzero(sides(folds, folds[position], result.groups)[0])
     query, reference = bags[[position]], bags.view(training)
     if result.standardize == "once":
         prepare = Preprocessing.fit(bags, True, result.within)
@@ -97,7 +102,8 @@ def check_instance_scores(bags: Bags, result: Evaluation) -> InstanceCheck | Non
     if truth is None or scores is None:
         return None
     # Within folds, as different folds' models score on different scales.
-    folds = result.folds[0, bags.bag_of_instance]
+    folds = np.where(np.isnan(scores), UNUSED, result.folds[0, bags.bag_of_instance])
+    scores = np.nan_to_num(scores, nan=-np.inf)
     mixed = np.intersect1d(folds[truth & (folds >= 0)], folds[~truth])
     if not len(mixed):
         return None

@@ -10,8 +10,9 @@ from typing import Any
 
 from milviz.bags import Bags
 from milviz.bags.grouping import grouping
+from milviz.bags.outputs import score_choices
 from milviz.bags.targets import TARGETS, Binary, Target, target_of
-from milviz.classifiers.methods import COLUMN, ON_DISSIMILARITIES
+from milviz.classifiers.methods import COLUMN, ON_DISSIMILARITIES, SCORES
 from milviz.evaluation.cost import estimate_evaluation
 
 _MOST_METHODS = 4
@@ -59,6 +60,12 @@ def quick_plan(bags: Bags, task: str) -> Plan:
     taken = a_fold(methods)
     quick = ((r, f) for (r, f), seconds in _PROTOCOLS.items() if r * f * taken <= seconds)
     return Plan(tuple(methods), *next(quick, (1, _FEWEST_FOLDS)))
+
+
+def given_methods(bags: Bags, target: Target) -> list[str]:
+    """Other models' scores, where the names of metadata columns show that they are."""
+    found = score_choices(bags, target).items()
+    return [SCORES + name for name, is_output in found if is_output][:_MOST_METHODS]
 
 
 def baselines(task: str, columns: Iterable[str] = ()) -> list[str]:

@@ -76,10 +76,16 @@ def within_sites(protocol: Protocol, target: Target, column: str | None) -> Prot
         trained, own = (np.bincount(codes, at) for at in sides(folds[0], fold, protocol.groups))
         brought = np.maximum(brought, own * (trained < FEWEST_BAGS))
     notes = site_notes(column, names[brought > 0], brought[brought > 0])
-    alike = [name for name in names if target[target.sites == name].lacks(target)]
-    if alike and len(target.classes) < 3:
-        notes += (
-            f"A {shortened(column)} whose bags do not differ in their label does not count in "
-            f"the {target.score_name}: {listed(name or 'none given' for name in alike)}.",
-        )
-    return protocol._replace(notes=protocol.notes + notes)
+    return protocol._replace(notes=protocol.notes + notes + unscored_sites(target, column))
+
+
+def unscored_sites(target: Target, column: str | None) -> tuple[str, ...]:
+    """A note on the sites that have no two bags to compare."""
+    if target.sites is None or len(target.classes) > 2:
+        return ()
+    alike = [name for name in np.unique(target.sites) if target[target.sites == name].lacks(target)]
+    note = (
+        f"A {shortened(column)} whose bags do not differ in their label does not count in "
+        f"the {target.score_name}: {listed(name or 'none given' for name in alike)}."
+    )
+    return (note,) if alike else ()

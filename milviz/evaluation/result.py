@@ -1,4 +1,4 @@
-"""The outcome of cross-validating one method."""
+"""The outcome of cross-validating one method, or of judging scores as they stand."""
 
 from __future__ import annotations
 
@@ -29,6 +29,8 @@ Standardize = bool | Literal["once", "unbounded"]
 class Evaluation(Tabular):
     """Every bag's out-of-fold score in every repeat, and the figures that follow from them.
 
+    Scores that were given to ``scored`` make one fold, and the result ``is_given``.
+
     It also has the ``figures`` of its target: for classes ``auc``, ``class_aucs``, ``fold_aucs``,
     ``average_precision``, ``balanced_accuracy`` and ``confusion``; for a number ``r2`` and
     ``spearman``; for a time to an event ``c_index``.
@@ -40,7 +42,7 @@ class Evaluation(Tabular):
     folds : array of shape (repeats, bags)
         The fold that tested each bag. Below zero for a bag that ``hold_out`` never tests.
     scores : array of shape (repeats, bags), or (repeats, bags, classes) for all classes
-        Above zero for ``positive``; or highest for the predicted class; or the predicted number.
+        High for ``positive``; or highest for the predicted class; or the predicted number.
     instance_scores : array or None
         Out of fold too, and averaged over the repeats.
     groups : array or None
@@ -95,12 +97,23 @@ class Evaluation(Tabular):
         folds = (
             f"{self.hold_out} held out" if self.hold_out else f"{self.repeats}×{self.n_folds} folds"
         )
+        folds = "scores as they stand" if self.is_given else folds
         folds += f", within {self.within}" if self.within else ""
         notes = "".join(f"\n{note}" for note in self.notes)
         return (
             f"Evaluation of {self.method}: {self.target.score_name} {self.score:.3f} "
             f"({self.interval[0]:.3f} to {self.interval[1]:.3f}){positive}, {folds}{once}{notes}"
         )
+
+    @property
+    def is_given(self) -> bool:
+        """Whether the scores are another model's, so that milviz knows of no folds behind them."""
+        return self.family == "given"
+
+    @property
+    def origin(self) -> str:
+        """What to call the scores, before a word such as "score" or "risk"."""
+        return "given" if self.is_given else "out-of-fold"
 
     @property
     def task(self) -> str:
@@ -222,7 +235,11 @@ class Evaluation(Tabular):
         column, of_instances = self.classes.tolist().index(label), self.instance_scores
         return replace(
             self,
-            target=replace(Binary.of(self.labels, label), sites=self.target.sites),
+            target=replace(
+                Binary.of(self.labels, label),
+                sites=self.target.sites,
+                threshold=self.target.threshold,
+            ),
             scores=self.scores[..., column],
             instance_scores=None if of_instances is None else of_instances[:, column],
         )
@@ -241,7 +258,8 @@ class Comparison(Tabular, dict[str, Evaluation]):
 
     def _headline(self) -> str:
         notes = dict.fromkeys(note for result in self.values() for note in result.notes)
-        return "\n".join([f"{counted(len(self), 'method')} on the same folds", *notes])
+        where = "bags" if any(each.is_given for each in self.values()) else "folds"
+        return "\n".join([f"{counted(len(self), 'method')} on the same {where}", *notes])
 
     def _table(self) -> dict[str, list[Any]]:
         results = list(self.values())

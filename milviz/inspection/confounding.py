@@ -8,6 +8,7 @@ import numpy as np
 from milviz.arrays import Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.events import FORMER_EVENT, FORMER_LABEL
+from milviz.bags.outputs import is_model_output
 from milviz.bags.sites import FEWEST_BAGS
 from milviz.decomposition.projection import sampled_bags
 from milviz.inspection.columns import Variable, metadata_columns
@@ -105,6 +106,9 @@ def influences(survey: Survey) -> list[Influence]:
         whole[summary], beyond_label[summary] = table @ table.T, rest @ rest.T
     found = []
     for name, column in metadata_columns(bags).items():
+        # A model's answers follow from the label and the features, and shape neither.
+        if is_model_output(bags, name):
+            continue
         link, is_group = test(of_labels, column), column.names(survey.groups)
         if link.untested not in ("", ALL_ALIKE) or (is_group and _is_like_patients(column, link)):
             continue
@@ -128,7 +132,9 @@ def possible_sites(bags: Bags) -> list[str]:
     return [
         name
         for name, each in metadata_columns(bags).items()
-        if each.type in ("category", "ordered") and 1 < len(each.levels) <= len(bags) / FEWEST_BAGS
+        if not is_model_output(bags, name)
+        and each.type in ("category", "ordered")
+        and 1 < len(each.levels) <= len(bags) / FEWEST_BAGS
     ]
 
 

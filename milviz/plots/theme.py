@@ -14,10 +14,12 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
+from plotly.colors import get_colorscale
 
 from milviz.arrays import AnyArray, Bools
 from milviz.bags import Bags
 from milviz.bags.checks import is_text
+from milviz.bags.outputs import are_probabilities
 from milviz.inspection.columns import Variable, bag_columns, find_column
 from milviz.runtime.wording import short, without_middle
 
@@ -51,6 +53,7 @@ MOST_LISTED = 30
 _MOST_CLASSES_ABOVE = 20
 _FEW_VALUES = 10
 _STRAY_RATIO = 50
+_FOOT, _AT_THE_FOOT = 0.05, 0.9
 
 CURSOR = "cursor"
 """The name of a shape that shows what was clicked. Saved figures leave it out."""
@@ -199,14 +202,24 @@ def range_of_scores(scores: ArrayLike) -> tuple[float, float]:
     low, second, high = colour_range(values)[0], float(values[-2]), float(values[-1])
     low = low if low < high else float(values[0])
     is_stray = len(values) >= _FEW_VALUES and 0 < _STRAY_RATIO * (second - low) < high - low
-    return low, second if is_stray else high
+    # Among weights or probabilities, a lone high one is the finding.
+    return low, second if is_stray and not are_probabilities(values) else high
 
 
 def score_scale(scores: ArrayLike, name: str) -> dict[str, Any]:
-    """The keywords that give a marker the one colour scale of these scores, with its bar."""
-    low, high = range_of_scores(scores)
+    """The keywords that give a marker the one colour scale of these scores, with its bar.
+
+    Where most lie at its foot, as attention does, the colours go by the square root. A fifth of the
+    highest score is then plain to see.
+    """
+    values = np.asarray(scores, dtype=np.float64)
+    low, high = range_of_scores(values)
+    colours: Any = SEQUENTIAL
+    if (values < low + _FOOT * (high - low)).sum() > _AT_THE_FOOT * np.isfinite(values).sum():
+        steps = get_colorscale(SEQUENTIAL)
+        colours = [[place**2, colour] for place, colour in steps]
     bar = bar_beside(short_name(name, 36))
-    return {"colorscale": SEQUENTIAL, "cmin": low, "cmax": high, "colorbar": bar}
+    return {"colorscale": colours, "cmin": low, "cmax": high, "colorbar": bar}
 
 
 def bar_beside(title: str, thickness: int = 12) -> dict[str, Any]:

@@ -47,12 +47,13 @@ def held_out_table(results: Iterable[Evaluation]) -> dict[str, list[str]]:
     first, *_ = order = ranked(results)
     if len(first.held_out) < 2:
         return {}
-    sizes = np.bincount(first.outcomes[1][0])
+    folds = np.max([each.folds[0] for each in order], axis=0)
+    sizes = np.bincount(folds[folds >= 0], minlength=len(first.held_out))
     table = {"Held out": list(map(shortened, first.held_out)), "Bags": [f"{n:,}" for n in sizes]}
     for each in order:
+        scores = (each.held_out_scores.get(name, np.nan) for name in first.held_out)
         table[each.title] = [
-            "cannot be scored" if np.isnan(score) else each.target.text(score)
-            for score in each.fold_scores[0]
+            "cannot be scored" if np.isnan(score) else each.target.text(score) for score in scores
         ]
     return table
 
@@ -67,7 +68,10 @@ def is_alphabetical(result: Evaluation) -> bool:
 def protocol_text(result: Evaluation, *, notes: bool = True) -> str:
     """How the figures were made, and what the brackets mean."""
     folds = f"{result.repeats} × {result.n_folds} folds"
-    if result.hold_out is not None and result.tested.all():
+    if result.is_given:
+        folds = f"Given scores: as they stand, on {counted(int(result.tested.sum()), 'bag')}"
+        folds += f" by {shortened(result.hold_out)}" if result.hold_out else ""
+    elif result.hold_out is not None and result.tested.all():
         folds = f"Each {shortened(result.hold_out)} ({listed(result.held_out)}) held out in turn"
     elif result.hold_out is not None:
         tested = counted(int(result.tested.sum()), "bag")
@@ -77,15 +81,37 @@ def protocol_text(result: Evaluation, *, notes: bool = True) -> str:
     if result.within is not None:
         folds += f", within each {shortened(result.within)}"
     is_grouped = result.units.max() + 1 < len(result.units)
-    groups = " Groups stay on one side of every split." if is_grouped else ""
+    scaling, groups = f"features {_SCALINGS[result.standardize]}", "stay on one side of every split"
+    if result.is_given:
+        scaling, groups = "with nothing fitted", "count together in the interval"
     luck = f"In brackets: a 95% interval. Luck alone scores {result.chance_text}, 19 times in 20."
     return " ".join(
         [
-            f"{folds}, features {_SCALINGS[result.standardize]}.{groups}",
+            f"{folds}, {scaling}." + f" Groups {groups}." * bool(is_grouped),
             *(result.notes if notes else ()),
             luck,
         ]
     )
+
+
+def protocols_text(results: Iterable[Evaluation], *, notes: bool = True) -> str:
+    """``protocol_text`` for any given scores, and for the first of milviz's methods."""
+    given, own = _by_origin(results)
+    texts = [protocol_text(each, notes=notes) for each in given]
+    texts += ["The other methods: " * bool(given) + protocol_text(e, notes=notes) for e in own]
+    return " ".join(dict.fromkeys(texts))
+
+
+def all_notes(results: Iterable[Evaluation]) -> list[str]:
+    """A paragraph on each model's given scores, and the notes of the first of milviz's methods."""
+    given, own = _by_origin(results)
+    shared = own[0].notes if own else ()
+    return [*(" ".join(n for n in each.notes if n not in shared) for each in given), *shared]
+
+
+def _by_origin(results: Iterable[Evaluation]) -> tuple[list[Evaluation], list[Evaluation]]:
+    results = list(results)
+    return [e for e in results if e.is_given], [e for e in results if not e.is_given][:1]
 
 
 def curve_text(result: Evaluation) -> str:

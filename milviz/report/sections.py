@@ -15,6 +15,7 @@ from milviz.analysis.value import Analysis
 from milviz.bags import Bags
 from milviz.bags.grouping import grouping
 from milviz.bags.metadata import LABEL
+from milviz.bags.outputs import instance_score_columns
 from milviz.bags.scaling import standardize
 from milviz.bags.targets import Survival, Target, target_of
 from milviz.decomposition.projection import MOST_BAGS
@@ -23,9 +24,11 @@ from milviz.dissimilarity.geometry import BagMap, classical_mds
 from milviz.dissimilarity.ordering import order_bags
 from milviz.errors import DataError
 from milviz.evaluation.classification import compare
-from milviz.evaluation.plan import baselines, on_measure, quick_plan, testable_target
+from milviz.evaluation.mistakes import worst_first
+from milviz.evaluation.plan import baselines, given_methods, on_measure, quick_plan, testable_target
 from milviz.evaluation.prototypes import study_prototypes, trace_study
 from milviz.evaluation.prototypes.study import usual_prototype_count
+from milviz.evaluation.result import Evaluation
 from milviz.evaluation.risk_groups import risk_groups
 from milviz.evaluation.verdict import concept_or_distribution
 from milviz.inspection.associations import association_sentence, associations, untested_sentence
@@ -35,11 +38,13 @@ from milviz.inspection.overview import overview
 from milviz.inspection.permanova import Association
 from milviz.inspection.survey import Survey
 from milviz.plots.classification.views import VIEWS
+from milviz.plots.data.pictures import bag_title
 from milviz.plots.theme import with_caveat
+from milviz.plots.thumbnails import are_pictures
 from milviz.report import ranking
 from milviz.retrieval import PrototypeEncoder
 from milviz.runtime.parallel import Progress, part_of
-from milviz.runtime.wording import counted
+from milviz.runtime.wording import counted, listed
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -50,6 +55,7 @@ Part = str | tuple[go.Figure, ...]
 _FOLDS = 10
 _MOST_PROTOTYPES = 32
 _MOST_CONFOUNDERS = 3
+_WORST_BAGS = 2
 
 
 @dataclass(frozen=True)
@@ -192,14 +198,16 @@ def _what_shapes_it(rows: list[Association], plane: BagMap, bags: Bags, caveat: 
 
 def _classification(request: Request, progress: Progress | None) -> list[Part]:
     bags, analysis, options = request.bags, request.analysis, request.options
-    task = target_of(bags, options["task"], options["positive"]).task
+    task = (target := target_of(bags, options["task"], options["positive"])).task
     # A column that is held or taken out can no longer help a method.
     handled = options["within"], options.get("hold_out")
     left = [each for each in request.influences if each.name not in handled]
     methods = baselines(task, [each.name for each in left[:_MOST_CONFOUNDERS]])
     run_on: dict[str, Any] = {"n_jobs": request.n_jobs, "client": request.client}
     if analysis is None:
-        methods = list(dict.fromkeys([*report_methods(request), *methods]))
+        methods = list(
+            dict.fromkeys([*given_methods(bags, target), *report_methods(request), *methods])
+        )
         order = ranking.ranked(
             compare(bags, methods, **options, **run_on, progress=progress).values()
         )
@@ -210,7 +218,7 @@ def _classification(request: Request, progress: Progress | None) -> list[Part]:
             (compare(bags, methods, **options, **run_on) | {best.method: best}).values()
         )
     verdict = concept_or_distribution(order)
-    opening = [best.target.describe(), ranking.protocol_text(best)]
+    opening = [best.target.describe(), ranking.protocols_text([best, *order])]
     if request.positive is None and ranking.is_alphabetical(best):
         opening.insert(1, "Only alphabetical order chose that class.")
     if any(each.is_confounder and each.name == best.within for each in request.influences):
@@ -238,6 +246,8 @@ def _classification(request: Request, progress: Progress | None) -> list[Part]:
         parts.append(paragraph(ranking.curve_text(best)))
     if isinstance(best.target, Survival):
         parts.append(paragraph(f"By the median risk of {best.title}. {risk_groups(best).sentence}"))
+    for result in order:
+        parts += _worst_bags(bags, result) if result.is_given else []
     if analysis is not None and analysis.columns:
         added = analysis.added_value(**run_on)
         parts += [
@@ -246,6 +256,23 @@ def _classification(request: Request, progress: Progress | None) -> list[Part]:
             (plots.added_value_figure(added),),
         ]
     return parts
+
+
+def _worst_bags(bags: Bags, result: Evaluation) -> list[Part]:
+    """Where another model does worst, painted with its attention if the bags have places."""
+    worst = worst_first(result)[:_WORST_BAGS].tolist()
+    words = f"{result.title} does worst on bags {listed(bags.ids[worst])}."
+    column, is_output = next(iter(instance_score_columns(bags, result.method).items()), ("", False))
+    if not is_output or bags.coordinates is None:
+        return [paragraph(words)]
+    draw = plots.picture_figure if are_pictures(bags) else plots.coordinates_figure
+    figures = tuple(
+        draw(bags, at, scores=bags.instance_metadata[column], score_name=column).update_layout(
+            title_text=bag_title(bags, at), margin_t=40
+        )
+        for at in worst
+    )
+    return [paragraph(f"{words} They are painted with the column {column}."), figures]
 
 
 def _methods(request: Request, progress: Progress | None) -> list[Part]:

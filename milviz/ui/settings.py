@@ -136,6 +136,8 @@ class Instances(OnBag, OnClass, OnSites):
     kinds: int | None = setting(per="data")
     seed: int = 0
     scores: str | None = setting(per="data")
+    beside: str = setting("", per="data")
+    marked: int | None = setting(per="data filter shrink most shrink_seed bag", looks=True)
     kind: int | None = setting(per="data", looks=True)
     map: str | None = setting(looks=True)
     lowest: bool = setting(False, looks=True)
@@ -162,10 +164,11 @@ class Classify(OnDistance, OnClass, OnSites):
     columns: str | None = setting(looks=True)
     method: str | None = setting(looks=True)
     # Each method has a scale of its own.
-    threshold: float = setting(0.0, per="data label positive method", looks=True)
+    threshold: float | None = setting(per="data label positive method", looks=True)
     cell: str = setting("", per="data label", looks=True)
     opened: int | None = setting(per="data", looks=True)
     map: bool = setting(True, looks=True)
+    paint: str | None = setting(per="data method", looks=True)
     new: int = setting(0, per="data", looks=True)
     report: bool = setting(False, looks=True)
     added: str | None = setting(per="data label", looks=True)

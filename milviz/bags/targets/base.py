@@ -32,6 +32,8 @@ class Target:
     labels: AnyArray
     sites: AnyArray | None = field(default=None, kw_only=True)
     """If given, a bag is only compared with those of its own site."""
+    threshold: float = field(default=0.0, kw_only=True)
+    """A higher score speaks for a class, or for a high risk. Of probabilities it is 0.5."""
 
     task: ClassVar[str]
     title: ClassVar[str]

@@ -159,7 +159,7 @@ class Classes(Concordance):
 
 @dataclass(frozen=True, eq=False)
 class Binary(Classes):
-    """One class against all others, which are called ``negative``. Scores above 0 say positive."""
+    """One class against all others, which are called ``negative``. High scores say positive."""
 
     positive: Any
     negative: Any
@@ -195,7 +195,7 @@ class Binary(Classes):
         return self.predict(np.array([1, 0]))
 
     def predict(self, scores: Floats) -> AnyArray:
-        return np.array([self.negative, self.positive]).take(scores > 0)
+        return np.array([self.negative, self.positive]).take(scores > self.threshold)
 
     def by_class(self, scores: Floats) -> Floats:
         return np.outer(scores, self.classes == self.sides[0])
@@ -205,7 +205,7 @@ class Binary(Classes):
         return np.asarray((votes > self.drawn_vote) == answers, dtype=np.float64)
 
     def margins(self, scores: Floats) -> Floats:
-        return np.where(self.y, scores, -scores)
+        return np.where(self.y, 1, -1) * (scores - self.threshold)
 
     @property
     def caption(self) -> str:
@@ -223,9 +223,10 @@ class Binary(Classes):
         return {"Avg. precision": self.text(self.average_precision(scores, folds))}
 
     def failure(self, scores: Floats) -> str | None:
-        if (scores > 0).any() and not (scores > 0).all():
+        called = scores > self.threshold
+        if called.any() and not called.all():
             return None
-        which = "every bag" if scores[0] > 0 else "no bag"
+        which = "every bag" if called[0] else "no bag"
         return f"called {which} positive at the usual threshold. {_ONLY_ORDER}"
 
     def columns(self, scores: Floats) -> dict[str, AnyArray]:

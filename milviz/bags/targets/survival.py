@@ -67,7 +67,7 @@ class Survival(Concordance):
 
     def margins(self, scores: Floats) -> Floats:
         """The worst mistakes are a low risk before an early event, and a high one before none."""
-        return np.asarray(scores * self.y)
+        return np.asarray((scores - self.threshold) * self.y)
 
     def most_folds(self, groups: AnyArray | None) -> int:
         # Every fold needs an event, and a second bag to compare it with.

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from milviz.arrays import Ints
+from milviz.bags.outputs import names_a_model_output
 from milviz.errors import DataError
 from milviz.io.files import File
 from milviz.io.formats.file_index import FileIndex
@@ -102,7 +103,7 @@ class Listing:
             if column.kind == "text" and all(map(_PROGRESS.fullmatch, column.distinct))
         ]
         is_all = len(self.table.columns) == 2 or "process" in self.table.names
-        has_news = self.promises_labels or any(map(names.names_a_model_output, self.table.names))
+        has_news = self.promises_labels or any(map(names_a_model_output, self.table.names))
         return bool(progress) and is_all and not has_news
 
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from milviz.bags.outputs import names_a_model_output
 from milviz.io.files import File
 from milviz.io.formats.paths import SPLITS
-from milviz.io.tables import names
 from milviz.io.tables.column import Column
 from milviz.io.tables.table import Table
 from milviz.runtime.wording import counted
@@ -30,11 +30,13 @@ def with_predictions(files: Sequence[File], tables: Sequence[Table]) -> list[Tab
             found |= zip(folds, _averaged([found[file] for file in folds]), strict=True)
     if len({folder.name for folder in folders} - SPLITS) < 2:
         return list(found.values())
-    return [_renamed(found[file], outputs[file], str(file.path.parent)) for file in files]
+    are_distinct = len({folder.name for folder in folders}) == len(folders)
+    models = {each: each.name if are_distinct else str(each) for each in folders}
+    return [_renamed(found[f], outputs[f], models.get(f.path.parent, "")) for f in files]
 
 
 def _is_output(name: str) -> bool:
-    return name.startswith("p_") or names.names_a_model_output(name)
+    return name.startswith("p_") or names_a_model_output(name)
 
 
 def _renamed(table: Table, titles: list[str], model: str) -> Table:

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from milviz.bags.outputs import names_a_model_output
 from milviz.errors import DataError
 from milviz.io.files import File
 from milviz.io.formats.paths import split_of
-from milviz.io.tables import names
 from milviz.runtime.wording import words_of
 
 # What else is known of a bag, and what the array, its file's ending or its folder is then called.
@@ -77,7 +77,7 @@ def part_of_bag(file: File) -> tuple[str, str] | None:
                 return stem[: -len(ending)], part
     if match := _ENDS_IN_SCORES.fullmatch(stem):
         return match[1], SCORES
-    if folder in ("scores", "att") or names.names_a_model_output(folder):
+    if folder in ("scores", "att") or names_a_model_output(folder):
         return stem, SCORES
     return next(((stem, part) for part, words in PARTS.items() if folder in words), None)
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from milviz.bags.outputs import names_a_model_output
 from milviz.io.tables import names, patterns
 from milviz.io.tables.column import Column, combined
 from milviz.io.tables.keys import STEM, part_of
@@ -16,7 +17,7 @@ _LEADING, _TRAILING = 4, 3
 _NARROW = 40
 _PURE_BAGS_A_SLIP = 5
 _NO_LABELS = (
-    names.names_a_model_output,
+    names_a_model_output,
     names.names_an_id,
     names.names_a_split,
     names.names_people,

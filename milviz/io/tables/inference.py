@@ -11,6 +11,7 @@ from milviz.arrays import Ints
 from milviz.bags.guessing import guessed_type
 from milviz.bags.images import names_an_image
 from milviz.bags.metadata import LABEL
+from milviz.bags.outputs import names_a_model_output
 from milviz.bags.types import ColumnType
 from milviz.errors import DataError
 from milviz.io.options import Options, Question, ask
@@ -182,7 +183,7 @@ def _told_by_values(
                 yield column, "label" if is_named else "label copy"
     yield from ((column, "per bag") for column in screening.bag_descriptions(plain, bag))
     named = [column for column in plain if not names.is_numbered(column.name)]
-    outputs = [column for column in named if names.names_a_model_output(column.name)]
+    outputs = [column for column in named if names_a_model_output(column.name)]
     if len(outputs) < len(features) or not is_alone:
         yield from ((column, "model") for column in outputs)
         named = [column for column in named if column not in outputs]

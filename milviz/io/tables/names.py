@@ -55,11 +55,6 @@ _COVARIATES |= _set("smoker smoking country cohort scanner lab institution sourc
 _COVARIATES |= _set("male female")
 _OUTCOMES = _set("is has status stage grade subtype disease condition diagnosis outcome response")
 _OUTCOMES |= _set("category genre species sentiment verdict")
-_OUTPUTS = _set(
-    "attention attentions attn logit logits pred preds prediction predictions predicted"
-)
-_OUTPUTS |= _set("prob probs proba probability probabilities")
-_SCORE = re.compile("y ?hat.*|(model|inst|instance|tile|patch) scores?")
 _TELLING = frozenset().union(*_RANKS.values())
 _TELLING_WORDS = _set("label labels class target metadata fold kfold split")
 # Joined tables that disagree on a column keep it under names such as "label (second.csv)".
@@ -113,17 +108,6 @@ def names_a_covariate(name: str) -> bool:
 def names_an_outcome(name: str) -> bool:
     """Whether it is something that studies often predict, as "ER_status" and "is_toxic" are."""
     return names_a_label(name) or not _OUTCOMES.isdisjoint(words_of(name))
-
-
-def names_a_model_output(name: str) -> bool:
-    """Whether it is a model's prediction or attention, as "Y_hat" and "attention_scores" are."""
-    words = words_of(name)
-    is_output = not _OUTPUTS.isdisjoint(words) or _SCORE.fullmatch(" ".join(words))
-    return bool(is_output and not re.search("feat|embed", name, re.IGNORECASE))
-
-
-def names_a_phenotype(name: str) -> bool:
-    return re.search("pheno|cell|type|cluster|lineage|population", name.lower()) is not None
 
 
 def names_a_role(name: str) -> bool:

@@ -13,6 +13,7 @@ from milviz.bags.events import (
     names_a_time,
     names_an_event,
 )
+from milviz.bags.outputs import names_a_model_output
 from milviz.errors import DataError
 from milviz.io.options import ROLES, ColumnKey, Options, Question, ask
 from milviz.io.schema import Origin, Schema
@@ -282,7 +283,7 @@ class Roles:
         if candidates.labels_instances(label, bag):
             self._take("instance_label", [label], "name")
         pool = self.free if self.table.has_header else self._beside_roles()
-        pool = [column for column in pool if not names.names_a_model_output(column.name)]
+        pool = [column for column in pool if not names_a_model_output(column.name)]
         named = [column for column in pool if names.names_a_label(column.name)]
         # Among a few bags, a 0/1 feature may single out the positive ones by chance.
         is_sure = len(bag.distinct) >= _BAGS_TO_BE_SURE and not self.table.declares_features

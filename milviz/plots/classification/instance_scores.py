@@ -89,7 +89,7 @@ def instance_scores_figure(
             for name, colour, members in kinds
         ],
         x=title,
-        y="Out-of-fold instance score",
+        y=f"{result.origin.capitalize()} instance score",
         height=height,
         xaxis={
             "tickvals": places,

@@ -132,7 +132,9 @@ def _figure(results: list[Evaluation], kind: _Kind, height: int) -> go.Figure:
     first = results[0]
     by_class = bool(first.target.score_shape) and len(results) == 1
     lines = _class_lines(first, kind) if by_class else _method_lines(results, kind)
-    luck = kind.luck(first) | {"hoverinfo": "skip", "legendrank": 2000}
+    # Given scores have a band of their own. The widest holds for every curve.
+    unsure = max({each.is_given: each for each in results}.values(), key=lambda e: e.chance_band[1])
+    luck = kind.luck(unsure) | {"hoverinfo": "skip", "legendrank": 2000}
     if by_class:
         # The range of the mean over all classes is narrower than that of any one of them.
         luck["name"] = "Luck, for the rarest class" if isinstance(kind, _Roc) else luck["name"]

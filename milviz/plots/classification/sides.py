@@ -23,7 +23,7 @@ def heading(result: Evaluation, *, of_method: bool = False) -> dict[str, object]
     """A title on the figure itself, so that it travels with a download."""
     is_named = of_method and result.positive is None
     parts = [short_name(result.title, 44) if is_named else literal(result.target.caption)]
-    if result.hold_out is not None:
+    if result.hold_out is not None and not result.is_given:
         parts.append(f"{short_name(result.hold_out)} held out")
     if result.within is not None:
         parts.append(f"within {short_name(result.within)}")

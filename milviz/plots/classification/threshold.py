@@ -16,15 +16,17 @@ _BINS = 30
 _FENCE = 3.0
 
 
-def scores_figure(result: Evaluation, *, threshold: float = 0.0, height: int = 440) -> go.Figure:
+def scores_figure(
+    result: Evaluation, *, threshold: float | None = None, height: int = 440
+) -> go.Figure:
     """Histograms of each bag's mean score. The outermost bars also hold any far outliers.
 
     Parameters
     ----------
     result : Evaluation
         From ``evaluate``.
-    threshold : float, default 0
-        A bag with a higher score is called positive.
+    threshold : float, optional
+        A bag with a higher score is called positive. By default 0, or 0.5 for given probabilities.
     height : int
         In pixels.
 
@@ -67,7 +69,7 @@ def scores_figure(result: Evaluation, *, threshold: float = 0.0, height: int = 4
         )
     figure = new_figure(
         bars,
-        x="Out-of-fold score (right of the line: positive)",
+        x=f"{result.origin.capitalize()} score (right of the line: positive)",
         y="Share of the class's bags",
         height=height,
         title={**heading(result), "y": 0.98, "yanchor": "top"},
@@ -77,6 +79,7 @@ def scores_figure(result: Evaluation, *, threshold: float = 0.0, height: int = 4
         yaxis_tickformat=".0%",
         legend=LEGEND_ABOVE,
     )
+    threshold = result.target.threshold if threshold is None else threshold
     line_at = float(np.clip(threshold, edges[0], edges[-1]))
     return figure.add_vline(line_at, line={"color": RED, "width": 2.5})
 
@@ -86,7 +89,9 @@ _MOST_IN_LINES, _MOST_NUMBERED, _MOST_NAMED = 3, 12, 30
 _LINE = 10
 
 
-def confusion_figure(result: Evaluation, *, threshold: float = 0.0, height: int = 440) -> go.Figure:
+def confusion_figure(
+    result: Evaluation, *, threshold: float | None = None, height: int = 440
+) -> go.Figure:
     """Each bag counted once, by its mean out-of-fold score. Colour is the share of the row.
 
     With all classes, rows and columns are in the order of ``result.classes``. With two sides, the
@@ -96,8 +101,8 @@ def confusion_figure(result: Evaluation, *, threshold: float = 0.0, height: int 
     ----------
     result : Evaluation
         From ``evaluate``.
-    threshold : float, default 0
-        With two sides, a bag with a higher score is called positive.
+    threshold : float, optional
+        With two sides, as for ``scores_figure``.
     height : int
         In pixels.
 

@@ -8,7 +8,7 @@ from milviz.bags import Bags
 from milviz.errors import DataError
 from milviz.plots.data.pictures import scores_in_bag
 from milviz.plots.data.points import coloured_points, hover_lines, instance_colouring
-from milviz.plots.theme import new_figure, score_scale
+from milviz.plots.theme import ACCENT, new_figure, score_scale
 
 _MOST_IN_SVG = 3000
 _MARGINS = 100
@@ -21,6 +21,7 @@ def coordinates_figure(
     scores: ArrayLike | None = None,
     score_name: str = "Score",
     colour_by: str | None = None,
+    marked: int | None = None,
     height: int = 440,
 ) -> go.Figure:
     """The bag at ``position``, with y running down as in an image.
@@ -38,6 +39,8 @@ def coordinates_figure(
         The title of the colour bar.
     colour_by : str, optional
         Without scores, a metadata column of the instances. By default, the bag's label.
+    marked : int, optional
+        The number in its bag of an instance to put a ring around.
     height : int
         In pixels.
 
@@ -56,7 +59,8 @@ def coordinates_figure(
     rows = np.arange(bags.n_instances)[bags.rows(position)]
     points = bags.coordinates[rows]
     x, y = points.T
-    marker = {"symbol": "square", "size": _tile_size(x, y, height)}
+    size = _tile_size(x, y, height)
+    marker = {"symbol": "square", "size": size}
     if scores is None:
         column, places = instance_colouring(bags, colour_by, rows)
         shown = [] if column is None else [column]
@@ -67,7 +71,11 @@ def coordinates_figure(
         marker |= {"color": values, **score_scale(scores, score_name)}
         template = "Instance %{pointNumber} at %{x}, %{y}: %{marker.color:.4g}<extra></extra>"
         traces = [{"x": x, "y": y, "mode": "markers", "marker": marker, "hovertemplate": template}]
-        legend = {}
+        legend = {"showlegend": False}
+    if marked is not None:
+        ring = {"symbol": "circle-open", "size": size + 16, "color": ACCENT, "line": {"width": 3}}
+        place = {"x": x[[marked]], "y": y[[marked]], "mode": "markers", "marker": ring}
+        traces.append(place | {"name": "Marked", "showlegend": False, "hoverinfo": "skip"})
     kind = {"type": "scatter" if len(x) <= _MOST_IN_SVG else "scattergl"}
     figure = new_figure([trace | kind for trace in traces], x="x", y="y", height=height, **legend)
     return figure.update_yaxes(autorange="reversed", scaleanchor="x")

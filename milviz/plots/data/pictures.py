@@ -21,6 +21,7 @@ def picture_figure(
     scores: ArrayLike | None = None,
     score_name: str = "Score",
     score_range: tuple[float, float] | None = None,
+    marked: int | None = None,
     height: int = 440,
 ) -> go.Figure:
     """One bag as its picture. A low score darkens its patch, and the highest is framed.
@@ -38,6 +39,8 @@ def picture_figure(
     score_range : (low, high), optional
         The ends of the colour scale. By default it spans the scores that were given, so with those
         of all the bags, a bag in which nothing scores high stays dark.
+    marked : int, optional
+        The number in its bag of an instance to put a ring around.
     height : int
         In pixels.
 
@@ -54,7 +57,11 @@ def picture_figure(
     """
     each = None if scores is None else [scores]
     look: dict[str, Any] = {"score_name": score_name, "score_range": score_range, "height": height}
-    return gallery_figure(bags, [position], scores=each, titles=[], **look)
+    figure = gallery_figure(bags, [position], scores=each, titles=[], **look)
+    if marked is not None:
+        [picture] = placed_in_rows(bags, [position], has_titles=False)
+        figure.add_shape(picture.frame(marked, ACCENT, 4) | {"type": "circle", "name": "Marked"})
+    return figure
 
 
 def gallery_figure(

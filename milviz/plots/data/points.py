@@ -7,6 +7,7 @@ import numpy as np
 
 from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags
+from milviz.bags.outputs import names_a_model_output
 from milviz.inspection.columns import Variable, bag_columns, find_column, instance_columns
 from milviz.plots.theme import (
     LEGEND_ABOVE,
@@ -17,6 +18,7 @@ from milviz.plots.theme import (
     column_styles,
     column_title,
     legend_of,
+    range_of_scores,
     short_name,
 )
 
@@ -53,7 +55,8 @@ def coloured_points(
         # Of the styles, only that of missing values is needed beside a scale.
         styles = [] if column.known.all() else styles[-1:]
         known = shuffled[column.known[rows[shuffled]]]
-        low, high = colour_range(column.numbers)
+        is_score = names_a_model_output(column.name)
+        low, high = (range_of_scores if is_score else colour_range)(column.numbers)
         bar = bar_beside(column_title(column))
         if column.type == "date":
             ticks = np.linspace(low, high, 3)

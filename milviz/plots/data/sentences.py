@@ -25,7 +25,9 @@ def are_sentences(bags: Bags) -> bool:
     return bool(np.median(spaces) >= 3 or bags.feature_names[-1] == WORDS[-1])
 
 
-def sentences_html(bags: Bags, position: int, *, scores: ArrayLike | None = None) -> str:
+def sentences_html(
+    bags: Bags, position: int, *, scores: ArrayLike | None = None, marked: int | None = None
+) -> str:
     """One bag's sentences as a paragraph of HTML. The highest score is underlined.
 
     Parameters
@@ -36,6 +38,8 @@ def sentences_html(bags: Bags, position: int, *, scores: ArrayLike | None = None
         Which bag to show.
     scores : array, optional
         A number for each instance of that bag, or of all the bags. The shades span them.
+    marked : int, optional
+        The number in its bag of a sentence to put a line around.
 
     Returns
     -------
@@ -55,11 +59,14 @@ def sentences_html(bags: Bags, position: int, *, scores: ArrayLike | None = None
     shares = np.nan_to_num((values - low) / (high - low)).clip(0, 1)
     highest = np.flatnonzero(values == np.fmax.reduce(values))
     parts, last = [], -1
-    for at in np.sort(np.argsort(-values, kind="stable")[:MOST_SENTENCES]).tolist():
+    order = np.lexsort((-values, np.arange(len(values)) != marked))
+    for at in np.sort(order[:MOST_SENTENCES]).tolist():
         style = f"background: {translucent(_MARKER, _STRONGEST * shares[at])}"
         if highest.tolist() == [at]:
             style += f"; border-bottom: 2px solid {ACCENT}"
-        look = "" if scores is None else f' style="{style}" title="{values[at]:.3g}"'
+        style += f"; outline: 2px solid {ACCENT}" * (at == marked)
+        look = "" if scores is None else f' title="{values[at]:.3g}"'
+        look = f' style="{style}"{look}' if look or at == marked else ""
         parts.append(f"{'[…] ' * (at > last + 1)}<span{look}>{html.escape(sentences[at])}</span>")
         last = at
     return f"<p>{' '.join(parts)}{' […]' * (last < len(sentences) - 1)}</p>"

@@ -39,7 +39,7 @@ _READINGS: dict[Draw, str] = {
     precision_recall_figure: "Nearer the top right is better",
     confusion_figure: "Click a cell to open its bags",
     survival_figure: (
-        "The split is at the median out-of-fold risk, and a patient's bags with one outcome count "
+        "The split is at the median risk, and a patient's bags with one outcome count "
         "once. A tick is a censored time, and a band is a 95% interval"
     ),
     observed_figure: "A dot is a bag. Nearer the solid line is better. Click a dot to open its bag",
@@ -65,14 +65,14 @@ def comparison_view(setup: Setup, methods: list[str], curve: str) -> None:
         else:
             code = _one_method(setup, results, methods, curve)
     confounding.offer_to_hold_out(setup, results, columns)
-    for note in results[names[0]].notes:
+    for note in ranking.all_notes(results.values()):
         st.info(escape(note), icon=":material/info:")
     warn_of_failures(results)
     _verdict(results)
     _ranking(results)
     if by_value := ranking.held_out_table(results.values()):
         st.dataframe(pd.DataFrame(by_value), hide_index=True, key="held_out")
-    st.caption(escape(ranking.protocol_text(results[names[0]], notes=False)))
+    st.caption(escape(ranking.protocols_text(results.values(), notes=False)))
     if "auto" in results:
         st.markdown(f"**Auto chose**, on average: {escape(ranking.choices_text(results['auto']))}.")
     with st.expander("What these methods do"):
@@ -101,7 +101,7 @@ def _all_methods(results: Results, curve: str) -> list[str]:
     draw = _CURVES[curve]
     figure = remember(draw, results, height=_HEIGHT)
     show_wide_figure(figure, key=curve)
-    making = ranking.curve_text(next(iter(results.values())))
+    making = ranking.curve_text(max(results.values(), key=lambda each: each.n_folds))
     st.caption(f"{_READINGS[draw]}, and a method should beat all that is grey. {making}")
     return [f"figure = milviz.plots.{draw.__name__}(results)"]
 

@@ -1,17 +1,19 @@
 """The choice of methods to compare, and of one of them to look into."""
 
-from milviz.classifiers.methods import METHODS, ON_DISSIMILARITIES, find_method, split_name
-from milviz.evaluation.plan import on_measure
+from milviz.bags.outputs import score_choices
+from milviz.classifiers.methods import METHODS, ON_DISSIMILARITIES, SCORES, find_method, split_name
+from milviz.evaluation.plan import given_methods, on_measure
 from milviz.ui import address, controls
 from milviz.ui.classify.setup import Setup
 from milviz.ui.settings import Classify
 
 
-def choose_methods(setup: Setup) -> list[str]:
-    """The chosen methods' full names."""
+def choose_methods(setup: Setup, *, to_train: bool) -> list[str]:
+    """The chosen methods' full names. Given scores cannot be among those ``to_train``."""
     listed = sorted(METHODS, key=lambda name: "+" in name)
     rows = {**ON_DISSIMILARITIES, **{name: METHODS[name] for name in listed}}
-    titles = {
+    given = [SCORES + name for name in score_choices(setup.bags, setup.target) if ";" not in name]
+    titles = {name: find_method(name).title for name in given} | {
         name: row.title
         for name, row in rows.items()
         if row.family != "baseline" and row.serves(setup.task)
@@ -20,10 +22,11 @@ def choose_methods(setup: Setup) -> list[str]:
         "Methods",
         "methods",
         titles,
-        setup.plan.methods,
+        [*filter(given.count, given_methods(setup.bags, setup.target)), *setup.plan.methods],
         label_visibility="collapsed",
         placeholder="Choose methods to compare. The first few use the sidebar's measure.",
     )
+    chosen = [name for name in chosen if not (to_train and name in given)]
     return list(dict.fromkeys(on_measure(choice, setup.measure) for choice in chosen))
 
 
@@ -45,6 +48,6 @@ def choose_one(
 
 
 def first_telling(methods: list[str]) -> str:
-    """The first method that scores instances, if any does."""
+    """Another model's scores, or else the first method that scores instances, if any does."""
     telling = (name for name in methods if hasattr(find_method(name).build(), "instance_scores"))
-    return next(telling, methods[0])
+    return next((name for name in methods if name.startswith(SCORES)), next(telling, methods[0]))

@@ -1,4 +1,4 @@
-"""Open one bag: its out-of-fold score, its nearest bags, and the instances that mattered."""
+"""Open one bag: its score, its nearest bags, and the instances that mattered."""
 
 from functools import partial
 
@@ -9,9 +9,11 @@ import streamlit as st
 from milviz import plots
 from milviz.arrays import Ints
 from milviz.bags import Bags
+from milviz.bags.outputs import instance_score_columns
 from milviz.bags.targets import Survival
 from milviz.dissimilarity import estimate_pairwise
 from milviz.evaluation import mistakes
+from milviz.evaluation.given import with_instances
 from milviz.evaluation.result import Evaluation
 from milviz.plots.theme import abridged
 from milviz.runtime.wording import shortened
@@ -24,7 +26,7 @@ from milviz.ui.export import as_python
 from milviz.ui.figures import show_call, show_figure
 from milviz.ui.jobs import compute
 from milviz.ui.text import escape
-from milviz.ui.things import are_things, show_thing
+from milviz.ui.things import are_things, can_be_painted, show_painted
 
 _HEIGHT = 330
 
@@ -46,19 +48,34 @@ def bag_view(setup: Setup, methods: list[str]) -> None:
     st.markdown(_outcome(result, threshold, position))
     shown = result.for_bag(position)
     code = [] if shown is result else [f"result = result.against_rest({shown.positive!r})"]
+    name = "Score"
+    if result.is_given and (name := _paint_picker(bags, method)):
+        shown = with_instances(shown, bags, name)
+        code.append(f"result = milviz.evaluation.given.with_instances(result, bags, {name!r})")
     left, right = st.columns([3, 2])
     with left:
-        code.append(_evidence(bags, shown, position))
+        code.append(_evidence(bags, shown, position, name))
     with right:
         code.append(_neighbours(setup, result, position))
     if check := mistakes.check_instance_scores(bags, shown):
+        seen = "" if result.is_given else ", which no method sees"
         st.markdown(
-            f"Against the instance labels, which no method sees: **instance AUC "
+            f"Against the instance labels{seen}: **instance AUC "
             f"{100 * check.auc:.1f}**, and the top instance is a positive one in {check.hits} of "
             f"{check.bags} bags of class {escape(shortened(shown.positive))}."
         )
     warn_of_failures(results)
     offer_results(setup, results, *code)
+
+
+def _paint_picker(bags: Bags, method: str) -> str:
+    """The column of instance scores to go with given bag scores, if any."""
+    if not (columns := instance_score_columns(bags, method)):
+        return ""
+    titles = {"": "Nothing", **controls.name_titles(list(columns))}
+    with st.sidebar:
+        usual = next(filter(columns.get, columns), "")
+        return controls.choice("Instance scores from", "paint", titles, usual)
 
 
 def _in_one_cell(result: Evaluation, threshold: float, positions: Ints) -> Ints:
@@ -88,8 +105,8 @@ def _outcome(result: Evaluation, threshold: float, position: int) -> str:
     score, scores = result.mean_scores[position], result.scores[:, position]
     if isinstance(result.target, Survival):
         end = "had its event" if result.target.events[position] else "was censored"
-        risk = result.target.text(score)
-        text = f"Bag {name} {end} at {label:.4g}. Its risk, where 0 is usual, is **{risk}**"
+        risk, usual = result.target.text(score), f"{result.target.threshold:.3g}"
+        text = f"Bag {name} {end} at {label:.4g}. Its risk, where {usual} is usual, is **{risk}**"
     elif not len(result.classes):
         text = f"Bag {name} has the label {label:.4g}, and is predicted at **{score:.4g}**"
     else:
@@ -97,18 +114,18 @@ def _outcome(result: Evaluation, threshold: float, position: int) -> str:
         verdict = ":red[wrongly]" if wrong else ":green[rightly]"
         text = f"Bag {name}, of class {escape(label)}, is **{verdict}** called"
         if result.positive is None:
-            return (
-                f"{text} {escape(result.predictions[position])}. Below: its scores for that class."
-            )
-        moved = f" at your threshold of {threshold:g}" if threshold else ""
+            below = "" if result.is_given else " Below: its scores for that class."
+            return f"{text} {escape(result.predictions[position])}.{below}"
+        is_moved = threshold != result.target.threshold
+        moved = f" at your threshold of {threshold:g}" if is_moved else ""
         side = "positive" if score > threshold else "negative"
-        text = f"{text} {side}{moved}. Its out-of-fold score is **{score:.3g}**"
+        text = f"{text} {side}{moved}. Its {result.origin} score is **{score:.3g}**"
     if result.repeats == 1:
         return f"{text}."
     return f"{text} (from {scores.min():.3g} to {scores.max():.3g} over the repeats)."
 
 
-def _evidence(bags: Bags, result: Evaluation, position: int) -> str:
+def _evidence(bags: Bags, result: Evaluation, position: int, name: str) -> str:
     """Draw what the method saw in the bag, and return the code for that figure."""
     scores = result.instance_scores
     if scores is None and isinstance(result.target, Survival):
@@ -124,12 +141,10 @@ def _evidence(bags: Bags, result: Evaluation, position: int) -> str:
             "This method scores whole bags. MILES and Auto also show which instance mattered."
         )
         return f"figure = {as_python(call, result=result)}"
-    if are_things(bags):
-        if controls.switch("On the bag itself", "map"):
-            return show_thing(bags, position, scores, "result.instance_scores", height=_HEIGHT)
-    elif bags.coordinates is not None and controls.switch("At their coordinates", "map"):
-        call = partial(plots.coordinates_figure, bags, position, scores=scores)
-        return show_call(call, "coordinates", _HEIGHT, **{"result.instance_scores": scores})
+    place = "On the bag itself" if are_things(bags) else "At their coordinates"
+    if can_be_painted(bags) and controls.switch(place, "map"):
+        code = "result.instance_scores"
+        return show_painted(bags, position, scores, code, score_name=name, height=_HEIGHT)
     call = partial(plots.instance_scores_figure, bags, result, position)
     return show_call(call, "instances", _HEIGHT, result=result)
 
@@ -144,7 +159,8 @@ def _neighbours(setup: Setup, result: Evaluation, position: int) -> str:
         label="Finding the nearest bags",
         estimate=lambda: estimate_pairwise(bags, distance).times(share_of_matrix),
     )
-    st.caption(f"Its nearest training bags, by {escape(distance.title)}")
+    which = "bags" if result.is_given else "training bags"
+    st.caption(f"Its nearest {which}, by {escape(distance.title)}")
     if not len(result.classes):
         labels = result.target[nearest].label_texts()
     else:

@@ -46,9 +46,9 @@ def threshold_view(setup: Setup, methods: list[str]) -> None:
         st.markdown(f"{sentence}. No bag is called positive.")
     warn_of_failures(results)
     st.caption(
-        "Each bag counts once, by its mean out-of-fold score. Zero is the "
-        "method's own threshold; one picked here is tuned on test bags. Click a cell to open its "
-        "bags."
+        f"Each bag counts once, by its {'mean ' * (not result.is_given)}{result.origin} score. The "
+        f"usual threshold is {result.target.threshold:g}; one picked here is tuned on test bags. "
+        "Click a cell to open its bags."
     )
     offer_results(
         setup,
@@ -58,7 +58,7 @@ def threshold_view(setup: Setup, methods: list[str]) -> None:
     )
 
 
-def show_confusion(result: Evaluation, threshold: float = 0.0, *, height: int) -> None:
+def show_confusion(result: Evaluation, threshold: float | None = None, *, height: int) -> None:
     """The confusion matrix. A click on a cell that has bags leads to them."""
 
     def open_bags(called: float, true: float) -> None:
@@ -81,19 +81,20 @@ def chosen_threshold(result: Evaluation) -> float:
         return value
 
     if result.positive is None:
-        return 0.0
-    return address.read("threshold", 0.0, parse)
+        return result.target.threshold
+    return address.read("threshold", result.target.threshold, parse)
 
 
 def _slider(result: Evaluation, scores: Floats) -> float:
-    stops = {stop: f"{stop:g}" for stop in sorted({*_stops(scores), chosen_threshold(result)})}
-    return controls.choice("Threshold", "threshold", stops, 0.0, widget=st.select_slider)
+    usual = result.target.threshold
+    stops = {at: f"{at:g}" for at in sorted({*_stops(scores), usual, chosen_threshold(result)})}
+    return controls.choice("Threshold", "threshold", stops, usual, widget=st.select_slider)
 
 
-def _stops(scores: Floats) -> list[float]:
-    """Zero, both ends and the gaps between scores, so that outliers do not use up the slider."""
+def _stops(scores: Floats) -> set[float]:
+    """Both ends and the gaps between scores, so that outliers do not use up the slider."""
     levels = np.unique(scores)
     margin = 0.01 * (np.abs(levels).max() or 1)
     gaps = np.r_[levels[0] - margin, (levels[:-1] + levels[1:]) / 2, levels[-1] + margin]
     kept = gaps[np.linspace(0, len(gaps) - 1, _MOST_STOPS).round().astype(int)]
-    return sorted({0.0, *(float(f"{gap:.4g}") for gap in kept)})
+    return {float(f"{gap:.4g}") for gap in kept}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -9,6 +10,7 @@ import streamlit as st
 from milviz.arrays import Floats
 from milviz.bags import Bags
 from milviz.bags.grouping import grouping
+from milviz.bags.outputs import instance_score_columns
 from milviz.bags.targets import Binary, Survival, target_of
 from milviz.classifiers.methods import COLUMN, METHODS
 from milviz.errors import DataError
@@ -65,12 +67,11 @@ class Sources:
         bags = self.bags
         methods = _METHODS if len(bags.classes) > 1 else ()
         served = (name for name in methods if METHODS[name].serves(target_of(bags).task))
-        columns = bags.instance_metadata.items()
-        return {name: METHODS[name].title for name in served} | {
-            COLUMN + name: f"Column: {name}"
-            for name, values in columns
-            if values.dtype.kind in "iuf" and np.isfinite(values).any()
-        }
+        columns = instance_score_columns(bags)
+        own = {COLUMN + name: f"Column: {name}" for name in columns}
+        learned = {name: METHODS[name].title for name in served}
+        # Someone who brings a model's attention has come to see that.
+        return own | learned if any(columns.values()) else learned | own
 
     @cached_property
     def scores(self) -> Scores | None:
@@ -84,28 +85,41 @@ class Sources:
             return None
         with st.sidebar:
             source = controls.choice("Scores from", "scores", self.score_titles)
+        return self._scores(source, "scores")
+
+    def beside(self) -> Scores | None:
+        """A second model's scores, if the user asks for them."""
+        with st.sidebar:
+            source = controls.choice("Beside them", "beside", {"": "Nothing", **self.score_titles})
+        return self._scores(source, "beside") if source else None
+
+    def _scores(self, source: str, variable: str) -> Scores | None:
         try:
             scores = self._own(source) if source.startswith(COLUMN) else self._learned(source)
         except DataError as error:
             st.info(escape(error))
             return None
-        self.python.append(scores.code)
+        self.python.append(f"{variable} = {scores.code}")
         return scores
 
     def _own(self, source: str) -> Scores:
         name = source.removeprefix(COLUMN)
         values = self.bags.instance_metadata[name].astype(np.float64)
         reading = f"The scores are your column {escape(name)}, as it stands."
-        code = f"scores = bags.instance_metadata[{name!r}]"
+        code = f"bags.instance_metadata[{name!r}]"
         return Scores(values, name, reading, code, {"method": source})
 
+    @cached_property
+    def _positive(self) -> Any:
+        if not len((usual := target_of(self.bags)).classes):
+            return None
+        with st.sidebar:
+            positive = controls.positive_picker(self.bags)
+        is_open = isinstance(usual, Binary) and usual.is_open and positive == usual.positive
+        return None if is_open else positive
+
     def _learned(self, method: str) -> Scores:
-        bags, positive = self.bags, None
-        if len((usual := target_of(bags)).classes):
-            with st.sidebar:
-                positive = controls.positive_picker(bags)
-            if isinstance(usual, Binary) and usual.is_open and positive == usual.positive:
-                positive = None
+        bags, positive = self.bags, self._positive
         target = target_of(bags, None, positive)
         folds = max(2, min(_FOLDS, target.most_folds(grouping(bags).groups)))
         call = partial(evaluate, bags, method, positive, repeats=1, folds=folds, within=self.within)
@@ -115,7 +129,8 @@ class Sources:
             estimate=lambda: estimate_evaluation(bags, [method], 1, folds, task=target.task),
         )
         assert result.instance_scores is not None
-        code = f"result = {as_python(call)}\nscores = result.instance_scores"
+        self.python.append(f"result = {as_python(call)}")
+        code = "result.instance_scores"
         side = {} if result.positive is None else {"score for class": result.positive}
         about = {**side, "predicting": bags.label_name or "label", "method": method}
         return Scores(result.instance_scores, "Out-of-fold score", _reading(result), code, about)
