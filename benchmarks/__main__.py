@@ -22,6 +22,7 @@ PARTS = (
     "classroom",
     "load_csv",
     "load_folder",
+    "pretrained",
     "simulation",
 )
 

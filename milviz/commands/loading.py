@@ -10,7 +10,8 @@ from milviz.bags import Bags
 from milviz.bags.selection import select
 from milviz.bags.types import TYPES
 from milviz.datasets.loading import read
-from milviz.io.options import LABEL_ORDERS, MISSING, PATCH_SIZE, PATCHES, Options
+from milviz.io.features.pretrained.models import PICTURE_MODEL, TEXT_MODEL
+from milviz.io.options import LABEL_ORDERS, MISSING, NETWORK_PATCHES, PATCH_SIZE, PATCHES, Options
 from milviz.io.precision import DTYPES
 
 _COLUMNS = {
@@ -86,7 +87,10 @@ def add_data_arguments(parser: argparse.ArgumentParser, name: str = "DATA") -> N
         help="which features to read where there are several sets, such as X_pca in an .h5ad file",
     )
     reading.add_argument(
-        "--patches", type=int, metavar="N", help=f"about how many a picture (default: {PATCHES})"
+        "--patches",
+        type=int,
+        metavar="N",
+        help=f"about how many a picture (default: {PATCHES}, or {NETWORK_PATCHES} with a network)",
     )
     reading.add_argument(
         "--patch-size", type=int, metavar="PIXELS", help=f"along a side (default: {PATCH_SIZE})"
@@ -107,6 +111,15 @@ def add_data_arguments(parser: argparse.ArgumentParser, name: str = "DATA") -> N
         type=_function,
         metavar="MODULE:FUNCTION",
         help="your own function from patches or sentences to their features",
+    )
+    reading.add_argument(
+        "--pretrained",
+        metavar="MODEL",
+        help=f"a network's folder or name on the Hugging Face hub: {PICTURE_MODEL} for pictures, "
+        f"{TEXT_MODEL} for text; needs milviz[pretrained]",
+    )
+    reading.add_argument(
+        "--revision", metavar="HASH", help="of that model, to repeat an earlier reading"
     )
     reading.add_argument(
         "--dtype",

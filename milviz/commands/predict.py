@@ -16,6 +16,7 @@ from milviz.commands.modelling import METHOD_NAMES, add_model_arguments, analysi
 from milviz.commands.output import check_output, write_table
 from milviz.datasets.loading import open_source
 from milviz.errors import DataError
+from milviz.io.features.pretrained.describing import network_progress
 from milviz.io.options import Options
 from milviz.io.reading import new_parts, options_like, to_bags
 from milviz.io.tables.labelling import NoSuchBags
@@ -78,15 +79,20 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _known_and_new(arguments: argparse.Namespace) -> tuple[Bags, list[Bags]]:
     options = options_of(arguments)
-    opened = open_source(arguments.data, options, arguments.data_dir)
-    is_table = not isinstance(opened, Bags)
-    known = to_bags(opened, replace(options, labelled=True) if is_table else options)
+    with network_progress(options) as progress:
+        opened = open_source(arguments.data, options, arguments.data_dir, progress)
+        is_table = not isinstance(opened, Bags)
+        # Beside saved bags, --pretrained is for the new ones.
+        first = replace(options, labelled=True) if is_table else replace(options, pretrained=None)
+        known = to_bags(opened, first, progress=progress)
     known = selected(known, arguments)
     print_notes(known)
-    chosen = options_like(known, Options(match=dict(arguments.matches), features=options.features))
+    given = Options(features=options.features, pretrained=options.pretrained)
+    chosen = options_like(known, replace(given, match=dict(arguments.matches)))
     if arguments.new is not None:
-        new = open_source(arguments.new, chosen, arguments.data_dir)
-        parts = list(new_parts(new, chosen, known).values())
+        with network_progress(chosen) as progress:
+            new = open_source(arguments.new, chosen, arguments.data_dir, progress)
+            parts = list(new_parts(new, chosen, known, progress).values())
         print_notes(parts[-1], f"note on {arguments.new}")
         return known, parts
     with suppress(NoSuchBags):

@@ -77,6 +77,8 @@ def load(
     skip: Sequence[str] = (),
     label_order: str | None = None,
     features: Callable[[Any], Any] | None = None,
+    pretrained: str | os.PathLike[str] | None = None,
+    revision: str | None = None,
     data_dir: Folder = None,
 ) -> Bags:
     """Bags from a named data set, a file, a folder, a pandas DataFrame or an AnnData object.
@@ -144,8 +146,8 @@ def load(
         may be larger than memory. With ``like``, the first file's components are used.
     text : column, optional
         A column of sentences, which are then the instances. A bag of one row is split into them.
-    patches : int, default 48
-        About how many patches each picture is cut into.
+    patches : int, optional
+        About how many patches each picture is cut into: 48, or 256 with ``pretrained``.
     patch_size : int, default 32
         The pixels along a patch's side when its features are computed.
     black, white : float, optional
@@ -159,6 +161,13 @@ def load(
         In place of milviz's own features of pictures or text. It gets one picture's patches as
         bytes of shape (count, patch_size, patch_size, 3), or a list of sentences, and returns a row
         of numbers for each.
+    pretrained : str or path, optional
+        A network that gives the features of pictures or text: a folder, or a name on the Hugging
+        Face hub, which is then downloaded. Start with "facebook/dinov2-small" for pictures and
+        "sentence-transformers/all-MiniLM-L6-v2" for text. It needs ``milviz[pretrained]``.
+        ``like`` brings its own model, and downloads it only if it is named here too.
+    revision : str, optional
+        The model's commit, or a folder's digest, as ``bags.schema["options"]`` records it.
     data_dir : path, optional
         A folder with the files of the sets that are otherwise downloaded.
 
@@ -191,10 +200,12 @@ def read(
     if isinstance(source, str) and source in BUNDLED and like is None and options in _PLAIN:
         return BUNDLED[source].load()
     # The readers take a while to import, and the bundled sets need none of them.
+    from milviz.io.features.pretrained.describing import network_progress
     from milviz.io.reading import options_like, to_bags
 
     chosen = options if like is None else options_like(like, options)
-    bags = to_bags(open_source(source, chosen, data_dir), chosen, like)
+    with network_progress(chosen) as progress:
+        bags = to_bags(open_source(source, chosen, data_dir, progress), chosen, like, progress)
     if isinstance(source, str) and source in DOWNLOADS:
         # The checksums vouch for these files, so the guesses need no mention.
         is_plain = options == Options(dtype=options.dtype)
@@ -202,7 +213,9 @@ def read(
     return bags
 
 
-def open_source(source: Source, options: Options, data_dir: Folder = None) -> "Table | Bags":
+def open_source(
+    source: Source, options: Options, data_dir: Folder = None, progress: Progress | None = None
+) -> "Table | Bags":
     """``open_files``, for all that ``load`` takes."""
     if isinstance(source, str) and source in BUNDLED:
         return BUNDLED[source].load()
@@ -210,7 +223,7 @@ def open_source(source: Source, options: Options, data_dir: Folder = None) -> "T
         return open_files([File.at(path) for path in paths_of(source, data_dir)], source, options)
     if isinstance(source, str | os.PathLike):
         path = _existing(source)
-        return open_files(files_at(path), path.resolve().name, options)
+        return open_files(files_at(path), path.resolve().name, options, progress)
     # Whoever has a DataFrame has imported pandas, and nobody else should wait for it.
     if "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame):
         from milviz.io.formats.frames import read_frame

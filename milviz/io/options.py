@@ -1,9 +1,11 @@
 """What a user can say about how to read a file."""
 
+import os
+import re
 import string
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 from milviz.bags.checks import checked_dtype
 from milviz.bags.types import ColumnType, level_text
@@ -29,8 +31,17 @@ _SEPARATORS = frozenset(string.punctuation + " \t") - {'"'}
 LABEL_ORDERS = ("name", "alphabet", "file")
 # About how many patches a picture is cut into, and the pixels along a side of each.
 PATCHES, PATCH_SIZE = 48, 32
+NETWORK_PATCHES = 256
 # What is offered for data that is too large.
 COMPONENTS = 64
+
+
+class Store(Protocol):
+    """Where a pretrained network's features are kept, by a digest of what they describe."""
+
+    def read(self, keys: Sequence[bytes]) -> dict[bytes, bytes]: ...
+
+    def write(self, values: Mapping[bytes, bytes]) -> None: ...
 
 
 class Question(DataError):
@@ -59,6 +70,8 @@ class Options:
     """The keywords of ``milviz.load``, which describes them.
 
     ``usual`` is the dialect of an earlier file, which settles what this one leaves in doubt.
+    ``download`` is False where a file or a link named the ``pretrained`` model, and not the user.
+    A ``store`` takes the place of the disk for that model's features.
     """
 
     bag: ColumnKey | Sequence[ColumnKey] | None = None
@@ -93,6 +106,10 @@ class Options:
     skip: Sequence[str] = ()
     label_order: str | None = None
     features: Callable[[Any], Any] | None = None
+    pretrained: str | None = None
+    revision: str | None = None
+    download: bool = field(default=True, compare=False)
+    store: Store | None = field(default=None, compare=False, repr=False)
     usual: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
@@ -123,6 +140,7 @@ class Options:
                 "features must be a function of patches or sentences. To choose among columns, "
                 "use ignore or keep."
             )
+        self._check_network()
         if self.encoding is not None:
             try:
                 "a".encode(self.encoding)
@@ -146,6 +164,22 @@ class Options:
             columns = getattr(self, key)
             columns = (columns,) if isinstance(columns, str | int) else tuple(columns)
             object.__setattr__(self, key, columns)
+
+    def _check_network(self) -> None:
+        if not isinstance(name := self.pretrained or "", str | os.PathLike):
+            raise DataError(
+                "pretrained must be a model's name or folder. For a function, see features."
+            )
+        object.__setattr__(self, "pretrained", os.fspath(name) or None)
+        if name and (self.features or self.patch_size):
+            raise DataError(f"{name} decides the features, so leave out features and patch_size.")
+        is_hash = re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", str(self.revision))
+        if self.revision is not None and not (name and is_hash):
+            raise DataError("revision must be the whole hash of a version of the pretrained model.")
+
+    @property
+    def patch_count(self) -> int:
+        return self.patches or (NETWORK_PATCHES if self.pretrained else PATCHES)
 
     @property
     def value_bytes(self) -> int:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from milviz.bags import Bags
 from milviz.bags.components import check_same_components
 from milviz.errors import DataError
-from milviz.io.options import ROLES, Options, Question
+from milviz.io.options import ROLES, Options, Question, ask
 from milviz.io.projecting import projection_of, with_components
 from milviz.io.schema import Schema
 from milviz.io.tables import matching
@@ -15,15 +15,21 @@ from milviz.io.tables.inference import infer_schema, with_types
 from milviz.io.tables.labelling import NoSuchBags
 from milviz.io.tables.sentences import prose_columns, with_sentences
 from milviz.io.tables.table import Table
+from milviz.runtime.parallel import Progress
 
-_OF_PICTURES = ("patches", "patch_size", "black", "white", "features")
+_OF_PICTURES = ("patches", "patch_size", "black", "white", "features", "pretrained", "revision")
 _OF_TABLES = (*ROLES, "event_value", "ignore", "keep", "metadata", "embedding", "labelled", "text")
 # What a second file shares with the first, and what it may well have otherwise.
 _BINDING = (*_OF_PICTURES, "header", "embedding", "missing", "dtype", "components")
 _DIALECT = ("separator", "decimal", "encoding", "sheet", "documents")
 
 
-def to_bags(opened: Table | Bags, options: Options, like: Bags | None = None) -> Bags:
+def to_bags(
+    opened: Table | Bags,
+    options: Options,
+    like: Bags | None = None,
+    progress: Progress | None = None,
+) -> Bags:
     """With ``like``, the options are those of ``options_like``."""
     if isinstance(opened, Bags):
         bags = _as_saved(opened, options, is_second=like is not None)
@@ -31,11 +37,11 @@ def to_bags(opened: Table | Bags, options: Options, like: Bags | None = None) ->
             bags = with_components(bags, options, {} if like is None else projection_of(like))
         return bags if like is None else _with_features_of(like, bags, options)
     if like is None:
-        return assemble(*described(opened, options), options)
+        return assemble(*described(opened, options, progress), options)
     table = opened.spread()
     if (schema := Schema.of(like.schema or {})).columns and matching.can_match(table, schema):
         table = table.with_metadata(list(schema.metadata))
-        return assemble(*_matched(table, schema, options), options)
+        return assemble(*_matched(table, schema, options, progress), options)
     return _with_features_of(like, _guessed_beside(like, table, options), options)
 
 
@@ -49,23 +55,27 @@ def unmatched(first: Bags, second: Bags) -> tuple[list[str], list[str]]:
     return lacking, [name for name, why in other.dropped.items() if why == "extra"]
 
 
-def new_parts(opened: Table | Bags, options: Options, like: Bags) -> dict[bool | None, Bags]:
+def new_parts(
+    opened: Table | Bags, options: Options, like: Bags, progress: Progress | None = None
+) -> dict[bool | None, Bags]:
     """A second file's labelled bags and then its unlabelled ones, by their ``labelled`` option."""
     if isinstance(opened, Bags):
         return {None: to_bags(opened, options, like)}
     parts: dict[bool | None, Bags] = {}
     for labelled in (True, False):
         with suppress(NoSuchBags):
-            parts[labelled] = to_bags(opened, replace(options, labelled=labelled), like)
+            parts[labelled] = to_bags(opened, replace(options, labelled=labelled), like, progress)
     return parts if len(parts) > 1 else {None: next(iter(parts.values()))}
 
 
-def described(opened: Table, options: Options) -> tuple[Table, Schema]:
+def described(
+    opened: Table, options: Options, progress: Progress | None = None
+) -> tuple[Table, Schema]:
     """The table with its instances as rows, and the schema that is inferred for it."""
     _check_options(opened, options)
     opened = with_types(opened.spread().with_metadata(options.metadata), options)
     has_text = options.text not in (None, "")
-    table = with_sentences(opened, options) if has_text else opened
+    table = with_sentences(opened, options, progress) if has_text else opened
     schema = infer_schema(table, options)
     if options.text is None and (prose := prose_columns(table)):
         table = table.noting(
@@ -102,19 +112,25 @@ def options_like(like: Bags, options: Options) -> Options:
             f"The first file's features came from your function {function}, which bags cannot "
             "hold. Give it again, with features= (--features)."
         )
+    if options.pretrained and "revision" not in schema.options:
+        raise DataError("The first file's features are no network's, so leave out pretrained.")
+    if options.revision not in (None, schema.options.get("revision")):
+        raise DataError("The first file decides the model's revision, so leave out revision.")
     if taken.get("missing") == "drop_columns":
         # The first file's features are all needed.
         del taken["missing"]
     # The text column is found with the others, under whatever name it has here.
     taken.pop("text", None)
-    return replace(options, **taken, usual=schema.dialect)
+    return replace(options, **taken, usual=schema.dialect, download=bool(options.pretrained))
 
 
-def _matched(table: Table, schema: Schema, options: Options) -> tuple[Table, Schema]:
+def _matched(
+    table: Table, schema: Schema, options: Options, progress: Progress | None
+) -> tuple[Table, Schema]:
     table, schema = matching.renamed(table, schema, options)
     if text := schema.options.get("text"):
         bag = None if schema.origins["bag"] == "format" else schema.bag
-        table = with_sentences(table, replace(options, text=text, bag=bag))
+        table = with_sentences(table, replace(options, text=text, bag=bag), progress)
     return matching.narrowed(table, schema, options.event_value)
 
 
@@ -175,3 +191,7 @@ def _check_options(table: Table, options: Options) -> None:
             raise DataError(f"{table.name} has no pictures to cut into patches.")
         if options.features and options.text in (None, ""):
             raise DataError(f"{table.name} has no pictures, so features needs text= (--text).")
+        if options.pretrained and options.text in (None, ""):
+            if not (prose := [column.name for column in prose_columns(table)]):
+                raise DataError(f"{table.name} has no pictures or text for a network to read.")
+            raise ask(table.name, "text", "Which column should the network read?", prose)

@@ -10,6 +10,7 @@ import numpy as np
 
 from milviz.arrays import AnyArray
 from milviz.errors import DataError
+from milviz.io.features.pretrained.models import pinned
 from milviz.io.files import File
 from milviz.io.formats import refusals
 from milviz.io.formats.bag_file import TABLES, Bag, BagReader
@@ -56,7 +57,7 @@ def read_bag_folder(
     members, embeddings = one_set_of_features(members, tables, name, reader, notes)
     if members and members[0].suffix in PICTURES:
         options = reader.options = with_range(
-            reporting(members, part_of(progress, 0, 0)), options, notes
+            reporting(members, part_of(progress, 0, 0)), pinned(options), notes
         )
     # Arrays are read twice: for their shapes, and then into their places.
     turn = 1.0 if members and members[0].suffix in (*TABLES, *PICTURES) else 0.5
@@ -88,7 +89,8 @@ def read_bag_folder(
     table = _stacked(bags, matrix, join, name, options, notes)
     shown = [bag.thumbnails for bag in bags if bag.thumbnails is not None]
     chosen = {key: value for each in listings for key, value in each.table.chosen.items()}
-    chosen |= reader.chosen | {"black": options.black, "white": options.white}
+    settled = ("black", "white", "pretrained", "revision")
+    chosen |= reader.chosen | {key: getattr(options, key) for key in settled}
     return replace(
         table,
         embeddings=embeddings or reader.embeddings,

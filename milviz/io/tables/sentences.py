@@ -1,6 +1,7 @@
 """A table whose instances are the sentences in one of its columns."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -9,6 +10,8 @@ import numpy as np
 from milviz.arrays import AnyArray
 from milviz.errors import DataError
 from milviz.io.features.own import own_features
+from milviz.io.features.pretrained.describing import feature_names, sentence_features
+from milviz.io.features.pretrained.models import pinned
 from milviz.io.features.words import WORD, WORDS, hashed_words
 from milviz.io.options import Options
 from milviz.io.tables import names, patterns
@@ -16,6 +19,7 @@ from milviz.io.tables.column import Column, combined
 from milviz.io.tables.keys import bag_keys, column_for
 from milviz.io.tables.table import Table
 from milviz.runtime.limits import Budget, check_cells
+from milviz.runtime.parallel import Progress
 from milviz.runtime.wording import counted, listed
 
 _ABBREVIATIONS = r"Mr Mrs Ms Dr Prof St vs e\.g i\.e Fig Eq al approx cf ca resp"
@@ -53,7 +57,7 @@ def split_sentences(text: str) -> list[str]:
     return [" ".join(part.split()) for part in _END.split(text) if part.strip()]
 
 
-def with_sentences(table: Table, options: Options) -> Table:
+def with_sentences(table: Table, options: Options, progress: Progress | None = None) -> Table:
     """The table with a row for each sentence, which is its name and gives its features.
 
     Where a bag has several rows, each is one instance. Where it has one, its text is split.
@@ -89,17 +93,19 @@ def with_sentences(table: Table, options: Options) -> Table:
         Column.of(c.name, shown, declared="text") if c is column else c.take(owners)
         for c in columns
     ]
+    options = pinned(options)
+    matrix, titles = _features(sentences, table.name, options, progress)
     return replace(
         table,
         columns=[c if c.use == "metadata" else replace(c, use="annotation") for c in columns],
-        matrix=_features(sentences, table.name, options),
-        matrix_names=None if options.features else WORDS,
+        matrix=matrix,
+        matrix_names=titles,
         declared={**table.declared, **declared},
         place=lambda row: place(int(owners[row])),
         source_rows=owners if table.source_rows is None else table.source_rows[owners],
         notes=[*table.notes, *notes],
         declares_features=True,
-    ).choosing(documents=is_split)
+    ).choosing(documents=is_split, pretrained=options.pretrained, revision=options.revision)
 
 
 def _rows_are_documents(
@@ -134,9 +140,15 @@ def _ids_of_rows(columns: list[Column]) -> Column | None:
     return next(chain(named, words), None)
 
 
-def _features(sentences: list[str], name: str, options: Options) -> AnyArray:
+def _features(
+    sentences: list[str], name: str, options: Options, progress: Progress | None
+) -> tuple[AnyArray, Sequence[str] | None]:
+    """A row for each sentence, and the features' names."""
+    if options.pretrained:
+        matrix = sentence_features(sentences, name, options, progress)
+        return matrix, feature_names(options, matrix.shape[1])
     if options.features is None:
-        return hashed_words(sentences)
+        return hashed_words(sentences), WORDS
     blocks, budget = list[AnyArray](), Budget(name, options.value_bytes)
     for start in range(0, len(sentences), _BATCH):
         place = f"a batch from {name}"
@@ -147,4 +159,4 @@ def _features(sentences: list[str], name: str, options: Options) -> AnyArray:
                 f"The features function gave {blocks[0].shape[1]} features for the first sentences "
                 f"of {name}, and {blocks[-1].shape[1]} for later ones. It must fit nothing to them."
             )
-    return np.concatenate(blocks)
+    return np.concatenate(blocks), None

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from milviz.analysis.value import Analysis
     from milviz.io.tables.table import Table
 
-# A visitor cannot give a function, and the other two belong to a second file.
-_NOT_ASKED = ("features", "usual", "match")
+# A visitor cannot give a function, two belong to a second file, and the rest are the server's.
+_NOT_ASKED = ("features", "usual", "match", "pretrained", "revision", "download", "store")
 OPTION_NAMES = tuple(each.name for each in fields(Options) if each.name not in _NOT_ASKED)
 _COLUMN_LISTS = ("ignore", "keep", "metadata")
 _LISTS = ("bag", *_COLUMN_LISTS, "skip")

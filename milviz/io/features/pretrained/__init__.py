@@ -1,0 +1,1 @@
+"""Features from a pretrained network. Only ``networks`` imports torch, on the first cache miss."""
