@@ -15,6 +15,7 @@ from milviz.evaluation.added_value import AddedValue
 from milviz.evaluation.result import Evaluation
 from milviz.evaluation.risk_groups import risk_groups
 from milviz.io.projecting import projection_of
+from milviz.io.schema import Schema
 from milviz.runtime.wording import counted, listed
 from milviz.version import __version__
 
@@ -45,6 +46,11 @@ def _data(bags: Bags, result: Evaluation) -> list[str]:
         f"{counted(bags.n_instances, 'instance')} of {counted(bags.n_features, 'feature')} "
         f"(a median of {np.median(bags.sizes):,.10g} a bag)."
     ]
+    if "revision" in (read := Schema.of(bags.schema or {}).options):
+        sentences.append(
+            f"The instances were described by the pretrained network {read['pretrained']} "
+            f"(revision {read['revision'][:12]}), which was not trained further."
+        )
     if bags.selections:
         sentences.append(f"They were selected by: {'; '.join(map(described, bags.selections))}.")
     if bags.label_name:

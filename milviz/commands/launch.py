@@ -13,6 +13,8 @@ from pathlib import Path
 from milviz.commands.computing import add_scheduler_argument
 from milviz.datasets import BUNDLED, DOWNLOADS
 from milviz.errors import DataError
+from milviz.io.features.pretrained.models import PICTURE_MODEL, TEXT_MODEL, pinned
+from milviz.io.options import Options
 from milviz.runtime.cluster import SCHEDULER_VARIABLE, connect
 from milviz.runtime.limits import (
     DECODED_VARIABLE,
@@ -26,6 +28,7 @@ from milviz.runtime.storage import ANALYSIS_SUFFIX
 from milviz.runtime.wording import MEGABYTE
 from milviz.ui.browser import DEFAULT_KEPT_MB, KEPT_VARIABLE
 from milviz.ui.cache import CACHE_VARIABLE, DEFAULT_CACHE_MB
+from milviz.ui.data.networks import ANY, LAUNCHED_VARIABLE, MODELS_VARIABLE, NONE
 from milviz.ui.settings import FILE_VARIABLE
 
 _HOST = "127.0.0.1"
@@ -51,6 +54,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--base-path", metavar="PATH", help="serve under this path, such as /milviz, for a proxy"
     )
+    parser.add_argument("--pretrained", metavar="MODEL", help="the network that reads FILE")
+    parser.add_argument(
+        "--models",
+        metavar="A,B",
+        help=f"the networks that visitors may use: names, folders, {ANY} for all of the Hugging "
+        f"Face hub, or {NONE} (default: {PICTURE_MODEL},{TEXT_MODEL})",
+    )
     for flag, (variable, meaning) in _LIMITS.items():
         parser.add_argument(flag, type=int, metavar="MB", dest=variable, help=meaning)
     add_scheduler_argument(parser)
@@ -64,6 +74,12 @@ def run(arguments: argparse.Namespace) -> None:
             if megabytes < 1:
                 raise DataError(f"{flag} is {megabytes}, but must be at least 1.")
             os.environ[variable] = str(megabytes)
+    if arguments.models is not None:
+        os.environ[MODELS_VARIABLE] = arguments.models
+    if arguments.pretrained:
+        # Here, the download shows its progress, and a wrong name is one line in the terminal.
+        model = pinned(Options(pretrained=arguments.pretrained)).pretrained
+        os.environ[LAUNCHED_VARIABLE] = str(model)
     if arguments.scheduler:
         # Here, a wrong address is one line in the terminal rather than an error on every page.
         connect(arguments.scheduler).close()

@@ -201,11 +201,12 @@ def read(
         return BUNDLED[source].load()
     # The readers take a while to import, and the bundled sets need none of them.
     from milviz.io.features.pretrained.describing import network_progress
-    from milviz.io.reading import options_like, to_bags
+    from milviz.io.reading import options_like, steps_of, to_bags
 
     chosen = options if like is None else options_like(like, options)
     with network_progress(chosen) as progress:
-        bags = to_bags(open_source(source, chosen, data_dir, progress), chosen, like, progress)
+        opening, describing, _ = steps_of(chosen, progress)
+        bags = to_bags(open_source(source, chosen, data_dir, opening), chosen, like, describing)
     if isinstance(source, str) and source in DOWNLOADS:
         # The checksums vouch for these files, so the guesses need no mention.
         is_plain = options == Options(dtype=options.dtype)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 
 from milviz.bags import Bags
 from milviz.bags.components import check_same_components
@@ -15,13 +16,21 @@ from milviz.io.tables.inference import infer_schema, with_types
 from milviz.io.tables.labelling import NoSuchBags
 from milviz.io.tables.sentences import prose_columns, with_sentences
 from milviz.io.tables.table import Table
-from milviz.runtime.parallel import Progress
+from milviz.runtime.parallel import Progress, part_of
 
 _OF_PICTURES = ("patches", "patch_size", "black", "white", "features", "pretrained", "revision")
 _OF_TABLES = (*ROLES, "event_value", "ignore", "keep", "metadata", "embedding", "labelled", "text")
 # What a second file shares with the first, and what it may well have otherwise.
 _BINDING = (*_OF_PICTURES, "header", "embedding", "missing", "dtype", "components")
 _DIALECT = ("separator", "decimal", "encoding", "sheet", "documents")
+
+
+def steps_of(options: Options, progress: Progress | None) -> list[Progress | None]:
+    """The progress of opening, describing and assembling, by about the time that each takes."""
+    turn = 1.0 if not options.components else 0.95 if options.pretrained else 0.5
+    is_text = options.text not in (None, "") or options.usual.get("documents") is not None
+    marks = [0, 0 if options.pretrained and is_text else turn, turn, 1]
+    return [part_of(progress, start, stop) for start, stop in pairwise(marks)]
 
 
 def to_bags(
@@ -157,6 +166,12 @@ def _guessed_beside(like: Bags, table: Table, options: Options) -> Bags:
 def _with_features_of(like: Bags, bags: Bags, options: Options) -> Bags:
     wanted, given = like.feature_names.tolist(), bags.feature_names.tolist()
     check_same_components(given, wanted)
+    revisions = {Schema.of(each.schema or {}).options.get("revision") for each in (like, bags)}
+    if len(revisions - {None}) > 1:
+        raise DataError(
+            f"The features of {bags.name or 'this file'} are from another network than the first "
+            "file's, or from another revision of it. Give the pictures or the text themselves."
+        )
     order = matching.feature_order(bags.name or "The file", wanted, given, options.match)
     if order != list(range(bags.n_features)):
         imputed = None if bags.imputed is None else bags.imputed[:, order]

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from milviz.bags import Bags
 from milviz.errors import DataError
 from milviz.io.features.words import WORDS
+from milviz.io.schema import Schema
 from milviz.plots.data.pictures import scores_in_bag
 from milviz.plots.theme import ACCENT, range_of_scores, translucent
 
@@ -22,7 +23,8 @@ def are_sentences(bags: Bags) -> bool:
     if bags.instance_names is None or bags.thumbnails is not None:
         return False
     spaces = np.strings.count(bags.instance_names[:_PROBE], " ")
-    return bool(np.median(spaces) >= 3 or bags.feature_names[-1] == WORDS[-1])
+    is_read = "text" in Schema.of(bags.schema or {}).options or bags.feature_names[-1] == WORDS[-1]
+    return bool(is_read or np.median(spaces) >= 3)
 
 
 def sentences_html(

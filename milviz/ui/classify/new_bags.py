@@ -14,13 +14,14 @@ from milviz.bags.relabelling import has_value, relabel
 from milviz.datasets.loading import open_files
 from milviz.errors import DataError
 from milviz.io.options import Options, Question
-from milviz.io.reading import new_parts, options_like, unmatched
+from milviz.io.reading import new_parts, options_like, steps_of, unmatched
 from milviz.io.tables.matching import LackingColumns
 from milviz.io.tables.missing import MissingCells
 from milviz.runtime.parallel import Progress
 from milviz.runtime.wording import counted
 from milviz.ui import controls
 from milviz.ui.data import own_files, upload
+from milviz.ui.data.networks import on_this_server
 from milviz.ui.data.opening import Opening
 from milviz.ui.export import as_python
 from milviz.ui.jobs import Stopped
@@ -148,8 +149,10 @@ def _read(
     if opening.error is not None:
         return opening.error
     try:
-        chosen = options_like(known, options)
-        parts = new_parts(open_files(opening.files, opening.name, chosen, progress), chosen, known)
+        chosen = on_this_server(options_like(known, options), is_upload=True)
+        first, second, _ = steps_of(chosen, progress)
+        opened = open_files(opening.files, opening.name, chosen, first)
+        parts = new_parts(opened, chosen, known, second)
     except DataError as error:
         # The frames of the error, and of its causes, would keep the file in memory.
         error.__traceback__ = error.__context__ = error.__cause__ = None

@@ -15,16 +15,17 @@ from milviz.errors import DataError
 from milviz.io.files import File
 from milviz.io.options import ROLES, Options
 from milviz.io.schema import Schema
-from milviz.runtime.parallel import Progress, part_of
+from milviz.runtime.parallel import Progress
 from milviz.runtime.storage import ANALYSIS_SUFFIX
 from milviz.ui.cache import size_of
+from milviz.ui.data.networks import on_this_server
 
 if TYPE_CHECKING:
     from milviz.analysis.value import Analysis
     from milviz.io.tables.table import Table
 
 # A visitor cannot give a function, two belong to a second file, and the rest are the server's.
-_NOT_ASKED = ("features", "usual", "match", "pretrained", "revision", "download", "store")
+_NOT_ASKED = ("features", "usual", "match", "revision", "download", "store")
 OPTION_NAMES = tuple(each.name for each in fields(Options) if each.name not in _NOT_ASKED)
 _COLUMN_LISTS = ("ignore", "keep", "metadata")
 _LISTS = ("bag", *_COLUMN_LISTS, "skip")
@@ -93,6 +94,10 @@ class Opening:
             changes["event"] = None
         if option in ("label", "event"):
             changes["event_value"] = None
+        if option == "pretrained":
+            changes |= {"download": True, "patch_size": None}
+        if option == "text" and not value:
+            changes["pretrained"] = None
         return self.with_options(replace(self.options, **changes))
 
     def with_options(self, options: Options) -> "Opening":
@@ -107,7 +112,7 @@ class Opening:
 
     def read(self, progress: Progress | None = None) -> "Opening":
         """Take the steps of ``milviz.load``, all of them, so that ``code`` gives the same bags."""
-        from milviz.io.reading import described, to_bags
+        from milviz.io.reading import described, steps_of, to_bags
         from milviz.io.tables.assembly import assemble
 
         table = schema = None
@@ -118,16 +123,15 @@ class Opening:
 
                 analysis = Analysis.read(io.BytesIO(self.files[0].read()), self.name)
                 return replace(self, bags=analysis.bags, analysis=analysis)
+            options = on_this_server(options, is_upload=self.upload_size > 0)
             is_at_hand = self.is_table_current and self.table
-            turn = 0.5 if options.components else 1.0
-            opened = is_at_hand or open_files(
-                self.files, self.name, options, part_of(progress, 0, turn)
-            )
+            opening, describing, assembling = steps_of(options, progress)
+            opened = is_at_hand or open_files(self.files, self.name, options, opening)
             if isinstance(opened, Bags):
                 return replace(self, table=None, bags=to_bags(opened, options))
             table = opened.spread()
-            rows, schema = described(table, options)
-            bags = assemble(rows, schema, options, part_of(progress, turn, 1))
+            rows, schema = described(table, options, describing)
+            bags = assemble(rows, schema, options, assembling)
             schema = Schema.of(bags.schema or {})
             return replace(self, table=table, schema=schema, bags=bags, is_table_current=True)
         except DataError as error:
@@ -215,7 +219,7 @@ def options_from_text(texts: Mapping[str, str]) -> Options:
         values["types"] = json.loads(texts.get("types", "{}"))
     except (csv.Error, KeyError, ValueError):
         raise DataError("The reading options are not valid.") from None
-    return Options(**values)
+    return Options(**values, download=False)
 
 
 def _chosen(options: Options) -> dict[str, Any]:

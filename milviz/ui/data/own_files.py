@@ -20,6 +20,7 @@ from milviz.runtime.parallel import Progress
 from milviz.runtime.wording import listed
 from milviz.ui import address, browser, state
 from milviz.ui.cache import RESULTS
+from milviz.ui.data.networks import FEATURES, LAUNCHED_VARIABLE
 from milviz.ui.data.opening import OPTION_NAMES, Opening, options_as_text, options_from_text
 from milviz.ui.jobs import Stopped, compute
 from milviz.ui.settings import FILE_VARIABLE, UPLOAD, OnData
@@ -135,6 +136,7 @@ def forget_all() -> None:
     for tab in (browser.own_tab(), *browser.other_tabs()):
         browser.forget(tab)
     _set(OwnFiles())
+    RESULTS.drop_mentions(FEATURES)
     address.memory().forget("data", UPLOAD)
     address.request(data=None)
 
@@ -260,7 +262,8 @@ def _dataset(opening: Opening) -> Dataset:
 def _read_path(path: str) -> Opening:
     name = Path(path).name
     try:
-        opening = _read(Opening(name, files_at(Path(path)), token=path))
+        options = Options(pretrained=os.environ.get(LAUNCHED_VARIABLE))
+        opening = _read(Opening(name, files_at(Path(path)), options, token=path))
     except DataError as error:
         return Opening(name, [], error=error)
     if opening.bags is None or opening.table is None:

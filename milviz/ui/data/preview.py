@@ -9,7 +9,8 @@ import pandas as pd
 import streamlit as st
 
 from milviz.bags import Bags
-from milviz.io.options import COMPONENTS, PATCHES, ROLES, Options, Question
+from milviz.io.features.pretrained.models import INSTALL, PICTURE_MODEL, TEXT_MODEL, is_installed
+from milviz.io.options import COMPONENTS, NETWORK_PATCHES, PATCHES, ROLES, Options, Question
 from milviz.io.schema import Schema
 from milviz.io.tables import keys
 from milviz.io.tables.column import JOINT
@@ -21,6 +22,7 @@ from milviz.runtime.wording import counted, shortened
 from milviz.ui import address, controls
 from milviz.ui.data import own_files
 from milviz.ui.data.health import notes_panel
+from milviz.ui.data.networks import ANY, owners_list
 from milviz.ui.data.opening import Opening
 from milviz.ui.figures import show_figure
 from milviz.ui.navigation import open_page
@@ -47,7 +49,7 @@ _LABELS = {
 }
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
 _LISTS = {"ignore": "Leave out", "keep": "Keep as features", "metadata": "Keep as metadata"}
-_PATCHES = (12, 24, PATCHES, 100, 200)
+_PATCHES = (12, 24, PATCHES, 100, NETWORK_PATCHES)
 _COMPONENTS = (16, 32, COMPONENTS, 128, 256)
 _PICTURES, _MOST_FILES = 5, 1000
 _ENCODINGS = {
@@ -107,11 +109,12 @@ class Preview:
             first = table.embeddings[0]
             self._control("embedding", "Features from", titles, first, help=hint, width=320)
         if table.thumbnails is not None:
-            left, right = st.columns([1, 4])
+            left, right = st.columns([1, 2])
             with left:
-                count = options.patches or PATCHES
+                self._network_picker("Colour and texture", "what a patch shows", TEXT_MODEL)
+                count = options.patch_count
                 counts = {each: f"About {each}" for each in sorted({*_PATCHES, count})}
-                hint = "Each patch is an instance, with features of its colour and texture."
+                hint = "Each patch is an instance."
                 self._control("patches", "Patches a picture", counts, count, help=hint)
             if bags is not None:
                 some = example_bags(bags, _PICTURES)
@@ -120,7 +123,27 @@ class Preview:
                     figure = gallery_figure(bags, some, titles=titles_above, height=130)
                     show_figure(figure, grows=False)
         if self._has_text(table):
-            self._text_picker(table)
+            with st.container(horizontal=True):
+                self._text_picker(table)
+                if options.text:
+                    self._network_picker("Words", "what a sentence means", PICTURE_MODEL)
+
+    def _network_picker(self, built_in: str, gain: str, unsuited: str) -> None:
+        if not is_installed():
+            st.caption(
+                f"{built_in} say little of {gain}. A pretrained network tells far more. To get "
+                f"that choice, run `{INSTALL}` in milviz's folder, and start milviz again."
+            )
+            return
+        chosen, allowed = self.options.pretrained or "", owners_list()
+        names = [name for name in allowed if name not in (ANY, unsuited)]
+        titles = {"": built_in} | {name: name for name in (*names, chosen) if name}
+        hint = (
+            f"A pretrained network tells {gain} far better. It is downloaded when first chosen. "
+            "Whoever starts milviz can offer others, with `--models`."
+        )
+        extra: dict[str, Any] = {"accept_new_options": ANY in allowed, "help": hint, "width": 400}
+        self._control("pretrained", "Features from", titles, chosen, **extra)
 
     def _components(self) -> None:
         """For data with many features. The notes say how much of the variance is kept."""
@@ -137,7 +160,7 @@ class Preview:
 
     def _text_picker(self, table: Table) -> None:
         titles = {"": "(none)", **{name: name for name in table.names}}
-        hint = "Its sentences become the instances, and their words the features."
+        hint = "Its sentences become the instances."
         self._control(
             "text", _LABELS["text"], titles, self.options.text or "", help=hint, width=320
         )
