@@ -24,6 +24,7 @@ from PIL import Image
 import milviz
 from benchmarks.measuring import print_table, seconds
 from milviz.arrays import Floats
+from milviz.datasets.loading import DataNote
 from milviz.io.features.pretrained.models import PICTURE_MODEL, TEXT_MODEL, is_installed
 from milviz.io.features.pretrained.store import STORE_VARIABLE
 from milviz.plots.thumbnails import grid_cells
@@ -131,7 +132,7 @@ def main(*tables: str) -> None:
     if not (is_installed() and (samples := os.environ.get("MILVIZ_SAMPLES"))):
         print("This needs milviz[pretrained] and MILVIZ_SAMPLES.\n")
         return
-    with warnings.catch_warnings(action="ignore", category=milviz.DataNote):
+    with warnings.catch_warnings(action="ignore", category=DataNote):
         for table in tables or ("speed", "accuracy"):
             {"speed": speed, "accuracy": accuracy}[table](Path(samples))
 

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from milviz.errors import DataError
-from milviz.io.options import Options, Question, ask
+from milviz.io.options import Options, Question
 
 PICTURE_MODEL, TEXT_MODEL = "facebook/dinov2-small", "sentence-transformers/all-MiniLM-L6-v2"
 INSTALL = 'pip install ".[pretrained]"'
@@ -82,9 +82,11 @@ def folder_of(name: str, revision: str | None, *, download: bool = False) -> Pat
 
 
 def _consent_to_download(name: str) -> Question:
-    doubt = "This model is not downloaded yet, and that is your choice."
-    question = ask(name, "pretrained", doubt, [name])
-    question.question = f"It needs the model {name}, which is not downloaded yet."
+    lack = f"This needs the model {name}, which is not downloaded yet."
+    question = Question(
+        f"{lack} To download it, give load pretrained={name!r} beside like=, or add --pretrained."
+    )
+    question.option, question.question, question.choices = "pretrained", lack, [name]
     question.answers = {"Download the model": {"pretrained": name}}
     return question
 
