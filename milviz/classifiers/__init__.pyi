@@ -11,6 +11,7 @@ from .concept.diverse_density import DiverseDensity as DiverseDensity
 from .concept.mi_svm import MISVM as MISVM
 from .concept.milboost import MILBoost as MILBoost
 from .concept.miles import MILES as MILES
+from .concept.rare import RareClassifier as RareClassifier
 from .concept.simple_mil import SimpleMIL as SimpleMIL
 from .methods import METHODS as METHODS
 from .model import ClassificationModel as ClassificationModel

@@ -17,7 +17,7 @@ from milviz.dissimilarity import Distance
 from milviz.dissimilarity.block import MetricLike
 from milviz.metrics import area_under_roc
 
-_TELLING = ("attention", "kinds")
+_TELLING = ("attention", "kinds", "rare")
 _INNER_FOLDS = 5
 _SMALLEST_ERROR = 0.005
 _SMALLEST_WEIGHT = 0.02
@@ -60,7 +60,7 @@ class _Auto(BagEstimator):
             name: each.fit_target(bags, target, matrices).held_out(bags, splits, matrices)
             for name, each in members.items()
         }
-        telling = self._weigh({name: held_out[name] for name in _TELLING})
+        telling = self._weigh({name: held_out[name] for name in _TELLING if name in members})
         self.telling_ = [
             (weight, members[name], InstanceScale.fit(members[name]._score_instances, bags))
             for name, weight in telling.items()
@@ -98,8 +98,9 @@ class AutoClassifier(_Auto, InstanceClassifier):
     Each candidate is cross-validated within the training bags. Its weight falls by a factor e for
     every standard error by which its AUC trails the best one's, so a clear winner stands alone
     and near-equals are averaged. A matrix that would be large is approximated, or left out.
+    ``RareClassifier`` is a candidate too where bags average 100 instances or more.
 
-    The instance scores average those of attention and kinds, weighted by the same rule.
+    The instance scores average those of attention, kinds and rare, weighted by the same rule.
 
     Parameters
     ----------

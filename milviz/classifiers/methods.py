@@ -26,6 +26,7 @@ from milviz.classifiers.concept.diverse_density import DiverseDensity
 from milviz.classifiers.concept.mi_svm import MISVM
 from milviz.classifiers.concept.milboost import MILBoost
 from milviz.classifiers.concept.miles import MILES
+from milviz.classifiers.concept.rare import RareClassifier
 from milviz.classifiers.concept.simple_mil import SimpleMIL
 from milviz.classifiers.cost import Cost
 from milviz.classifiers.on_measure.citation_knn import CitationKNN
@@ -267,6 +268,13 @@ METHODS: dict[str, Method] = {
         AttentionClassifier,
         cost.SAMPLING,
         AttentionRegressor,
+    ),
+    "rare": Method(
+        "Rare instances",
+        "Finds the few instances whose neighbours all come from one class, and seeks their like.",
+        "concept",
+        RareClassifier,
+        cost.NEIGHBOURS,
     ),
     "kinds": Method(
         "Kinds of instance",

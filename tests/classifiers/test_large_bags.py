@@ -35,7 +35,7 @@ def rare_witnesses(n_bags=40, size=400, n_features=192):
     return Bags(arrays, np.arange(n_bags) % 2, instance_labels=marks, dtype=np.float32)
 
 
-@pytest.mark.parametrize("method", ["attention", "kinds", "auto"])
+@pytest.mark.parametrize("method", ["attention", "kinds", "rare", "auto"])
 def test_rare_witnesses_are_found_out_of_fold(method):
     bags = rare_witnesses()
     assert bags.is_large
@@ -144,6 +144,7 @@ def test_auto_approximates_or_drops_the_matrices_that_would_be_large(bags, metri
         "attention",
         "kinds",
         "trees",
+        *(["rare"] if bags.sizes[0] >= 100 else []),
     }
 
 

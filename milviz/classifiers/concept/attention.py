@@ -27,7 +27,7 @@ _ROUNDING = 1e-5
 
 
 @dataclass
-class _OnComponents(Representation):
+class OnComponents(Representation):
     """Each bag stays a bag, with its instances on principal components."""
 
     count: int
@@ -107,8 +107,8 @@ class _Attention(Composed):
         self.n_steps = n_steps
         self.random_state = random_state
 
-    def _representation(self) -> _OnComponents:
-        return _OnComponents(self.n_components)
+    def _representation(self) -> OnComponents:
+        return OnComponents(self.n_components)
 
     def _head(self) -> _Pooling:
         return _Pooling(self.pooling, self.n_steps, self.random_state, is_classifier(self))

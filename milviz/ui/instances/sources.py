@@ -26,7 +26,7 @@ from milviz.ui.jobs import compute
 from milviz.ui.sites import influential, within_notice
 from milviz.ui.text import escape
 
-_METHODS = ("attention", "kinds", "miles", "simple_mil")
+_METHODS = ("attention", "rare", "kinds", "miles", "simple_mil")
 _FOLDS = 5
 _MOST_KINDS = 300
 

@@ -1,0 +1,48 @@
+"""Finds rare witnesses by their company: their nearest instances are all in bags of one class."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from milviz.arrays import AnyArray, Bools, Ints
+
+_NEIGHBOURS, _CLOSEST = 32, 8
+_PARTS = 10
+# An exact search in many dimensions visits the whole tree. This one finds most true neighbours.
+_SLACK = 6
+# Copies are all at distance zero, and must still vote.
+_LEAST_VOTE = 1e-6
+
+
+class Neighbourhood:
+    """The nearest instances in other patients' bags, of each instance of the bags ``asked``.
+
+    A bag's instances often resemble each other, and would be each other's only neighbours. So the
+    ``owners`` are dealt into parts, and each part searches a k-d tree of the other parts.
+    """
+
+    def __init__(self, bags: AnyArray, owners: Ints, asked: Bools) -> None:
+        points, sizes = np.concatenate(list(bags)), list(map(len, bags))
+        self._bag = np.repeat(np.arange(len(bags)), sizes)
+        self._rows = np.zeros((len(points), _NEIGHBOURS), np.int32)
+        self._votes = np.zeros(self._rows.shape, np.float32)
+        # Dealt in order, the parts could follow the classes, which would then lose neighbours.
+        parts = (np.random.default_rng(0).permutation(owners.max() + 1) % _PARTS)[owners]
+        for part in np.unique(parts[asked]):
+            ours, others = (asked & (parts == part))[self._bag], (parts != part)[self._bag]
+            if count := min(_NEIGHBOURS, others.sum()):
+                tree = KDTree(points[others], leafsize=32)
+                distances, found = tree.query(points[ours], range(1, count + 1), eps=_SLACK)
+                self._rows[ours, :count] = np.flatnonzero(others)[found]
+                self._votes[ours, :count] = distances[:, -1:] ** 2 - distances**2 + _LEAST_VOTE
+
+    def evidence(self, positive: Bools, negative: Bools) -> AnyArray:
+        """For each bag's instances, how much their neighbours speak for the ``positive`` bags.
+
+        Nearer neighbours weigh more, and a bag on neither side has no say. One instance can have
+        such neighbours by luck, so the evidence of its closest ones is added to its own.
+        """
+        positive, negative = positive[self._bag], negative[self._bag]
+        sides = (positive / positive.sum() - negative / negative.sum()).astype(np.float32)
+        own = positive * np.einsum("ij,ij->i", self._votes, sides[self._rows])
+        total = own + 2 * own[self._rows[:, :_CLOSEST]].mean(axis=1)
+        return np.fromiter(np.split(total, np.flatnonzero(np.diff(self._bag)) + 1), object)
