@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,7 @@ def scored(
         and without them the columns are in the order of ``bags.classes``.
     instances : str, array or list of arrays, optional
         A column of ``instance_metadata``, a number for each instance, or an array for each bag.
+        A batch of shape (bags, largest size) loses the padding at the end of its rows.
     positive, task, within, labels
         As for ``evaluate``. With ``within``, a bag is only compared with those of its own site.
 
@@ -140,6 +142,8 @@ def with_instances(result: Evaluation, bags: Bags, instances: Any) -> Evaluation
                 raise DataError(f"Bag {bag} has {size} instances, but {np.size(own)} scores.")
         instances = np.concatenate([np.ravel(own) for own in instances])
     values, shape = _numbers(instances), (bags.n_instances, *result.target.score_shape)
+    if values.shape == (len(bags), bags.sizes.max()):
+        values = values[np.arange(values.shape[1]) < bags.sizes[:, None]]
     if values.shape in (shape[:1], (shape[0], 1)):
         values = np.broadcast_to(values.ravel(), shape[::-1]).T
     if values.shape != shape:
@@ -153,7 +157,7 @@ def _columns(bags: Bags, scores: Any) -> Columns:
     """Each with a number for every bag, under its name or else under its place."""
     if isinstance(scores, str):
         scores = [scores] if scores in bags.metadata else columns_like(bags, scores) or [scores]
-    if isinstance(scores, Mapping) and all(isinstance(v, float | int) for v in scores.values()):
+    if isinstance(scores, Mapping) and all(isinstance(v, Real) for v in scores.values()):
         scores = pd.Series(scores)
     if isinstance(scores, list | tuple) and all(isinstance(each, str) for each in scores):
         scores = {name: name for name in scores}

@@ -42,7 +42,7 @@ BAGS = milviz.Bags(
         np.c_[np.full(60, 7), LOGITS + 7],
         {"tumour": P, "normal": 1 - P},
         pd.Series(P, BAGS.ids)[::-1],
-        dict(zip(BAGS.ids[::-1], P[::-1], strict=True)),
+        dict(zip(BAGS.ids[::-1], np.float32(P[::-1]), strict=True)),
     ],
 )
 def test_every_form_of_scores_gives_scikit_learns_figures(scores):
@@ -52,6 +52,15 @@ def test_every_form_of_scores_gives_scikit_learns_figures(scores):
     assert np.array_equal(result.confusion, confusion_matrix(TRUTH, P > 0.5))
     assert np.array_equal(misclassified(result), (P > 0.5) != TRUTH)
     assert worst_first(result).tolist() == np.argsort(-abs(TRUTH - P)).tolist()
+
+
+def test_torchmils_predictions_are_taken_bag_by_bag_or_as_a_padded_batch():
+    bags = milviz.Bags([np.zeros((size, 1)) for size in (1, 3, 2)], [0, 1, 1])
+    one_by_one = [np.float32([[1]]), np.float32([[2, 3, 4]]), np.float32([[5, 6]])]
+    for instances in (one_by_one, np.float32([[1, 0, 0], [2, 3, 4], [5, 6, 0]])):
+        result = milviz.scored(bags, list(np.float32([[-2], [3], [-1]])), instances)
+        assert result.instance_scores.tolist() == [1, 2, 3, 4, 5, 6]
+        assert result.predictions.tolist() == [0, 1, 0]
 
 
 def test_a_flipped_class_shows():

@@ -67,6 +67,17 @@ def test_clams_folds_and_blockmaps_join_the_features(clam):
     assert np.array_equal(bags.instance_metadata["attention_scores"], ALL_ATTENTION)
 
 
+def test_the_features_that_clam_keeps_beside_a_blockmap_give_way_to_the_cohorts(clam):
+    write_blockmaps(clam / "heatmaps")
+    for folder in clam.glob("heatmaps/*/*"):
+        name = folder.name
+        write_h5(folder / f"{name}.h5", features=-FEATURES[name], coords=PLACES[name])
+    bags = milviz.load(clam)
+    assert np.array_equal(bags.instances, ALL_FEATURES)
+    assert np.array_equal(bags.instance_metadata["attention_scores"], ALL_ATTENTION)
+    assert np.array_equal(milviz.load(clam / "heatmaps")[0], -FEATURES["slide_0"])
+
+
 def test_a_blockmaps_scores_go_by_their_coordinates(clam):
     write_blockmaps(clam / "heatmaps", rows=slice(None, 0, -1))
     bags, expected = milviz.load(clam), ALL_ATTENTION.copy()

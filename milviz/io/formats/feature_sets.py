@@ -22,6 +22,7 @@ def one_set_of_features(
     members: list[File], tables: list[File], name: str, reader: BagReader, notes: list[str]
 ) -> tuple[list[File], list[str]]:
     """Where folders have the same bags, the files of the one to read, and all the choices."""
+    members = _without_copies(members, reader, notes)
     wanted, counts = reader.options.embedding, Counter(map(stem_of, members))
     folders = _sorted_into(members, lambda path: (_FEATURE_SET.match(path) or [path])[0])
     only = next(filter(_names_an_extractor, folders), "") if len(folders) == 1 else ""
@@ -53,6 +54,15 @@ def one_set_of_features(
     chosen = {*sets[fitting[0]], *(() if len(choices) > 1 else shared)}
     others = [folder for folder in choices if folder != fitting[0]]
     return [file for file in members if file in chosen], [*fitting, *others]
+
+
+def _without_copies(members: list[File], reader: BagReader, notes: list[str]) -> list[File]:
+    """CLAM extracts a slide's features again for its heatmap. Any others come first."""
+    again = set(filter(reader.sides.is_beside_its_blockmap, members))
+    read = {stem_of(file): file for file in sorted(members, key=lambda file: file not in again)}
+    if copies := [file.name for file in members if file in again and read[stem_of(file)] != file]:
+        notes.append(f"Left out the heatmaps' own features: {listed(copies, 2)}.")
+    return [file for file in members if file not in again or read[stem_of(file)] == file]
 
 
 def _names_an_extractor(folder: str) -> bool:

@@ -58,6 +58,10 @@ class SideFiles:
             found[side] = _title(side), "".join(f" ({each})" for each in model)
         return found
 
+    def is_beside_its_blockmap(self, file: File) -> bool:
+        own = file.path.with_stem(file.path.stem + _BLOCKMAP)
+        return any(side.path == own for side in self._sides.get((file, SCORES), []))
+
     def of(self, file: File, part: str) -> File | None:
         sides = _most_like(file, self._sides.get((file, part), []))
         if len({side.path.parent for side in sides}) > 1:
