@@ -8,6 +8,7 @@ from functools import cached_property
 from html import escape
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import plotly.graph_objects as go
 
 from milviz import plots
@@ -266,13 +267,15 @@ def _worst_bags(bags: Bags, result: Evaluation) -> list[Part]:
     if not is_output or bags.coordinates is None:
         return [paragraph(words)]
     draw = plots.picture_figure if are_pictures(bags) else plots.coordinates_figure
+    scores = bags.instance_metadata[column]
     figures = tuple(
-        draw(bags, at, scores=bags.instance_metadata[column], score_name=column).update_layout(
+        draw(bags, at, scores=scores, score_name=column).update_layout(
             title_text=bag_title(bags, at), margin_t=40
         )
         for at in worst
+        if np.isfinite(scores[bags.rows(at)]).any()
     )
-    return [paragraph(f"{words} They are painted with the column {column}."), figures]
+    return [paragraph(f"{words} Those that have {column} are painted with it."), figures]
 
 
 def _methods(request: Request, progress: Progress | None) -> list[Part]:

@@ -144,7 +144,7 @@ def test_clams_folder_from_the_library_the_command_and_the_report(tmp_path, caps
     assert "p_1 for tumor_tissue" in printed["notes"][0]
     page = report_html(milviz.Analysis(bags, "scores:p_*", repeats=1, folds=3))
     assert f"does worst on bags {SLIDES[WORST]} and" in page
-    assert "painted with the column attention_scores" in page
+    assert '"title":{"text":"slide_07 ' in page and "have attention_scores are painted" in page
 
 
 @pytest.mark.parametrize("hot", [(0.5, 0.3, 0.2), (0.9,)])

@@ -46,6 +46,30 @@ def test_two_models_are_ranked_with_milvizs_and_each_paints_its_worst_bag(bags, 
     assert app.selectbox(key="method").options == [milviz.classifiers.METHODS["lda_mean"].title]
 
 
+def test_a_slide_without_a_heatmap_says_so(bags):
+    scores = np.where(bags.bag_of_instance == WORST, np.nan, bags.instances[:, 0])
+    some = bags.replace(instance_metadata={"attention": scores})
+    for page, address in (("classify", {"methods": A}), ("instances", {"bag": WORST, "kinds": 2})):
+        app = open_page(page, upload=some, view="bag", **address)
+        assert app.info[0].value.startswith("No instance of this bag has a") and not figures(app)
+
+
+@pytest.mark.parametrize("task", ["three classes", "a number", "a time"])
+def test_other_tasks_open_on_the_given_scores(task):
+    codes, plain = np.arange(18) % 3, [np.zeros((2, 1)) + at for at in range(18)]
+    columns = {"predicted": np.arange(18) + 1.5}
+    if task == "three classes":
+        columns = {f"p_{at}": 0.2 + 0.4 * (codes == at) for at in range(3)}
+    labels = codes if task == "three classes" else np.arange(18) + 1.25
+    events = codes > 0 if task == "a time" else None
+    bags = milviz.Bags(plain, labels, events=events, metadata=columns)
+    name = "p_*" if task == "three classes" else "predicted"
+    app = open_page("classify", upload=bags, methods=f"scores:{name}", repeats=1, folds=2)
+    assert_healthy(app)
+    assert milviz.scored(bags, name).score_text in text_of(app).replace("\\", "")
+    shown(app, view="bag")
+
+
 def test_two_models_attention_side_by_side_with_the_clicked_instance_marked(bags, monkeypatch):
     monkeypatch.setattr(milviz, "load", lambda path: bags)
     app = open_page("instances", upload=bags, view="bag", bag=3, marked=42, kinds=2)

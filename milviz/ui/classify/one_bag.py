@@ -141,6 +141,9 @@ def _evidence(bags: Bags, result: Evaluation, position: int, name: str) -> str:
             "This method scores whole bags. MILES and Auto also show which instance mattered."
         )
         return f"figure = {as_python(call, result=result)}"
+    if np.isnan(scores[bags.rows(position)]).all():
+        st.info(f"No instance of this bag has a score in {escape(name)}.")
+        return "print(result)"
     place = "On the bag itself" if are_things(bags) else "At their coordinates"
     if can_be_painted(bags) and controls.switch(place, "map"):
         code = "result.instance_scores"

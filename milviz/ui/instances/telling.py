@@ -69,7 +69,7 @@ def bag_view(sources: Sources) -> str:
     for (variable, each), column in zip(both.items(), columns, strict=False):
         if other:
             column.markdown(each.reading)
-        if can_be_painted(bags):
+        if can_be_painted(bags) and not np.isnan(each.values[bags.rows(position)]).all():
             look = {"score_name": each.name, "marked": marked, "height": _HEIGHT}
             with column:
                 key = variable.removeprefix("scores")
