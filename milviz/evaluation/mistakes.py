@@ -32,7 +32,8 @@ def calls(result: Evaluation, threshold: float | None = None) -> AnyArray:
     """Each bag's class or number, by its mean score. ``threshold`` moves that between two sides."""
     if threshold is None or result.positive is None:
         return result.predictions
-    return np.where(result.mean_scores > threshold, *result.target.sides)
+    positive, negative = result.target.sides
+    return np.where(result.mean_scores > threshold, positive, negative)
 
 
 def misclassified(result: Evaluation, threshold: float | None = None) -> Bools:

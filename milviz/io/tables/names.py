@@ -110,6 +110,10 @@ def names_an_outcome(name: str) -> bool:
     return names_a_label(name) or not _OUTCOMES.isdisjoint(words_of(name))
 
 
+def names_a_phenotype(name: str) -> bool:
+    return re.search("pheno|cell|type|cluster|lineage|population", name.lower()) is not None
+
+
 def names_a_role(name: str) -> bool:
     return names_a_thing(name) or rank_as("label", name) is not None
 

@@ -1,6 +1,7 @@
 """The instances with the highest scores in the whole data set, and one bag with its scores."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -93,7 +94,7 @@ def _top_of_bag(
     st.caption(reading)
     call = _listing(bags, own.start + rows, scores)
     figure = call(height=_HEIGHT)
-    for place in np.flatnonzero(rows == marked):
+    for place in np.flatnonzero(rows == marked).tolist():
         _frame(figure, place, is_bar=bags.thumbnails is None)
     show_figure(figure, key="in_bag" if variable == "scores" else f"in_bag_{variable}")
     return f"top = {as_python(call, **{variable: scores.values})}"
@@ -101,7 +102,7 @@ def _top_of_bag(
 
 def _frame(figure: go.Figure, place: int, *, is_bar: bool) -> None:
     y, x = divmod(place, _ACROSS)
-    edges = {"x0": x - 0.48, "x1": x + 0.48, "y0": y - 0.39, "y1": y + 0.58}
+    edges: dict[str, Any] = {"x0": x - 0.48, "x1": x + 0.48, "y0": y - 0.39, "y1": y + 0.58}
     if is_bar:
         edges = {"xref": "paper", "x0": 0, "x1": 1, "y0": place - 0.5, "y1": place + 0.5}
     figure.add_shape(type="rect", name=CURSOR, line={"color": ACCENT, "width": 2}, **edges)
