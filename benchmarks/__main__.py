@@ -18,6 +18,7 @@ PARTS = (
     "size",
     "large",
     "marks",
+    "neighbourhoods",
     "estimates",
     "classroom",
     "load_csv",

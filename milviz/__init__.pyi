@@ -10,6 +10,7 @@ from . import report as report
 from . import retrieval as retrieval
 from .analysis.value import Analysis as Analysis
 from .bags import Bags as Bags
+from .bags.neighbourhoods import neighbourhoods as neighbourhoods
 from .bags.relabelling import relabel as relabel
 from .bags.scaling import standardize as standardize
 from .bags.selection import select as select

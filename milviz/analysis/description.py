@@ -6,7 +6,7 @@ from importlib.metadata import version
 import numpy as np
 
 from milviz.bags import Bags
-from milviz.bags.selection import described
+from milviz.bags.selection import AROUND, described
 from milviz.bags.targets import Survival
 from milviz.classifiers.methods import find_method
 from milviz.decomposition.basis import Basis
@@ -51,8 +51,9 @@ def _data(bags: Bags, result: Evaluation) -> list[str]:
             f"The instances were described by the pretrained network {read['pretrained']} "
             f"(revision {read['revision'][:12]}), which was not trained further."
         )
-    if bags.selections:
-        sentences.append(f"They were selected by: {'; '.join(map(described, bags.selections))}.")
+    for step in bags.selections:
+        lead = "The features include" if AROUND in step else "They were selected by:"
+        sentences.append(f"{lead} {described(step)}.")
     if bags.label_name:
         sentences.append(f"The outcome was {bags.label_name}.")
     return [*sentences, result.target.describe()]

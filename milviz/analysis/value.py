@@ -13,6 +13,7 @@ import numpy as np
 from milviz.analysis.description import methods_paragraph
 from milviz.bags import Bags, as_bags
 from milviz.bags.labels import labelled
+from milviz.bags.neighbourhoods import with_neighbourhoods_of
 from milviz.bags.scaling import with_names
 from milviz.bags.selection import bag_columns, described, meeting, select
 from milviz.bags.targets import target_of
@@ -141,12 +142,12 @@ class Analysis:
     def predict(self, new: Any, **running: Any) -> Prediction:
         """Score new bags, or a file of them, which is read as the training bags' file was.
 
-        They lose the instances that the selection took from the training bags. A bag that the
-        selection would have left out is still scored, and a note names it.
+        They lose the instances that the selection took from the training bags, and get the same
+        neighbourhoods. A bag that the selection would have left out is still scored, with a note.
         """
         is_source = isinstance(new, str | os.PathLike) or hasattr(new, "iloc")
         new = load(new, like=self.bags) if is_source else projected_like(self.bags, new)
-        bags = with_names(new, self.bags.feature_names)
+        bags = with_neighbourhoods_of(self.bags, with_names(new, self.bags.feature_names))
         notes = list(self.notes)
         of_file = self.bags.schema and self.bags.schema["roles"].get("label")
         if bags.labels is not None and bags.label_name == of_file != self.bags.label_name:
@@ -154,10 +155,10 @@ class Analysis:
             bags = bags.replace(labels=None)
             notes.append(f"The new bags' label, {of_file}, is not the analysis's: it is no test.")
         for selection in self.bags.selections:
-            if selection["instances"]:
+            if selection.get("instances"):
                 bags = select(bags, instances=selection["instances"])
                 notes.append(bags.notes[-1])
-            where = {k: v for k, v in selection["where"].items() if k in bag_columns(bags)}
+            where = {k: v for k, v in selection.get("where", {}).items() if k in bag_columns(bags)}
             if not (inside := meeting(bags, where, strict=False)).all():
                 words = described({"where": where})
                 notes.append(f"The analysis is of {words}, unlike {listed(bags.ids[~inside])}.")

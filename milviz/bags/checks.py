@@ -115,7 +115,10 @@ def checked_column(key: str, values: ArrayLike | None, length: int, unit: str) -
     if len(column) != length:
         raise DataError(f"There are {len(column)} {key} for {length} {unit}.")
     if key == "coordinates" and column.shape[1] != 2:
-        raise DataError(f"coordinates has {column.shape[1]} columns, but needs two: x and y.")
+        depth = ' Give a third as the instance metadata "z".' * (column.shape[1] == 3)
+        raise DataError(
+            f"coordinates has {column.shape[1]} columns, but needs two: x and y.{depth}"
+        )
     if dimensions == 1 and column.dtype.kind in "OfM":
         missing = list(map(is_missing, column))
         if any(missing):

@@ -109,7 +109,7 @@ class Bags(Tabular):
     schema : mapping or None
         How the file was read, as plain data.
     selections : tuple of mapping
-        The conditions of each ``select`` that led to these bags, as plain data.
+        Each ``select`` and ``neighbourhoods`` that led to these bags, as plain data.
 
     Notes
     -----

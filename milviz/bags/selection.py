@@ -15,6 +15,8 @@ from milviz.runtime.wording import counted, listed, shortened
 Condition = list[str] | dict[str, Any]
 """As plain data: the values to keep, or a range with the keys "from" and "to"."""
 Columns = dict[str, tuple[AnyArray, ColumnType]]
+AROUND = "neighbourhoods"
+"""The key of a step of neighbourhoods. It is among ``Bags.selections``, as its place matters."""
 
 
 def select(
@@ -80,6 +82,12 @@ def select(
 
 def described(selection: Mapping[str, Any]) -> str:
     """One of ``Bags.selections`` in words."""
+    if (step := selection.get(AROUND)) is not None:
+        words = (
+            f"the mean {listed(step['of']) or 'features'} of each instance's {step['k']} nearest"
+        )
+        words += f" others with the same {listed(step['images'])}" if step["images"] else " others"
+        return words + (f", with {step['z']} as a third coordinate" if step["z"] else "")
     parts = [_words(*each) for each in selection.get("where", {}).items()]
     parts += [f"instances with {_words(*each)}" for each in selection.get("instances", {}).items()]
     if selection.get("ids") is not None:
@@ -91,7 +99,7 @@ def described(selection: Mapping[str, Any]) -> str:
 
 def bag_columns(bags: Bags) -> Columns:
     """What ``where`` can name, with each column's type."""
-    found = _columns(bags, ("labels", "metadata"))
+    found = typed_columns(bags, ("labels", "metadata"))
     if bags.labels is not None and bags.label_name:
         found.setdefault(bags.label_name, found[LABEL])
     return found
@@ -103,7 +111,7 @@ def meeting(bags: Bags, where: Mapping[str, Condition], *, strict: bool = True) 
 
 
 def _meeting_instances(bags: Bags, conditions: Mapping[str, Condition]) -> Bools:
-    columns = _columns(bags, ("instance_metadata",))
+    columns = typed_columns(bags, ("instance_metadata",))
     for at, name in enumerate(bags.feature_names.tolist()):
         if name in conditions and name not in columns:
             values = bags.instances[:, at]
@@ -114,7 +122,7 @@ def _meeting_instances(bags: Bags, conditions: Mapping[str, Condition]) -> Bools
     return _all_met(columns, conditions, bags.n_instances, "instances", strict=True)
 
 
-def _columns(bags: Bags, kinds: tuple[str, ...]) -> Columns:
+def typed_columns(bags: Bags, kinds: tuple[str, ...]) -> Columns:
     keys, columns = column_keys(vars(bags)), bags.columns
     return {
         key if kind != "instance_metadata" else name: (columns[key], bags.types[key])

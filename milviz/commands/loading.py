@@ -7,9 +7,11 @@ from dataclasses import fields
 from typing import Any
 
 from milviz.bags import Bags
+from milviz.bags.neighbourhoods import neighbourhoods
 from milviz.bags.selection import select
 from milviz.bags.types import TYPES
 from milviz.datasets.loading import read
+from milviz.errors import DataError
 from milviz.io.features.pretrained.models import PICTURE_MODEL, TEXT_MODEL
 from milviz.io.options import LABEL_ORDERS, MISSING, NETWORK_PATCHES, PATCH_SIZE, PATCHES, Options
 from milviz.io.precision import DTYPES
@@ -136,6 +138,16 @@ def add_data_arguments(parser: argparse.ArgumentParser, name: str = "DATA") -> N
     reading.add_argument(
         "--data-dir", metavar="FOLDER", help="where the files of fox, tiger and news_* are"
     )
+    around = parser.add_argument_group("adding to each instance what lies around it")
+    around.add_argument(
+        "--neighbourhoods", type=int, metavar="K", help="add the mean of the K nearest instances"
+    )
+    for flag, hint in (
+        ("--of", "the column to average, such as the phenotype (default: the features)"),
+        ("--image", "the column that tells a bag's images apart (default: guessed)"),
+    ):
+        around.add_argument(flag, metavar="COLUMN", action="append", help=f"{hint}; repeatable")
+    around.add_argument("--z", metavar="COLUMN", help="a third coordinate (default: guessed)")
     selecting = parser.add_argument_group(
         "selecting bags and instances",
         "VALUES is a list such as I,II or a range such as 50..70, 50.. or ..0.5. All repeat.",
@@ -181,6 +193,12 @@ def load_data(arguments: argparse.Namespace, *, show_notes: bool = True) -> Bags
 
 
 def selected(bags: Bags, arguments: argparse.Namespace) -> Bags:
+    around = {key: getattr(arguments, key) for key in ("of", "image", "z")}
+    if arguments.neighbourhoods is not None:
+        # First, so that the instances that are left out are still neighbours.
+        bags = neighbourhoods(bags, arguments.neighbourhoods, **around)
+    elif any(around.values()):
+        raise DataError("--of, --image and --z need --neighbourhoods, such as --neighbourhoods 10.")
     # One after another, so that two conditions on one column both hold.
     for name, condition in arguments.where:
         bags = select(bags, {name: condition})

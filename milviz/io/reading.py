@@ -6,6 +6,11 @@ from itertools import pairwise
 
 from milviz.bags import Bags
 from milviz.bags.components import check_same_components
+from milviz.bags.neighbourhoods import (
+    has_neighbourhoods,
+    with_neighbourhoods_of,
+    without_neighbourhoods,
+)
 from milviz.errors import DataError
 from milviz.io.options import ROLES, Options, Question, ask
 from milviz.io.projecting import projection_of, with_components
@@ -40,6 +45,14 @@ def to_bags(
     progress: Progress | None = None,
 ) -> Bags:
     """With ``like``, the options are those of ``options_like``."""
+    if like is None or not has_neighbourhoods(like):
+        return _as_read(opened, options, like)
+    has_own = isinstance(opened, Bags) and has_neighbourhoods(opened)
+    first = like if has_own else without_neighbourhoods(like[:1])
+    return with_neighbourhoods_of(like, _as_read(opened, options, first))
+
+
+def _as_read(opened: Table | Bags, options: Options, like: Bags | None) -> Bags:
     if isinstance(opened, Bags):
         bags = _as_saved(opened, options, is_second=like is not None)
         if options.components:

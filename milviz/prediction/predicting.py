@@ -6,6 +6,7 @@ import numpy as np
 
 from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags import Bags, BagsLike
+from milviz.bags.neighbourhoods import with_neighbourhoods_of
 from milviz.bags.rows import sampled_rows
 from milviz.bags.scaling import BoundedScaling, with_names
 from milviz.bags.splits import left_out_together
@@ -75,6 +76,7 @@ def predict(
     """
     new = projected_like(known, new)
     known, new = (with_names(each, model.feature_names_in_) for each in (known, new))
+    new = with_neighbourhoods_of(known, new)
     if len(known) != len(model.target_.labels):
         raise DataError(
             f"The model was fitted on {len(model.target_.labels)} bags, but {len(known)} are given "

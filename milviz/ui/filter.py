@@ -12,7 +12,7 @@ import streamlit as st
 
 from milviz.bags import Bags
 from milviz.bags.metadata import LABEL
-from milviz.bags.selection import Condition, described, select
+from milviz.bags.selection import AROUND, Condition, described, select
 from milviz.bags.types import level_text
 from milviz.errors import DataError
 from milviz.inspection.columns import Variable, bag_columns, instance_columns
@@ -35,7 +35,8 @@ def filtered(dataset: Dataset) -> Dataset:
     with st.sidebar.expander("Filter", icon=":material/filter_alt:"):
         _controls(bags, conditions)
     for earlier in bags.selections:
-        st.sidebar.caption(escape(f"Saved with a filter: {described(earlier)}."))
+        lead = "With" if AROUND in earlier else "Saved with a filter:"
+        st.sidebar.caption(escape(f"{lead} {described(earlier)}."))
     if not (selection := _selection(conditions)):
         return dataset
     call = partial(select, bags, **selection)

@@ -20,6 +20,7 @@ from milviz.ui.export import as_python
 from milviz.ui.filter import filtered
 from milviz.ui.jobs import Halt, compute
 from milviz.ui.label import relabelled
+from milviz.ui.neighbourhoods import with_neighbourhoods
 from milviz.ui.settings import BAG_POSITIONS, DRAWN, FILE_VARIABLE, UPLOAD, Data, OnData
 from milviz.ui.state import Dataset
 from milviz.ui.text import escape
@@ -61,7 +62,8 @@ def choose_data() -> None:
     if name != UPLOAD:
         dataset = replace(dataset, source=name)
     state.set_current(dataset)
-    state.set_current(dataset := _shrunk(relabelled(filtered(columns.corrected(dataset)))))
+    dataset = with_neighbourhoods(columns.corrected(dataset))
+    state.set_current(dataset := _shrunk(relabelled(filtered(dataset))))
     _follow_bags(name, dataset.bags)
 
 

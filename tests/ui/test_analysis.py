@@ -6,6 +6,7 @@ import pytest
 
 import milviz
 from milviz.ui.text import escape
+from tests.bags.test_neighbourhoods import cells
 from tests.ui.app import assert_healthy, choose, open_page, run_shown_python
 from tests.ui.test_own_files import drop
 from tests.ui.test_shell import go_to
@@ -142,3 +143,15 @@ def test_new_bags_need_their_site_and_lose_the_filtered_instances():
     expected = milviz.predict(milviz.fit(known, "summary_ridge", within="site"), known, new)
     shown = app.dataframe[0].value.set_index("Bag")["Risk"]
     assert shown[new.ids].tolist() == pytest.approx(expected.scores)
+
+
+def test_neighbourhoods_come_before_the_filter_and_are_in_the_script(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (bags := milviz.load(cells())).save("mine.npz")
+    app = open_page("data", upload=bags, instances_phenotype='["T"]')
+    app.selectbox("around").set_value("of_phenotype").run()
+    assert_healthy(app)
+    assert "nearest others with the same ROI" in said(app)
+    niches = milviz.neighbourhoods(bags, app.number_input("nearest").value, "phenotype")
+    expected = niches.instances[bags.instance_metadata["phenotype"] == "T"]
+    np.testing.assert_array_equal(run_shown_python(app)["bags"].instances, expected)

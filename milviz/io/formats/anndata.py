@@ -192,8 +192,9 @@ def _table(
     if len(names) != width:
         raise DataError(f"{name} is damaged: X has {width} columns, and var {len(names)} rows.")
     roles = {"instance_name": Column.of(_INDEX, np.asarray(obs.index))}
-    if tuple(shapes.get("spatial", ())) == (n_rows, 2) and key != "spatial":
-        x, y = _dense(matrix("spatial"), "spatial", options).T
+    depth = []
+    if tuple(shapes.get("spatial", ())) in ((n_rows, 2), (n_rows, 3)) and key != "spatial":
+        x, y, *depth = _dense(matrix("spatial"), "spatial", options).T
         if np.isfinite(x + y).all():
             roles |= {"x": Column("spatial x", x), "y": Column("spatial y", y)}
     others = [other for other in shapes if other != key]
@@ -201,6 +202,7 @@ def _table(
     is_sliced = is_sliced and not hasattr(features, "columns")
     features = Sliced.of(features) if is_sliced else _dense(features, key, options)
     columns = columns_of_frame(obs, options)
+    columns += [replace(Column("spatial z", z), use="metadata") for z in depth]
     table = Table.of_matrix(name, features, roles, others=columns, matrix_names=names, notes=notes)
     return replace(table, embeddings=[key, *others])
 
