@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
@@ -23,7 +23,7 @@ from milviz.bags.checks import (
     stack,
 )
 from milviz.bags.frame import frame_of, overview
-from milviz.bags.indexes import by_index
+from milviz.bags.indexes import BagKey, by_index, position_of, positions_of
 from milviz.bags.metadata import (
     KINDS,
     LABEL,
@@ -60,7 +60,8 @@ _LARGEST_VALUE = {"float64": 1e60, "float32": 1e15}
 class Bags(Tabular):
     """Bags of feature vectors, stored as one read-only array with offsets.
 
-    ``bags[i]`` is a 2-D array; a slice, a mask or a list of positions gives ``Bags``.
+    ``bags[3]`` or ``bags["P007"]`` is a 2-D array; a slice, a mask or a list gives ``Bags``.
+    Wherever milviz takes a bag, a number is its position and text is its id.
 
     Parameters
     ----------
@@ -295,18 +296,17 @@ class Bags(Tabular):
         return (self[position] for position in range(len(self)))
 
     @overload
-    def __getitem__(self, key: int | np.integer[Any]) -> Floats: ...
+    def __getitem__(self, key: BagKey) -> Floats: ...
     @overload
-    def __getitem__(self, key: slice | Sequence[int] | AnyArray) -> Bags: ...
+    def __getitem__(self, key: slice | list[Any] | range | AnyArray) -> Bags: ...
     def __getitem__(self, key: Any) -> Floats | Bags:
-        if isinstance(key, int | np.integer):
-            self.rows(key)
-            return self._rows.bag(int(key) % len(self))
+        if isinstance(key, int | np.integer | str):
+            return self._rows.bag(position_of(self.ids, key))
         positions, rows = self._chosen(key)
         chosen = Rows(self._rows.take(rows), self.sizes[positions])
         return Bags._of(chosen, self._details(bags=positions, rows=rows))
 
-    def view(self, key: slice | Sequence[int] | AnyArray) -> Bags:
+    def view(self, key: slice | list[Any] | range | AnyArray) -> Bags:
         """``bags[key]``, but large bags are not copied until their ``instances`` are read."""
         if not self.is_large:
             return self[key]
@@ -314,7 +314,7 @@ class Bags(Tabular):
         return Bags._of(SelectedRows(self._rows, positions), self._details(positions, rows))
 
     def _chosen(self, key: Any) -> tuple[Ints, Ints]:
-        positions = np.arange(len(self))[key]
+        positions = positions_of(self.ids, key)
         if not len(positions):
             raise DataError("The selection is empty. It needs at least one bag.")
         sizes = self.sizes[positions]
@@ -343,11 +343,9 @@ class Bags(Tabular):
         """
         return frame_of(vars(self), self.instances, self.bag_of_instance)
 
-    def rows(self, position: int | np.integer[Any]) -> slice:
+    def rows(self, position: BagKey) -> slice:
         """Where a bag is in ``instances`` and in the other per-instance arrays."""
-        if not -len(self) <= position < len(self):
-            raise IndexError(f"There is no bag at position {position}: there are {len(self)}.")
-        position = position % len(self)
+        position = position_of(self.ids, position)
         return slice(int(self.offsets[position]), int(self.offsets[position + 1]))
 
     @property

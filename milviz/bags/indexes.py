@@ -1,13 +1,45 @@
-"""A pandas Series or DataFrame says by its index whose values it holds, in whatever order."""
+"""Finding by name: a bag by its id, and the values of a Series or DataFrame by their index."""
 
+import operator
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from milviz.arrays import Ints
+from milviz.arrays import AnyArray, Ints
 from milviz.bags.types import level_text
 from milviz.errors import DataError
-from milviz.runtime.wording import listed
+from milviz.runtime.wording import listed, shortened
+
+BagKey = int | np.integer[Any] | str
+"""A number is a bag's position, and text is its id, even text such as "7"."""
+
+
+def position_of(ids: AnyArray, bag: BagKey) -> int:
+    if not isinstance(bag, str):
+        if not -len(ids) <= bag < len(ids):
+            hint = f' For the bag with that id, give "{bag}".' * (str(bag) in ids)
+            raise IndexError(f"There is no bag at position {bag}: there are {len(ids)}.{hint}")
+        return operator.index(bag) % len(ids)
+    if len(found := np.flatnonzero(ids == bag)) != 1:
+        cause = f"{len(found)} bags have" if len(found) else "No bag has"
+        raise DataError(f"{cause} the id {shortened(bag)}. The ids are {listed(ids)}.")
+    return int(found[0])
+
+
+def positions_of(ids: AnyArray, key: Any) -> Ints:
+    """Of a slice, a mask, or several positions or ids."""
+    if np.asarray(key).dtype.kind in "UTO" and not isinstance(key, slice):
+        key = [position_of(ids, each) for each in key]
+    return np.asarray(np.arange(len(ids))[key])
+
+
+def by_positions(ids: AnyArray, pairs: Mapping[Any, Any]) -> dict[Any, Any]:
+    """A mapping from pairs of bags, with a position in place of each id."""
+    return {
+        tuple(position_of(ids, bag) if isinstance(bag, str) else bag for bag in pair): value
+        for pair, value in pairs.items()
+    }
 
 
 def by_index(key: str, values: Any, names: Any, unit: str, places: Ints | None) -> Any:

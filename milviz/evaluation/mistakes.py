@@ -7,6 +7,7 @@ import numpy as np
 from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.hold_out import UNUSED, sides
+from milviz.bags.indexes import position_of
 from milviz.bags.labels import positive_class
 from milviz.bags.pooling import bag_max
 from milviz.classifiers.preprocessing import Preprocessing
@@ -59,7 +60,7 @@ def worst_first(result: Evaluation, threshold: float | None = None) -> Ints:
 def nearest_bags(
     bags: Bags,
     result: Evaluation,
-    position: int,
+    position: int | str,
     measure: DistanceLike | None = None,
     *,
     metric: MetricLike = "sqeuclidean",
@@ -71,6 +72,7 @@ def nearest_bags(
     Unless a ``measure`` is named, they are by the method's own, or else by ``mean_min``. For
     given scores, they are among the bags of all other patients.
     """
+    position = position_of(bags.ids, position)
     folds = np.arange(len(bags)) if result.is_given else result.folds[0]
     training = np.flatnonzero(sides(folds, folds[position], result.groups)[0])
     query, reference = bags[[position]], bags.view(training)

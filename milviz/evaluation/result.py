@@ -12,6 +12,7 @@ import numpy as np
 
 from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags.checks import read_only
+from milviz.bags.indexes import position_of
 from milviz.bags.splits import left_out_together
 from milviz.bags.targets import Binary, Target
 from milviz.bags.targets.base import mean_scores
@@ -244,8 +245,9 @@ class Evaluation(Tabular):
             instance_scores=None if of_instances is None else of_instances[:, column],
         )
 
-    def for_bag(self, position: int) -> Evaluation:
+    def for_bag(self, position: int | str) -> Evaluation:
         """The result with one score a bag: of all classes, that of the class this bag was given."""
+        position = position_of(self.ids, position)
         return self.against_rest(self.predictions[position]) if self.target.score_shape else self
 
     def _table(self) -> dict[str, AnyArray]:

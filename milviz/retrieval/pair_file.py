@@ -4,9 +4,11 @@ import os
 from collections.abc import Mapping
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 from milviz.arrays import Bools, Ints
 from milviz.bags import Bags
+from milviz.bags.indexes import by_positions
 from milviz.errors import DataError
 from milviz.retrieval.pairs import checked_pairs
 from milviz.runtime.wording import counted, listed
@@ -25,7 +27,7 @@ def read_pairs(
     source: str | os.PathLike[str] | bytes,
     bags: Bags,
     *,
-    marked: Mapping[tuple[int, int], bool] | None = None,
+    marked: Mapping[Any, bool] | None = None,
 ) -> tuple[Ints, Bools]:
     """``pairs`` and ``similar`` for ``PrototypeEncoder.fit``, from a file or its contents.
 
@@ -35,8 +37,8 @@ def read_pairs(
         A table whose rows hold two bag ids, and 1 or 0 for similar or not. A header is optional.
     bags : Bags
         The bags that the ids name.
-    marked : mapping of (position, position) to bool, optional
-        Pairs that are known already, which no row may contradict.
+    marked : mapping of (bag, bag) to bool, optional
+        Pairs of positions or ids that are known already, which no row may contradict.
 
     Returns
     -------
@@ -68,7 +70,8 @@ def read_pairs(
         similar.append(verdict)
         places.append(f"Row {number}")
     pairs = checked_pairs(bags, names, similar, places)
-    known = {frozenset(pair): verdict for pair, verdict in (marked or {}).items()}
+    marked = by_positions(bags.ids, marked or {})
+    known = {frozenset(pair): verdict for pair, verdict in marked.items()}
     for row, (first, second) in enumerate(pairs.positions.tolist()):
         if known.get(frozenset((first, second)), similar[row]) != similar[row]:
             raise DataError(

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from milviz.arrays import Floats, Ints
+from milviz.bags.indexes import position_of
 from milviz.dissimilarity.points import NearestInstances
 from milviz.evaluation.prototypes.study import Study
 from milviz.runtime.tabular import Tabular
@@ -38,15 +39,15 @@ class Match(Tabular):
         }
 
 
-def explain_match(study: Study, query: int, result: int) -> Match:
+def explain_match(study: Study, query: int | str, result: int | str) -> Match:
     """Why two bags are close after optimisation: what each prototype adds.
 
     Parameters
     ----------
     study : Study
         From ``study_prototypes``.
-    query, result : int
-        Positions in ``study.bags``.
+    query, result : int or str
+        Positions or ids in ``study.bags``.
 
     Returns
     -------
@@ -61,6 +62,7 @@ def explain_match(study: Study, query: int, result: int) -> Match:
     >>> print(explain_match(study, 0, 0).contributions.sum().round(6))
     1.0
     """
+    query, result = position_of(study.bags.ids, query), position_of(study.bags.ids, result)
     contributions = study.after[query] * study.after[result]
     order = np.argsort(-contributions, kind="stable")
     _, rows = _nearest(study, np.array([query, result]))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from milviz.arrays import AnyArray, Bools, Floats, Ints
+from milviz.bags.indexes import by_positions, position_of
 from milviz.dissimilarity import Distance, DistanceLike
 from milviz.errors import DataError
 from milviz.evaluation.prototypes.study import Study, has_classes
@@ -76,12 +77,12 @@ class PairDistances(Tabular):
 
 def search(
     study: Study,
-    query: int,
+    query: int | str,
     k: int = 10,
     by: DistanceLike = "after",
     metric: str = "sqeuclidean",
     *,
-    marked: Mapping[tuple[int, int], bool | None] | None = None,
+    marked: Mapping[Any, bool | None] | None = None,
     progress: Progress | None = None,
 ) -> Results:
     """The bags nearest to a query, which never finds itself.
@@ -94,8 +95,8 @@ def search(
     ----------
     study : Study
         From ``study_prototypes``.
-    query : int
-        A position in ``study.bags``.
+    query : int or str
+        A position or an id in ``study.bags``.
     k : int, default 10
         The number of results.
     by : str, Measure or Distance, default "after"
@@ -103,9 +104,9 @@ def search(
         ``pairwise``.
     metric : str, default "sqeuclidean"
         The distance between instances, for a measure.
-    marked : mapping of (int, int) to bool or None, optional
-        The user's pairs since training: whether the bags at two positions are similar. None
-        withdraws a pair.
+    marked : mapping of (bag, bag) to bool or None, optional
+        The user's pairs since training: whether the bags with two positions or ids are similar.
+        None withdraws a pair.
     progress : callable, optional
         Is told the finished share of a search without prototypes, and can stop it by raising.
 
@@ -126,12 +127,14 @@ def search(
     [True, True, True]
     """
     bags = study.bags
+    query = position_of(bags.ids, query) if isinstance(query, str) else query
     if not 0 <= query < len(bags):
         raise DataError(f"query is {query}, but positions run from 0 to {len(bags) - 1}.")
     others = study.searched[study.searched != query]
     if len(others) == 0:
         raise DataError(f"Bag {bags.ids[query]} is the whole database, so it has none to find.")
-    own, links = _own_pairs(study, marked or {}, by in ("after", "linked")), Pairs.none()
+    marked = by_positions(bags.ids, marked or {})
+    own, links = _own_pairs(study, marked, by in ("after", "linked")), Pairs.none()
     if by == "linked":
         # The graph is of the others alone, so the pairs that the query drew do not count.
         links = (own + study.pairs.without((study.marks + own).positions)).among(others)

@@ -4,6 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from milviz.bags import Bags
+from milviz.bags.indexes import position_of
 from milviz.errors import DataError
 from milviz.evaluation.mistakes import positive_instances
 from milviz.evaluation.result import Evaluation
@@ -23,7 +24,7 @@ MOST_BARS = 15
 
 
 def instance_scores_figure(
-    bags: Bags, result: Evaluation, position: int, *, height: int = 440
+    bags: Bags, result: Evaluation, position: int | str, *, height: int = 440
 ) -> go.Figure:
     """A bag's highest out-of-fold instance scores, under their thumbnails if there are any.
 
@@ -34,7 +35,7 @@ def instance_scores_figure(
     result : Evaluation
         Of a method that scores instances. With all classes, the scores are for the class that the
         bag was given.
-    position : int
+    position : int or str
         Which of ``bags`` to show.
     height : int
         In pixels.
@@ -50,6 +51,7 @@ def instance_scores_figure(
     >>> result = milviz.evaluate(bags, milviz.classifiers.SimpleMIL(), repeats=1)
     >>> figure = instance_scores_figure(bags, result, 39)
     """
+    position = position_of(bags.ids, position)
     result = result.for_bag(position)
     if result.instance_scores is None:
         raise DataError(f"{result.title} scores whole bags, not instances.")

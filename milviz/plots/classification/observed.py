@@ -3,6 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from milviz.bags.indexes import positions_of
 from milviz.bags.targets import Survival
 from milviz.errors import DataError
 from milviz.evaluation.result import Evaluation
@@ -13,7 +14,7 @@ _MOST_IN_SVG = 3000
 
 
 def observed_figure(
-    result: Evaluation, *, highlight: int | None = None, height: int = 440
+    result: Evaluation, *, highlight: int | str | None = None, height: int = 440
 ) -> go.Figure:
     """Each tested bag's mean out-of-fold prediction against its label, beside the labels' mean.
 
@@ -21,8 +22,8 @@ def observed_figure(
     ----------
     result : Evaluation
         Of a regression.
-    highlight : int, optional
-        The position of a bag to mark.
+    highlight : int or str, optional
+        The position or id of a bag to mark.
     height : int
         In pixels.
 
@@ -63,7 +64,8 @@ def observed_figure(
     ]
     if highlight is not None:
         ring = {"symbol": "circle-open", "color": ACCENT, "size": 16, "line": {"width": 3}}
-        at = {"x": labels[[highlight]], "y": predictions[[highlight]], "hoverinfo": "skip"}
+        marked = positions_of(result.ids, [highlight])
+        at = {"x": labels[marked], "y": predictions[marked], "hoverinfo": "skip"}
         traces.append({**at, "mode": "markers", "marker": ring, "name": "This bag"})
     return new_figure(
         traces,

@@ -16,7 +16,7 @@ _MARGINS = 100
 
 def coordinates_figure(
     bags: Bags,
-    position: int,
+    position: int | str,
     *,
     scores: ArrayLike | None = None,
     score_name: str = "Score",
@@ -30,7 +30,7 @@ def coordinates_figure(
     ----------
     bags : Bags
         Bags that have coordinates.
-    position : int
+    position : int or str
         Which bag to draw.
     scores : array, optional
         A number for each instance of that bag, or of all the bags. With those of all the bags,

@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 
 from milviz.arrays import Floats, Ints
 from milviz.bags import Bags
+from milviz.bags.indexes import position_of
 from milviz.inspection.overview import InstanceMap, instance_map
 from milviz.plots.data.points import bag_hover, coloured_points, hover_lines, instance_colouring
 from milviz.plots.theme import ACCENT, new_figure, short_name
@@ -16,7 +17,7 @@ def instances_figure(
     bags: Bags,
     plane: InstanceMap | None = None,
     *,
-    highlight: int | None = None,
+    highlight: int | str | None = None,
     colour_by: str | None = None,
     rows: Ints | None = None,
     height: int = 440,
@@ -29,8 +30,8 @@ def instances_figure(
         Of more than 8,000 instances, a seeded sample is drawn.
     plane : InstanceMap, optional
         The result of ``instance_map(bags)``, if it is at hand.
-    highlight : int, optional
-        The position of a bag whose instances are ringed.
+    highlight : int or str, optional
+        The position or id of a bag whose instances are ringed.
     colour_by : str, optional
         A metadata column of the bags or of the instances. By default, the label.
     rows : array of int, optional
@@ -64,7 +65,7 @@ def instances_figure(
     if highlight is not None:
         x, y = plane.points[bags.rows(highlight)][:MOST_POINTS].T
         ring = {"symbol": "circle-open-dot", "size": 15, "color": ACCENT, "line": {"width": 2.5}}
-        name = f"Bag {short_name(bags.ids[highlight])}"
+        name = f"Bag {short_name(bags.ids[position_of(bags.ids, highlight)])}"
         traces.append(
             go.Scatter(x=x, y=y, name=name, mode="markers", marker=ring, hoverinfo="skip")
         )

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from milviz.arrays import Floats
 from milviz.bags import Bags
+from milviz.bags.indexes import position_of
 from milviz.errors import DataError
 from milviz.plots.data.placed_pictures import colour_bar, figure_of_pictures, placed_in_rows
 from milviz.plots.theme import ACCENT, label_name, range_of_scores, short_name
@@ -16,7 +17,7 @@ from milviz.plots.theme import ACCENT, label_name, range_of_scores, short_name
 
 def picture_figure(
     bags: Bags,
-    position: int,
+    position: int | str,
     *,
     scores: ArrayLike | None = None,
     score_name: str = "Score",
@@ -30,8 +31,8 @@ def picture_figure(
     ----------
     bags : Bags
         Bags that have thumbnails. They stand at their coordinates, or without those in rows.
-    position : int
-        Which bag to draw.
+    position : int or str
+        Which bag to draw: its position or its id.
     scores : array, optional
         A number for each instance of that bag, or of all the bags.
     score_name : str
@@ -66,7 +67,7 @@ def picture_figure(
 
 def gallery_figure(
     bags: Bags,
-    positions: Sequence[int],
+    positions: Sequence[int | str],
     *,
     scores: Sequence[ArrayLike] | None = None,
     titles: Sequence[str] | None = None,
@@ -83,7 +84,7 @@ def gallery_figure(
     ----------
     bags : Bags
         Bags that have thumbnails.
-    positions : sequence of int
+    positions : sequence of int or str
         Which bags to draw. One may come several times, with different scores.
     scores : sequence of arrays, optional
         One for each picture, with a number for each instance of that bag, or of all the bags.
@@ -110,9 +111,10 @@ def gallery_figure(
     >>> [title.text for title in figure.layout.annotations]
     ['0 · class 1', '100 · class 0']
     """
+    places = [position_of(bags.ids, each) for each in positions]
     if titles is None:
-        titles = [bag_title(bags, position) for position in positions]
-    pictures = placed_in_rows(bags, positions, across, has_titles=len(titles) > 0)
+        titles = [bag_title(bags, position) for position in places]
+    pictures = placed_in_rows(bags, places, across, has_titles=len(titles) > 0)
     shapes = [picture.frame() for picture in pictures]
     shapes += [each.frame(None, colour, 4) for each, colour in zip(pictures, colours, strict=False)]
     shapes += [each.frame(at, ACCENT, 3) for each, at in zip(pictures, framed, strict=False)]
@@ -121,7 +123,7 @@ def gallery_figure(
         for trace, picture, at in zip(traces, pictures, framed, strict=False):
             trace.update(picture.spotlight(at))
     else:
-        pairs = list(zip(positions, scores, strict=True))
+        pairs = list(zip(places, scores, strict=True))
         values = [scores_in_bag(bags, position, given) for position, given in pairs]
         distinct = {id(each): np.asarray(each) for each in scores}.values()
         low, high = score_range or range_of_scores(np.concatenate(list(distinct)))
@@ -153,9 +155,9 @@ def bag_title(bags: Bags, position: int, most: int = 20) -> str:
     return f"{name} · {brief}"
 
 
-def scores_in_bag(bags: Bags, position: int, scores: ArrayLike) -> Floats:
+def scores_in_bag(bags: Bags, position: int | str, scores: ArrayLike) -> Floats:
     """One bag's scores, from its own or from those of all the bags."""
-    values, size = np.asarray(scores, dtype=np.float64), bags.sizes[position]
+    values, size = np.asarray(scores, dtype=np.float64), bags.sizes[position_of(bags.ids, position)]
     values = values[bags.rows(position)] if values.shape == (bags.n_instances,) else values
     if values.shape != (size,):
         raise DataError(f"There are {values.size} scores for a bag of {size} instances.")

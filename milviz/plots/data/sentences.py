@@ -28,7 +28,7 @@ def are_sentences(bags: Bags) -> bool:
 
 
 def sentences_html(
-    bags: Bags, position: int, *, scores: ArrayLike | None = None, marked: int | None = None
+    bags: Bags, position: int | str, *, scores: ArrayLike | None = None, marked: int | None = None
 ) -> str:
     """One bag's sentences as a paragraph of HTML. The highest score is underlined.
 
@@ -36,8 +36,8 @@ def sentences_html(
     ----------
     bags : Bags
         Bags whose instance names are sentences. Of more than 500, the highest scoring are shown.
-    position : int
-        Which bag to show.
+    position : int or str
+        Which bag to show: its position or its id.
     scores : array, optional
         A number for each instance of that bag, or of all the bags. The shades span them.
     marked : int, optional

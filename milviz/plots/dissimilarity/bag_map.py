@@ -6,6 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from milviz.bags import Bags
+from milviz.bags.indexes import position_of
 from milviz.dissimilarity.geometry import BagMap
 from milviz.inspection.columns import find_column
 from milviz.plots.data.points import bag_hover, coloured_points
@@ -17,7 +18,7 @@ def bag_map_figure(
     bags: Bags,
     *,
     colour_by: str | None = None,
-    selected: Sequence[int] = (),
+    selected: Sequence[int | str] = (),
     height: int = 440,
 ) -> go.Figure:
     """A point for each bag. Hovering shows its id, label and metadata.
@@ -29,8 +30,8 @@ def bag_map_figure(
     bags : Bags
     colour_by : str, optional
         A metadata column. By default, the label. Quantities get a colour scale.
-    selected : sequence of int
-        The positions of bags to ring.
+    selected : sequence of int or str
+        The positions or ids of bags to ring.
     height : int
         In pixels.
 
@@ -52,7 +53,7 @@ def bag_map_figure(
     hover, marker = bag_hover(bags, everyone, column), {"size": size, "opacity": 0.8}
     traces, legend = coloured_points(bag_map.points, hover, bags, column, everyone, marker)
     if len(selected):
-        across, up = bag_map.points[list(selected)].T
+        across, up = bag_map.points[[position_of(bags.ids, each) for each in selected]].T
         ring = {"symbol": "circle-open", "size": size + 6, "color": ACCENT, "line": {"width": 1.5}}
         look = {"mode": "markers", "marker": ring, "hoverinfo": "skip", "showlegend": False}
         traces.append({"type": "scatter", "x": across, "y": up, **look})

@@ -10,6 +10,7 @@ from plotly.colors import sample_colorscale, unlabel_rgb
 
 from milviz.arrays import Floats, Ints
 from milviz.bags import Bags
+from milviz.bags.indexes import positions_of
 from milviz.inspection.columns import find_column
 from milviz.plots.dissimilarity.shading import Shading
 from milviz.plots.dissimilarity.strips import add_strips, unseen_point
@@ -26,7 +27,7 @@ _MOST_BAGS_NAMED = 24
 def heatmap_figure(
     matrix: Floats,
     bags: Bags,
-    order: Ints | None = None,
+    order: Ints | Sequence[str] | None = None,
     *,
     title: str = "Dissimilarity",
     strips: Sequence[str] | None = None,
@@ -38,8 +39,8 @@ def heatmap_figure(
     ----------
     matrix : array of shape (bags, bags)
     bags : Bags
-    order : array of int, optional
-        Positions, as from ``order_bags``. Cell (x, y) is ``matrix[order[y], order[x]]``.
+    order : array of int or str, optional
+        Ids, or positions as from ``order_bags``. Cell (x, y) is ``matrix[order[y], order[x]]``.
     title : str
         The measure's name, for the colour bar.
     strips : sequence of str, optional
@@ -58,7 +59,7 @@ def heatmap_figure(
     >>> heatmap_figure(milviz.pairwise(bags), bags, strips=["site"]).data[0].z.tolist()
     [[0.0, 4.0], [4.0, 0.0]]
     """
-    order = np.arange(len(bags)) if order is None else order
+    order = positions_of(bags.ids, slice(None) if order is None else order)
     shading = Shading.of(matrix)
     few, named = len(bags) <= MOST_BAGS_AS_NUMBERS, len(bags) <= _MOST_BAGS_NAMED
     traces = (_numbers if few else _pixels)(matrix, order, shading)

@@ -6,6 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from milviz.bags import Bags
+from milviz.bags.indexes import position_of
 from milviz.dissimilarity.working import Explanation, MatrixExplanation
 from milviz.plots.data.joined_pictures import Link, joined_pictures_figure
 from milviz.plots.theme import ACCENT, ORANGE
@@ -37,7 +38,7 @@ def matched_links(explanation: Explanation) -> list[Link]:
 
 
 def matched_pictures_figure(
-    explanation: Explanation, bags: Bags, pair: tuple[int, int], *, height: int = 300
+    explanation: Explanation, bags: Bags, pair: tuple[int | str, int | str], *, height: int = 300
 ) -> go.Figure:
     """Two bags as pictures. Red joins the patches that add most, and orange the closest matches.
 
@@ -47,8 +48,8 @@ def matched_pictures_figure(
         From ``milviz.dissimilarity.explain``, for the two bags.
     bags : Bags
         Bags that have thumbnails.
-    pair : (int, int)
-        The positions of the two.
+    pair : (int, int) or (str, str)
+        The positions or ids of the two.
     height : int
         In pixels.
 
@@ -64,7 +65,8 @@ def matched_pictures_figure(
     >>> [trace.type for trace in matched_pictures_figure(why, bags, (0, 1)).data]
     ['heatmap', 'heatmap', 'scatter']
     """
-    return joined_pictures_figure(bags, pair, matched_links(explanation), height=height)
+    first, second = (position_of(bags.ids, each) for each in pair)
+    return joined_pictures_figure(bags, (first, second), matched_links(explanation), height=height)
 
 
 def matched_sentences_html(links: list[Link], bags: Bags, pair: tuple[int, int]) -> str:
