@@ -1,5 +1,6 @@
 """Dissimilarity: the matrix of any measure, why each cell is what it is, and the space it makes."""
 
+import numpy as np
 import streamlit as st
 
 from milviz.ui import controls
@@ -44,6 +45,7 @@ elif view == "compare":
     drawing = side_by_side_view(matrices[0], matrices[1], arrangement, pair)
 else:
     drawing = space_view(matrices[0], column, within)
-take_away(matrices, drawing)
+order = np.arange(len(bags)) if view == "space" else arrangement.order(matrices[0])
+take_away(matrices, order, drawing)
 for check in checks:
     check()

@@ -122,8 +122,18 @@ def test_a_matrix_and_a_figure_download(page):
     settle(page)
     with page.expect_download() as table:
         page.get_by_role("button", name="Matrix as CSV").click()
-    matrix = pd.read_csv(table.value.path(), index_col="bag").to_numpy()
-    assert matrix == pytest.approx(milviz.pairwise(milviz.standardize(milviz.load("musk1"))))
+    matrix = pd.read_csv(table.value.path(), index_col="bag")
+    heatmap = chart(page, "heatmap")
+    on_screen = heatmap.evaluate("plot => Object.values(plot.layout.yaxis.labelalias)")
+    assert list(map(str, matrix.index)) == list(matrix) == on_screen != sorted(on_screen, key=int)
+    expected = milviz.pairwise(milviz.standardize(milviz.load("musk1"))[on_screen])
+    assert matrix.to_numpy() == pytest.approx(expected)
+    heatmap.hover()
+    with page.expect_download() as picture:
+        heatmap.get_by_label("Download as SVG").click()
+    assert heatmap.locator(".shapelayer path").count() == 4
+    assert 'class="shape-group"' not in picture.value.path().read_text(encoding="utf-8")
+    assert heatmap.locator(".shape-group").count() == 4
     for kind, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
         chart(page, "working").hover()
         with page.expect_download() as picture:

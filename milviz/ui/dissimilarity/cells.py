@@ -32,6 +32,10 @@ class Arrangement:
     by: str
     strips: tuple[str, ...]
 
+    def order(self, matrix: Matrix) -> Ints:
+        call = partial(order_bags, matrix.values, matrix.unscaled, self.by)
+        return compute(call, label="Ordering")
+
 
 def arrangement_picker(bags: Bags) -> Arrangement:
     """The order of the bags, and the columns to draw along the edges."""
@@ -69,7 +73,7 @@ def heatmap_view(matrix: Matrix, arrangement: Arrangement, pair: Pair) -> str:
     left, right = st.columns([9, 11], gap="medium")
     with left:
         st.markdown("Dark cells are bags that are alike. **Click a cell to see why.**")
-        _heatmap(matrix, _order(matrix, arrangement.by), arrangement, pair, height=490)
+        _heatmap(matrix, arrangement.order(matrix), arrangement, pair, height=490)
     with right:
         show_working(matrix, pair)
     return _python([matrix], arrangement, pair)
@@ -80,7 +84,7 @@ def side_by_side_view(one: Matrix, other: Matrix, arrangement: Arrangement, pair
     agreement = compute(partial(rank_agreement, one.values, other.values), label="Comparing")
     verdict = "" if math.isnan(agreement) else f" Their rank correlation is **{agreement:.2f}**."
     st.markdown(f"The same bags in the same order, by two measures.{verdict} Click to see why.")
-    order = _order(one, arrangement.by)
+    order = arrangement.order(one)
     for column, matrix in zip(st.columns(2, gap="medium"), (one, other), strict=True):
         with column:
             _heatmap(matrix, order, arrangement, pair, height=480)
@@ -100,10 +104,6 @@ def _python(matrices: list[Matrix], arrangement: Arrangement, pair: Pair) -> str
         lines.append(f"figure{slot} = milviz.plots.heatmap_figure({arguments})")
         lines.append(f"print(D{slot}{list(pair)})")
     return "\n".join(lines)
-
-
-def _order(matrix: Matrix, by: str) -> Ints:
-    return compute(partial(order_bags, matrix.values, matrix.unscaled, by), label="Ordering")
 
 
 def _heatmap(

@@ -7,9 +7,10 @@ from functools import partial
 from textwrap import dedent
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
-from milviz.arrays import Floats
+from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.scaling import standardize
 from milviz.bags.sites import without_sites
@@ -125,21 +126,24 @@ def approximation_notice(matrix: Matrix) -> Callable[[], None]:
     return add_agreement
 
 
-def take_away(matrices: list[Matrix], drawing: str) -> None:
-    """``drawing`` is the Python that makes the view's figures from the matrices."""
+def take_away(matrices: list[Matrix], order: Ints, drawing: str) -> None:
+    """Files have the bags in the ``order`` on screen. ``drawing`` is the view's Python."""
     with st.container(horizontal=True):
         for matrix in matrices:
-            _downloads(matrix, matrix.distance.title if len(matrices) > 1 else "Matrix")
+            _downloads(matrix, order, matrix.distance.title if len(matrices) > 1 else "Matrix")
     lines = ["bags = milviz.standardize(bags)"] if matrices[0].standardized else []
     lines += [f"D{m.slot} = milviz.pairwise(bags, {m.distance.keywords})" for m in matrices]
     show_python("\n".join([*lines, dedent(drawing)]))
 
 
-def _downloads(matrix: Matrix, label: str) -> None:
+def _downloads(matrix: Matrix, order: Ints, label: str) -> None:
     name = matrix.distance.name.replace(",", "_") + matrix.slot
-    contents = matrix.values, matrix.bags.ids, matrix.distance
+
+    def contents() -> tuple[Floats, AnyArray, Distance]:
+        return matrix.values[np.ix_(order, order)], matrix.bags.ids[order], matrix.distance
+
     if len(matrix.bags) <= _MOST_BAGS_AS_CSV:
         download_file(
-            f"{label} as CSV", f"{name}.csv", lambda: csv_bytes(matrix_columns(*contents))
+            f"{label} as CSV", f"{name}.csv", lambda: csv_bytes(matrix_columns(*contents()))
         )
-    download_arrays(f"{label} as NPZ", name, lambda: matrix_arrays(*contents))
+    download_arrays(f"{label} as NPZ", name, lambda: matrix_arrays(*contents()))
