@@ -118,3 +118,11 @@ def test_what_is_no_survival_data_is_named(times, events, message):
 def test_censored_times_are_never_regressed_on():
     with pytest.raises(DataError, match="censored"):
         milviz.evaluate(BAGS, "summary_ridge", task="regression")
+
+
+@pytest.mark.parametrize(
+    ("column", "title"), [("os_months", "Time (os_months)"), ("OS.time", "OS.time"), ("", "Time")]
+)
+def test_the_axis_of_the_curves_names_the_column(column, title):
+    result = milviz.evaluate(BAGS.replace(label_name=column), "bag_size", **QUICK)
+    assert milviz.plots.survival_figure(result).layout.xaxis.title.text == title

@@ -24,6 +24,8 @@ class Survival(Concordance):
     """The labels are times. A score is a risk: above zero, the event comes sooner than usual."""
 
     events: Bools
+    time_name: str = ""
+    """The column that the times came from, which often says their unit."""
 
     task = "survival"
     title = "Time to an event"
@@ -36,7 +38,7 @@ class Survival(Concordance):
     def of_bags(cls, bags: Bags, positive: Any = None) -> Target:
         if bags.events is None:
             raise DataError("These bags do not say which of their times end in an event.")
-        if (target := cls(labels_of(bags), bags.events)).lacks(target):
+        if (target := cls(labels_of(bags), bags.events, bags.label_name)).lacks(target):
             raise DataError("No event comes before another bag's time, so nothing can be learned.")
         return target
 

@@ -7,7 +7,7 @@ from milviz.arrays import Floats
 from milviz.evaluation.result import Evaluation
 from milviz.evaluation.risk_groups import risk_groups
 from milviz.plots.classification.sides import heading
-from milviz.plots.theme import BLUE, LEGEND_ABOVE, RED, new_figure, translucent
+from milviz.plots.theme import BLUE, LEGEND_ABOVE, RED, new_figure, short_name, translucent
 
 _COLOURS = {"Low risk": BLUE, "High risk": RED}
 _MOST_TICKS, _ROW = 6, 22
@@ -72,12 +72,13 @@ def survival_figure(result: Evaluation, *, height: int = 440) -> go.Figure:
                 "yaxis": "y2",
             },
         ]
+    column = short_name(getattr(result.target, "time_name", ""), 40)
     table = min(0.3, 2 * _ROW / max(height - 120, 1))
     title = {**heading(result, of_method=True), "y": 0.98, "yanchor": "top"}
     above_table = {"xref": "paper", "yref": "paper", "x": 0, "y": table, "yanchor": "bottom"}
     return new_figure(
         traces,
-        x="Time",
+        x=column if "time" in column.lower() else f"Time ({column})" if column else "Time",
         y="Without an event",
         height=height,
         title=title | {"text": f"{title['text']} · {groups.p_text}"},
