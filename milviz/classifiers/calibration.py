@@ -1,4 +1,4 @@
-"""From a classifier's scores to probabilities, learned on scores of bags that it had not seen."""
+"""Probabilities and intervals, learned from a method's scores of bags that it had not seen."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -8,8 +8,18 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from milviz.arrays import Floats, Ints
+from milviz.bags.targets.base import RISK
 
 _FLATTEST = 1e-3
+FEWEST_FOR_INTERVAL = 19
+"""A new patient's error is the largest of n + 1 once in n + 1 times, and that may be once in 20."""
+
+
+def conformal_margin(errors: Floats, units: Ints) -> float:
+    """What 19 in 20 new bags' errors stay within. A patient counts once, and so does a new one."""
+    order, counts = np.argsort(np.abs(errors)), np.bincount(units)
+    below = np.cumsum(1 / counts[units[order]]) / (len(counts) + 1)
+    return float(np.abs(errors[order])[below.round(9).searchsorted(1 - RISK)])
 
 
 @dataclass(frozen=True)

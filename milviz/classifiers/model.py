@@ -14,8 +14,9 @@ from milviz.bags import Bags, BagsLike, as_bags
 from milviz.bags.grouping import grouping
 from milviz.bags.labels import classes_of, labelled
 from milviz.bags.scaling import with_names
+from milviz.bags.splits import Split, left_out_together
 from milviz.bags.targets import TARGETS, Binary, Classes, Numeric, Survival, Target, target_of
-from milviz.classifiers.calibration import Calibration
+from milviz.classifiers.calibration import FEWEST_FOR_INTERVAL, Calibration, conformal_margin
 from milviz.classifiers.concept_class import with_concept_class
 from milviz.classifiers.foreign import Foreign, adapted
 from milviz.classifiers.instance_scale import InstanceScale
@@ -42,6 +43,9 @@ class BagModel(BaseEstimator):
         The measure and instance metric that it compares bags by, if it has one.
     notes_ : tuple of str
         Where ``fit`` found patients or copies among the bags, which its inner folds kept together.
+    margin_ : float or None
+        For a number, how far a 95% interval reaches to either side of a prediction. It needs 19
+        training bags, or groups.
     """
 
     def __init__(
@@ -58,6 +62,7 @@ class BagModel(BaseEstimator):
         """``fit``, for a target of any kind."""
         found = grouping(bags, target.labels)
         self.groups_, self.notes_ = found.groups, found.notes
+        self.margin_: float | None = None
         return self.fit_target(bags.replace(groups=found.groups), target)
 
     def fit_target(self, bags: Bags, target: Target) -> Self:
@@ -121,6 +126,16 @@ class BagModel(BaseEstimator):
         """The scores that ``predict`` follows, and the classes' probabilities if there are any."""
         return self.score_prepared(prepared), None
 
+    def _out_of_fold(self, bags: Bags, splits: list[Split], progress: Progress | None) -> Floats:
+        bags, target = bags.replace(groups=self.groups_), self.target_
+        scores = np.zeros(target.answers.shape)
+        for done, (train, test) in enumerate(splits, start=1):
+            if progress is not None:
+                progress(done / (len(splits) + 1))
+            inner = BagModel(self.estimator, standardize=self.standardize, within=self.within)
+            scores[test] = inner.fit_target(bags.view(train), target[train]).scores(bags.view(test))
+        return scores
+
 
 class RegressionModel(RegressorMixin, BagModel):
     """What ``milviz.fit`` returns for a number. For a time to an event, it predicts risks."""
@@ -129,6 +144,15 @@ class RegressionModel(RegressorMixin, BagModel):
         bags = labelled(as_bags(bags), y)
         kind = Survival if Survival.suits(bags) else Numeric
         return self.train(bags, target_of(bags, kind.task, within=self.within))
+
+    def train(self, bags: Bags, target: Target, progress: Progress | None = None) -> Self:
+        super().train(bags, target)
+        units = left_out_together(len(bags), self.groups_)
+        if isinstance(target, Numeric) and units.max() + 1 >= FEWEST_FOR_INTERVAL:
+            splits = target.inner_splits(self.groups_, _CALIBRATION_FOLDS, 0)
+            errors = self._out_of_fold(bags, splits, progress) - target.y
+            self.margin_ = conformal_margin(errors, units)
+        return self
 
 
 class ClassificationModel(ClassifierMixin, BagModel):
@@ -180,18 +204,14 @@ class ClassificationModel(ClassifierMixin, BagModel):
         super().train(bags, target)
         self.classes_, self.calibration_ = self.target_.classes, None
         if not hasattr(self.estimator_, "predict_proba"):
-            self.calibration_ = self._calibrated(bags.replace(groups=self.groups_), progress)
+            self.calibration_ = self._calibrated(bags, progress)
         return self
 
     def _calibrated(self, bags: Bags, progress: Progress | None) -> Calibration | None:
-        target, scores = self.target_, np.zeros(self.target_.answers.shape)
-        if not (splits := target.inner_splits(bags.groups, _CALIBRATION_FOLDS, self.random_state)):
+        target = self.target_
+        if not (splits := target.inner_splits(self.groups_, _CALIBRATION_FOLDS, self.random_state)):
             return None
-        for done, (train, test) in enumerate(splits, start=1):
-            if progress is not None:
-                progress(done / (len(splits) + 1))
-            inner = BagModel(self.estimator, standardize=self.standardize, within=self.within)
-            scores[test] = inner.fit_target(bags.view(train), target[train]).scores(bags.view(test))
+        scores = self._out_of_fold(bags, splits, progress)
         codes, is_own = self.classes_.searchsorted(target.strata), self.estimator_ is self.method_
         return Calibration.fit(target.by_class(scores), codes, may_shift=is_own)
 

@@ -33,8 +33,8 @@ class Evaluation(Tabular):
     Scores that were given to ``scored`` make one fold, and the result ``is_given``.
 
     It also has the ``figures`` of its target: for classes ``auc``, ``class_aucs``, ``fold_aucs``,
-    ``average_precision``, ``balanced_accuracy`` and ``confusion``; for a number ``r2`` and
-    ``spearman``; for a time to an event ``c_index``.
+    ``average_precision``, ``balanced_accuracy`` and ``confusion``; for a number ``r2``,
+    ``spearman``, ``rmse`` and ``mae``; for a time to an event ``c_index``.
 
     Attributes
     ----------

@@ -50,7 +50,8 @@ def fit(
     ClassificationModel or RegressionModel
         A scikit-learn estimator that scales new bags as the training bags were, and matches
         named features by name. It has ``predict``; for classes ``predict_proba``, calibrated on
-        five inner folds; and ``instance_scores`` if the method scores instances.
+        five inner folds; for a number ``margin_``, half the width of a 95% interval, from the same;
+        and ``instance_scores`` if the method scores instances.
 
     Examples
     --------
@@ -68,9 +69,8 @@ def fit(
     estimator = seeded(build_method(method, target, **options), seed)
     standardize = not keeps_units(metric) and standardize
     if not isinstance(target, Classes):
-        return RegressionModel(estimator, standardize=standardize, within=within).train(
-            bags, target
-        )
+        regression = RegressionModel(estimator, standardize=standardize, within=within)
+        return regression.train(bags, target, progress)
     # With these settings, a clone that is fitted on other bags has the same positive class.
     model = ClassificationModel(
         estimator,

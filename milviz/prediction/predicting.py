@@ -10,7 +10,7 @@ from milviz.bags.neighbourhoods import with_neighbourhoods_of
 from milviz.bags.rows import sampled_rows
 from milviz.bags.scaling import BoundedScaling, with_names
 from milviz.bags.splits import left_out_together
-from milviz.bags.targets import TARGETS, Classes
+from milviz.bags.targets import TARGETS, Classes, Numeric
 from milviz.classifiers.model import BagModel
 from milviz.dissimilarity import Distance, DistanceLike, estimate_pairwise, pairwise
 from milviz.dissimilarity.block import MetricLike
@@ -27,7 +27,7 @@ _NEAREST = 3
 _MOST_SPACINGS = 100
 _FENCE = 3.0
 _MOST_STRAY_FEATURES = 0.1
-# One on all the bags, and five to calibrate the probabilities.
+# One on all the bags, and five to calibrate the probabilities or the intervals.
 _FITS = 6
 
 
@@ -112,6 +112,7 @@ def predict(
         _for_given_class(model.score_prepared_instances(prepared), scores, new),
         model.notes_ + (() if sites is None else sites.notes(new)),
         model.within,
+        model.margin_,
     )
 
 
@@ -160,7 +161,7 @@ def estimate_prediction(
     known: Bags, new: Bags, method: str, distance: Distance, *, task: str
 ) -> Estimate:
     """What ``fit`` and then ``predict`` will cost, from the data's sizes alone."""
-    fits = _FITS if issubclass(TARGETS[task], Classes) else 1
+    fits = _FITS if issubclass(TARGETS[task], Classes | Numeric) else 1
     metric = distance.metric
     fitting = estimate_evaluation(known, [method], 1, fits, metric=metric, task=task, n_jobs=1)
     rows = new.n_instances / known.n_instances + min(_MOST_SPACINGS / len(known), 0.5)

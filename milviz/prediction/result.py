@@ -9,12 +9,13 @@ from milviz.arrays import AnyArray, Bools, Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.grouping import grouping
 from milviz.bags.sites import sites_of
-from milviz.bags.targets import Target
+from milviz.bags.targets import Numeric, Target
+from milviz.classifiers.calibration import FEWEST_FOR_INTERVAL
 from milviz.dissimilarity import Distance
 from milviz.evaluation.result import Evaluation
 from milviz.inspection.instances import instance_titles, most_telling
 from milviz.runtime.tabular import Tabular
-from milviz.runtime.wording import counted, listed
+from milviz.runtime.wording import counted, listed, shortened
 
 _TELLING = 3
 
@@ -33,6 +34,8 @@ class Prediction(Tabular):
         Each bag's class or number.
     probabilities : array of shape (bags, classes), or None
         For each of ``target.classes``. None for numbers, and if a class had one known bag.
+    intervals : array of shape (bags, 2), or None
+        For a number: low and high, which hold the label of 19 in 20 bags like the known ones.
     distance : Distance
         The measure and instance metric that found the nearest known bags.
     nearest, dissimilarities : arrays of shape (bags, 3)
@@ -61,10 +64,15 @@ class Prediction(Tabular):
     instance_scores: Floats | None
     notes: tuple[str, ...]
     within: str | None = None
+    margin: float | None = None
 
     @property
     def predictions(self) -> AnyArray:
         return self.target.predict(self.scores)
+
+    @property
+    def intervals(self) -> Floats | None:
+        return None if self.margin is None else self.scores[:, None] + [-self.margin, self.margin]
 
     @property
     def truth(self) -> AnyArray | None:
@@ -98,6 +106,8 @@ class Prediction(Tabular):
         """A table with a row for each new bag."""
         table = {"bag": self.bags.ids}
         table |= self.target.prediction_columns(self.scores, self.probabilities)
+        if (intervals := self.intervals) is not None:
+            table |= {"low": intervals[:, 0], "high": intervals[:, 1]}
         if self.bags.labels is not None:
             table["label"] = self.bags.labels
         if self.bags.events is not None:
@@ -127,6 +137,9 @@ class Prediction(Tabular):
         parts = [] if test is None else [f"{test.target.score_name} {test.score_text}"]
         if truth is not None and len(self.target.classes):
             parts.append(f"{(truth == self.predictions).sum():,} called rightly")
+        if truth is not None and self.margin is not None:
+            inside = (np.abs(truth - self.scores) <= self.margin).sum()
+            parts.append(f"{counted(inside, 'label')} between low and high")
         if not parts:
             return f"{bags}: {self.target.tally(self.scores)}."
         brackets = "" if test is None else " In brackets: a 95% interval."
@@ -140,6 +153,15 @@ class Prediction(Tabular):
                 f"Far from all known bags, so that the prediction is a guess: "
                 f"{listed(bags.ids[self.far])}."
             )
+        if self.margin is None and isinstance(self.target, Numeric):
+            found.append(f"Intervals need {FEWEST_FOR_INTERVAL} known bags, or groups.")
+        elif self.margin is not None and self.within and self.target.sites is not None:
+            sites = sites_of(bags, self.within)
+            if len(unknown := np.setdiff1d(sites, self.target.sites)):
+                found.append(
+                    f"No known bag has the {shortened(self.within)} {listed(unknown)}. If its "
+                    "labels are higher or lower as a whole, low and high do not allow for that."
+                )
         if bags.labels is not None and self.truth is None:
             found.append(
                 f"The new bags' labels ({listed(bags.classes)}) are not all of a kind that the "

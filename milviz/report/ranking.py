@@ -37,9 +37,9 @@ def ranking_table(results: Iterable[Evaluation]) -> dict[str, list[str]]:
 
 
 def second_score(result: Evaluation) -> dict[str, str]:
-    """Under its heading. A method with one answer a fold has no order of its own to judge."""
+    """Under their headings. The first judges an order, which one answer a fold does not give."""
     found = result.tested_target.second_score(*result.outcomes)
-    return dict.fromkeys(found, "–") if gives_one_score(result) else found
+    return found | dict.fromkeys(list(found)[:1], "–") if gives_one_score(result) else found
 
 
 def held_out_table(results: Iterable[Evaluation]) -> dict[str, list[str]]:

@@ -36,7 +36,7 @@ def test_bags_are_found_by_id(bags):
 
 def test_an_unknown_or_shared_id_is_refused():
     bags = Bags(np.zeros((3, 1, 1)), ids=["101", "twin", "twin"])
-    with pytest.raises(DataError, match="No bag has the id 1. The ids are 101"):
+    with pytest.raises(DataError, match=r"No bag has the id 1\. The ids are 101"):
         bags["1"]
     with pytest.raises(DataError, match="2 bags have the id twin"):
         bags[["101", "twin"]]

@@ -12,7 +12,7 @@ from milviz.bags import Bags
 from milviz.bags.targets.base import RISK, Z_95, Target, effective_count, sharing, t_margin
 from milviz.errors import DataError
 from milviz.metrics import rank_correlation
-from milviz.runtime.wording import listed
+from milviz.runtime.wording import listed, short
 
 # R² is shown to two places, and a gap that cannot be seen is not called real.
 _LEAST_GAP = 0.01
@@ -25,7 +25,7 @@ class Numeric(Target):
     title = "A number"
     score_name = "R²"
     chance = 0.0
-    figures = ("r2", "spearman")
+    figures = ("r2", "spearman", "rmse", "mae")
     caption = "Numeric label"
 
     @classmethod
@@ -58,6 +58,14 @@ class Numeric(Target):
             )
         )
 
+    def rmse(self, scores: Floats, folds: Ints) -> float:
+        """The root of the mean squared error, in the label's unit. A site's offset counts in it."""
+        return float(np.sqrt(np.square(scores - self.y).mean()))
+
+    def mae(self, scores: Floats, folds: Ints) -> float:
+        """The mean size of the same errors."""
+        return float(np.abs(scores - self.y).mean())
+
     def influence(self, scores: Floats, folds: Ints) -> Floats:
         shares = _shares(np.square(self._centred(self.y))) - _shares(self._errors(scores))
         return (1 - self.score(scores, folds)) * shares
@@ -85,7 +93,11 @@ class Numeric(Target):
         return max((1 - self.score(best, folds)) * math.expm1(min(margin, 700)), _LEAST_GAP)
 
     def second_score(self, scores: Floats, folds: Ints) -> dict[str, str]:
-        return {"Spearman": self.text(self.spearman(scores, folds))}
+        return {
+            "Spearman": self.text(self.spearman(scores, folds)),
+            "RMSE": short(self.rmse(scores, folds)),
+            "MAE": short(self.mae(scores, folds)),
+        }
 
     def _errors(self, scores: Floats) -> Floats:
         errors = scores - self.y

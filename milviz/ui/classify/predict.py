@@ -131,6 +131,11 @@ def _how_it_was_made(setup: Setup, prediction: Prediction, method: str) -> None:
             "Probabilities are calibrated on inner folds. They count how common a class is, so a "
             "rare class is predicted less often here than in the other views."
         )
+    if prediction.margin is not None:
+        sentences.append(
+            "Low to high holds the label of 19 in 20 bags like the known ones, going by the errors "
+            "on inner folds."
+        )
     sentences.append(f"The nearest bags are by {prediction.distance.title}.")
     sentences += prediction.notes
     if prediction.instance_scores is None:
