@@ -46,13 +46,15 @@ def to_bags(
 ) -> Bags:
     """With ``like``, the options are those of ``options_like``."""
     if like is None or not has_neighbourhoods(like):
-        return _as_read(opened, options, like)
+        return _as_read(opened, options, like, progress)
     has_own = isinstance(opened, Bags) and has_neighbourhoods(opened)
     first = like if has_own else without_neighbourhoods(like[:1])
-    return with_neighbourhoods_of(like, _as_read(opened, options, first))
+    return with_neighbourhoods_of(like, _as_read(opened, options, first, progress))
 
 
-def _as_read(opened: Table | Bags, options: Options, like: Bags | None) -> Bags:
+def _as_read(
+    opened: Table | Bags, options: Options, like: Bags | None, progress: Progress | None
+) -> Bags:
     if isinstance(opened, Bags):
         bags = _as_saved(opened, options, is_second=like is not None)
         if options.components:

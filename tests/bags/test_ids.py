@@ -50,7 +50,7 @@ def test_figures_take_ids(bags):
     matrix, scores = milviz.pairwise(bags), np.arange(bags.n_instances)
     why = explain(bags[3], bags[0], "hausdorff")
     for draw in (
-        lambda at: plots.picture_figure(bags, at[3], scores=scores),
+        lambda at: plots.picture_figure(bags, at[3], scores=scores, marked=0),
         lambda at: plots.gallery_figure(bags, [at[3], at[0]], scores=[scores] * 2),
         lambda at: plots.coordinates_figure(bags, at[3], scores=scores),
         lambda at: plots.sentences_html(bags, at[3], scores=scores),

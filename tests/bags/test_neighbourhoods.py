@@ -113,3 +113,11 @@ def test_the_command_line_adds_them_to_known_and_new_bags(tmp_path):
     known, new = (neighbourhoods(milviz.load(each), 5, "phenotype") for each in files[:2])
     expected = milviz.fit(known, "lda_mean").predict_proba(new).max(axis=1)
     np.testing.assert_allclose(pd.read_csv(files[2]).probability, expected, rtol=1e-5)
+
+
+def test_new_bags_are_projected_before_they_get_neighbourhoods():
+    known = neighbourhoods(milviz.load(cells(), components=1))
+    analysis, new = milviz.Analysis(known, "lda_mean"), cells(1)
+    expected = neighbourhoods(milviz.load(new, like=milviz.load(cells(), components=1)))
+    for given in (new, milviz.load(new)):
+        np.testing.assert_allclose(analysis.predict(given).bags.instances, expected.instances)

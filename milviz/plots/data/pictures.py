@@ -56,7 +56,7 @@ def picture_figure(
     >>> picture_figure(bags, 0, scores=bags.instance_labels).data[0].z.shape
     (4, 4)
     """
-    each = None if scores is None else [scores]
+    position, each = position_of(bags.ids, position), None if scores is None else [scores]
     look: dict[str, Any] = {"score_name": score_name, "score_range": score_range, "height": height}
     figure = gallery_figure(bags, [position], scores=each, titles=[], **look)
     if marked is not None:
