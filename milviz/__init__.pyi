@@ -26,6 +26,7 @@ from .evaluation.given import scored as scored
 from .evaluation.risk_groups import risk_groups as risk_groups
 from .inspection.associations import associations as associations
 from .inspection.kinds import instance_kinds as instance_kinds
+from .inspection.measurements import feature_differences as feature_differences
 from .prediction.fitting import fit as fit
 from .prediction.predicting import predict as predict
 from .retrieval import PrototypeEncoder as PrototypeEncoder

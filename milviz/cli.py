@@ -12,6 +12,7 @@ from milviz.version import __version__
 # Each is a module of milviz.commands, imported only when it is asked for.
 COMMANDS = {
     "inspect": "describe a data set and check its health",
+    "kinds": "test which types of instance, and which measurements, go with the label",
     "pairwise": "compute the matrix of bag dissimilarities",
     "evaluate": "cross-validate classifiers",
     "predict": "train on known bags, and score new ones",

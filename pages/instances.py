@@ -4,6 +4,7 @@ import streamlit as st
 
 from milviz.ui import controls
 from milviz.ui.instances.kinds import kinds_view
+from milviz.ui.instances.measurements import measurements_view
 from milviz.ui.instances.sources import Sources, take_away
 from milviz.ui.instances.telling import bag_view, telling_view
 from milviz.ui.sites import within_picker
@@ -11,6 +12,7 @@ from milviz.ui.state import current_data
 
 VIEWS = {
     "kinds": ("Kinds", kinds_view),
+    "measurements": ("Measurements", measurements_view),
     "telling": ("Most telling", telling_view),
     "bag": ("One bag", bag_view),
 }

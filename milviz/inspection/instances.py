@@ -1,6 +1,6 @@
 """Single instances out of all the bags: the most telling, those to draw, and a table of all."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -11,13 +11,13 @@ from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.checks import spread
 from milviz.errors import DataError
-from milviz.inspection.columns import find_column, instance_columns
-from milviz.inspection.kinds import InstanceKinds
-from milviz.runtime.wording import counted, listed, printable, without_middle
+from milviz.inspection.columns import instance_columns
+from milviz.inspection.kinds import InstanceKinds, marks
+from milviz.runtime.wording import listed, printable, without_middle
 
 _GRID = 70
 _LONGEST_NAME = 30
-_NOTABLE_SDS, _NOTABLE_SHARE = 0.5, 0.5
+_NOTABLE_SHARE, _STABLE = 0.5, 0.75
 
 
 def checked_scores(bags: Bags, scores: ArrayLike) -> Floats:
@@ -82,55 +82,48 @@ def thinned(points: Floats, most: int) -> Ints:
     return np.sort(np.r_[order[first], np.delete(order, first)[:most]][:most])
 
 
-def kinds_sentence(kinds: InstanceKinds, bags: Bags) -> str:
-    """What the test found, as plain text."""
-    all_kinds, label = counted(len(kinds), "kind"), find_column(bags)
-    if kinds.untested or label is None:
-        return f"The instances fall into {all_kinds}. None is tested, as {kinds.untested}."
-    if len(kinds) == 1:
-        return "All instances are of one kind, so there is nothing to compare."
-    verb, where = (
-        ("change", f"with the {label.title}")
-        if label.numeric
-        else ("differ", "between the classes")
-    )
-    where += "" if kinds.within is None else f" within each {_name(kinds.within)}"
-    if not (found := len(kinds.differing)):
-        return f"None of the {all_kinds} of instance {verb}s {where} more than luck allows."
-    return f"{found} of the {all_kinds} of instance {verb}{'s' * (found == 1)} {where}."
-
-
-def share_sentence(kinds: InstanceKinds, bags: Bags, kind: int) -> str:
+def share_sentence(kinds: InstanceKinds, kind: int) -> str:
     """How common one kind is, and where."""
-    shares, label = kinds.compared[:, kind], find_column(bags)
-    if kinds.untested or label is None:
-        return f"It makes up {_percent(shares.mean())} of a bag on average."
+    shares, label = kinds.compared[:, kind], kinds.label
+    found = f"It makes up {_percent(np.nanmean(shares))} of a bag on average"
+    if label is None or np.isnan(kinds.effect[kind]):
+        return f"{found}."
     if label.numeric:
-        rises = np.cov(shares, label.numbers)[0, 1] > 0
-        trend = f"{'rises' if rises else 'falls'} with the {label.title}"
-        found = f"It makes up {_percent(shares.mean())} of a bag on average, and its share {trend}"
+        found += f", and its share {'rises' if kinds.effect[kind] > 0 else 'falls'}"
+        found += f" with the {label.title}"
     else:
-        ordered = sorted(kinds.class_shares.items(), key=lambda each: each[1][kind])
-        most, least = (
-            f"{_percent(means[kind])}{words} in class {_name(name)}"
-            for (name, means), words in ((ordered[-1], " of a bag"), (ordered[0], ""))
+        one, other = (
+            f"{_percent(kinds.means[side, kind])} in class {_name(kinds.classes[side])}"
+            for side in kinds.sides[:, kind]
         )
-        found = f"On average it makes up {most}, and {least}"
+        found = f"Its mean share is {one}, and {other}"
     return f"{found}{'' if kind in kinds.differing else ', which could be luck'}."
+
+
+def stability_sentence(kinds: InstanceKinds, shown: Sequence[int] | Ints) -> str:
+    """How well other seeds find these kinds again. The user's own types need no such words."""
+    if kinds.stability is None:
+        return ""
+    overlap = kinds.stability[shown].mean()
+    what, whose = ("it", "its") if len(shown) == 1 else ("these kinds", "their")
+    doubt = "" if overlap >= _STABLE else f", so {whose} borders are partly luck"
+    return f"Other seeds find {what} again with {overlap:.0%} overlap{doubt}."
 
 
 def traits_sentence(kinds: InstanceKinds, bags: Bags, kind: int) -> str:
     """The features and the instance metadata that set a kind apart."""
     profile = kinds.profiles[kind]
     features = [
-        f"{_name(bags.feature_names[at])} ({profile[at]:+.1f} SD)"
-        for at in kinds.distinguishing(kind, 3)
-        if abs(profile[at]) >= _NOTABLE_SDS
+        f"{_name(bags.feature_names[at])} ({profile[at]:+.1f} SD)" for at in marks(profile, 3)
     ]
     sentences = [f"It stands out in {listed(features, 4)}." if features else "No feature marks it."]
     members = np.flatnonzero(kinds.of_instance == kind)
     for column in instance_columns(bags).values():
-        if column.type in ("category", "ordered") and len(column.levels) > 1:
+        if (
+            column.type in ("category", "ordered")
+            and len(column.levels) > 1
+            and column.name != kinds.by
+        ):
             usual = np.bincount(column.codes[members]).argmax()
             alike = members[column.codes[members] == usual]
             if len(alike) > _NOTABLE_SHARE * len(members) and column.known[alike[0]]:
@@ -172,7 +165,9 @@ def instance_table(
     sources = numbers if bags.source_rows is None else bags.source_rows[rows]
     x, y = (None, None) if bags.coordinates is None else bags.coordinates.T
     own = {"name": bags.instance_names, "instance label": bags.instance_labels, "x": x, "y": y}
-    found = {"kind": kinds.of_instance, "score": scores}
+    names = spread(kinds.names, kinds.of_instance)
+    found = {"kind": names} if kinds.by else {"kind": kinds.of_instance, "kind's name": names}
+    found |= {} if scores is None else {"score": scores}
     table = {
         "bag": spread(bags.ids, owners),
         **({} if bags.labels is None else {"bag label": spread(bags.labels, owners)}),

@@ -10,101 +10,82 @@ from milviz.bags.rows import sampled_rows
 from milviz.bags.scaling import standardize as standardized
 from milviz.bags.sites import without_sites
 from milviz.decomposition.kinds import Components, Kinds
-from milviz.inspection.columns import find_column, less_site_means, site_codes
-from milviz.inspection.composition import compare_shares
-from milviz.inspection.shuffles import SIGNIFICANCE
+from milviz.errors import DataError
+from milviz.inspection.differences import Differences, compare_patients
+from milviz.inspection.own_types import own_types, type_titles
 from milviz.runtime.blas import single_threaded_blas
 from milviz.runtime.checks import check_count, check_seed
-from milviz.runtime.parallel import Progress, reporting
-from milviz.runtime.tabular import Tabular
-from milviz.runtime.wording import counted
+from milviz.runtime.parallel import Progress, part_of, reporting
+from milviz.runtime.wording import shortened
 
 _FEWEST_KINDS, _MOST_KINDS = 4, 100
 _SAMPLED_INSTANCES, _SAMPLED_MEMBERS = 20_000, 200
-_TYPICAL = 8
+_TYPICAL, _OTHER_SEEDS = 8, 3
+_NOTABLE_SDS = 0.5
 
 
 @dataclass(frozen=True)
-class InstanceKinds(Tabular):
-    """Clusters of instances, numbered from 0 with the commonest first.
+class InstanceKinds(Differences):
+    """``Differences`` in the shares of kinds of instance, whose effects are log2 ratios.
 
-    ``to_frame()`` has a row for each kind.
+    Found kinds are numbered from 0 with the commonest first, and the user's types in their order.
+    ``to_frame()`` has a row for each.
 
     Attributes
     ----------
     of_instance : array of shape (n_instances,)
-        Each instance's kind.
+        The number of each instance's kind.
+    names : array of shape (n_kinds,)
+        The user's types, or what marks each found kind, such as "high CD8, low CK".
     shares : array of shape (n_bags, n_kinds)
         Each kind's share of each bag.
-    compared : array of shape (n_bags, n_kinds)
-        The same, but with ``within`` each site's shares are moved to the mean of all.
-    class_shares : dict of arrays of shape (n_kinds,)
-        The mean of those shares in each class. Empty if the bags have no classes.
-    explained : array of shape (n_kinds,)
-        How much of the variance of a kind's share the label explains: an R².
-    p : array of shape (n_kinds,)
-        How often, with shuffled labels, *any* kind differs as clearly. So it is corrected for
-        the number of kinds (Westfall and Young 1993).
+    stability : array of shape (n_kinds,), or None for the user's types
+        How well three other seeds find a kind again: the mean overlap (Jaccard's) of the kind that
+        is most like it, from 0 to 1.
     profiles : array of shape (n_kinds, n_features)
         Each feature's mean in up to 200 members of a kind, in standard deviations from its mean
         in all instances.
     typical : list of arrays
-        For each kind, the rows of ``bags.instances`` that are nearest to its centre, from
-        different bags as far as possible.
-    untested : str
-        Why no test was possible, if none was. Every ``p`` is then 1.
-    within : str or None
-        The column within whose values the bags were compared.
+        For each kind, the rows of ``bags.instances`` of those members that are nearest to that
+        mean, from different bags as far as possible.
     """
 
     of_instance: Ints
+    names: AnyArray
     shares: Floats
-    compared: Floats
-    class_shares: dict[str, Floats]
-    explained: Floats
-    p: Floats
+    stability: Floats | None
     profiles: Floats
     typical: list[Ints]
-    untested: str = ""
-    within: str | None = None
-
-    def __len__(self) -> int:
-        return len(self.p)
+    by: str | None
 
     @property
-    def ranked(self) -> Ints:
-        """All kinds, those that differ most clearly first."""
-        return np.lexsort((-self.explained, self.p))
+    def means(self) -> Floats:
+        # Taking off what a site adds can leave a class that lacks a kind just below zero.
+        return np.asarray(super().means.clip(0, 1))
 
     @property
-    def differing(self) -> Ints:
-        """The kinds with p below 0.05, those that differ most clearly first."""
-        return self.ranked[self.p[self.ranked] < SIGNIFICANCE]
+    def titles(self) -> list[str]:
+        """Found kinds may share a name, so their titles start with their numbers."""
+        if self.by is not None:
+            return type_titles(self.by, self.names)
+        return [f"{kind}: {name}" for kind, name in enumerate(self.names)]
 
-    def distinguishing(self, kind: int, count: int = 4) -> Ints:
-        """The features in which a kind is furthest from all instances."""
-        return np.argsort(-np.abs(self.profiles[kind]), kind="stable")[:count]
+    @property
+    def sentence(self) -> str:
+        if len(self) == 1:
+            return "All instances are of one kind, so there is nothing to compare."
+        things = "kinds of instance" if self.by is None else f"types in {shortened(self.by)}"
+        return self._finding(f"{len(self)} {things}")
 
     def _headline(self) -> str:
-        found = (
-            f"untested, as {self.untested}"
-            if self.untested
-            else f"{len(self.differing)} with p < 0.05"
-        )
-        return f"{counted(len(self), 'kind')} of instance: {found}"
+        return self.sentence
 
     def _table(self) -> dict[str, AnyArray]:
-        return {
-            "kind": np.arange(len(self)),
-            "instances": np.bincount(self.of_instance),
-            "p": self.p,
-            "explained": self.explained,
-            "share": self.shares.mean(axis=0),
-            **{f"share in {name}": shares for name, shares in self.class_shares.items()},
-        }
-
-    def _glance(self) -> dict[str, AnyArray]:
-        return {name: values[self.ranked] for name, values in self._table().items()}
+        table = {**self._columns("share", "log2 ratio"), "instances": np.bincount(self.of_instance)}
+        if self.stability is None:
+            return {"kind": self.names, **table}
+        found = {"kind": np.arange(len(self)), "name": self.names, "stability": self.stability}
+        return found | table
 
 
 def usual_kind_count(bags: Bags) -> int:
@@ -116,15 +97,16 @@ def instance_kinds(
     bags: BagsLike,
     n_kinds: int | None = None,
     *,
+    by: str | None = None,
     within: str | None = None,
     standardize: bool = True,
     permutations: int = 999,
     random_state: int | None = 0,
     progress: Progress | None = None,
 ) -> InstanceKinds:
-    """Sort all instances into kinds, and test which kinds go with the label.
+    """Test which kinds of instance go with the label: the user's own types, or found ones.
 
-    The kinds are k-means clusters on 32 principal components, found without the labels. The test
+    Found kinds are k-means clusters on 32 principal components, made without the labels. The test
     is on the bags' shares of each kind, since a bag's instances are not independent. A patient's
     bags count as one, and so do copies. The test allows for small bags' shares being less certain.
     A numeric label is tested as a straight line, and a time to an event by its martingale residual.
@@ -134,9 +116,11 @@ def instance_kinds(
     bags : Bags
     n_kinds : int, optional
         By default half the square root of the number of instances, from 4 to 100.
+    by : str, optional
+        A column of the instances, such as the cell type, whose values are the kinds.
     within : str, optional
-        A metadata column, such as the site. It is taken out of the features first, without the
-        labels, and bags are compared and shuffled only within its values.
+        A column of the bags, such as the site. Bags are compared and shuffled only within its
+        values. Before kinds are found, it is taken out of the features, without the labels.
     standardize : bool
         Whether to give every feature the same variance first.
     permutations, random_state, progress
@@ -154,61 +138,82 @@ def instance_kinds(
     >>> kinds.shares[:4, kinds.differing[0]].tolist()
     [0.0, 0.1, 0.0, 0.1]
     """
-    bags = as_bags(bags) if within is None else without_sites(as_bags(bags), within)
+    bags = as_bags(bags)
+    if by is not None and n_kinds is not None:
+        raise DataError(f"The kinds are the values of {shortened(by)}, so give no number of kinds.")
     count = usual_kind_count(bags) if n_kinds is None else n_kinds
     check_count("n_kinds", count)
     check_count("permutations", permutations)
     check_seed(random_state)
-    random, scaled = np.random.default_rng(random_state), standardized(bags)
-    of_instance, distances = _sort(scaled if standardize else bags, count, random, progress)
-    sizes = np.bincount(of_instance)
-    members = np.split(np.lexsort((distances, of_instance)), sizes.cumsum()[:-1])
-    cells = bags.bag_of_instance * len(sizes) + of_instance
-    counts = np.bincount(cells, minlength=len(bags) * len(sizes)).reshape(len(bags), -1)
-    shares = counts / bags.sizes[:, None]
-    sampled = (rows[sampled_rows(len(rows), _SAMPLED_MEMBERS)] for rows in members)
-    sites = site_codes(bags, within)
-    explained, p, untested = compare_shares(bags, shares, sites, permutations, random)
-    compared = less_site_means(shares, sites) + shares.mean(axis=0) if sites.any() else shares
+    adjusted = bags if within is None or by is not None else without_sites(bags, within)
+    seed, scaled = int(np.random.default_rng(random_state).integers(2**31)), standardized(adjusted)
+    if by is None:
+        of_instance, stability = _sort(scaled if standardize else adjusted, count, seed, progress)
+        names = None
+    else:
+        (of_instance, names), stability = own_types(bags, by), None
+    shares = _crossed(bags.bag_of_instance, of_instance) / bags.sizes[:, None]
+    sizes = np.broadcast_to(bags.sizes[:, None], shares.shape)
+    members = np.split(of_instance.argsort(kind="stable"), np.bincount(of_instance).cumsum()[:-1])
+    profiles, typical = zip(*(_portrait(scaled, rows) for rows in members), strict=True)
     return InstanceKinds(
-        of_instance,
-        shares,
-        compared,
-        _class_shares(bags, compared),
-        explained,
-        p,
-        profiles=np.array([scaled.take(rows).mean(axis=0, dtype=float) for rows in sampled]),
-        typical=[_spread_over_bags(rows, bags.bag_of_instance[rows]) for rows in members],
-        untested=untested,
-        within=within,
+        **vars(compare_patients(bags, shares, sizes, None, within, permutations, seed)),
+        of_instance=of_instance,
+        names=np.array([_name(bags, each) for each in profiles]) if names is None else names,
+        shares=shares,
+        stability=stability,
+        profiles=np.array(profiles),
+        typical=list(typical),
+        by=by,
     )
 
 
-def _sort(
-    bags: Bags, count: int, random: np.random.Generator, progress: Progress | None
-) -> tuple[Ints, AnyArray]:
-    """Each instance's kind, and its squared distance from that kind's centre."""
-    components, seed = Components.of(bags), int(random.integers(2**31))
-    kinds = Kinds.fit(components(bags.sample(_SAMPLED_INSTANCES)), count, seed)
-    nearest, distances = [], []
-    for position in reporting(range(len(bags)), progress):
-        to_centres = kinds.distances(components(bags[position]))
-        nearest.append(to_centres.argmin(axis=1))
-        distances.append(to_centres.min(axis=1))
-    _, found, sizes = np.unique(np.concatenate(nearest), return_inverse=True, return_counts=True)
-    return np.argsort(np.argsort(-sizes, kind="stable"))[found], np.concatenate(distances)
+def marks(profile: Floats, most: int) -> list[int]:
+    """The features in which a kind is furthest from all instances, if that is notable."""
+    furthest = np.argsort(-np.abs(profile), kind="stable")[:most].tolist()
+    return [at for at in furthest if abs(profile[at]) >= _NOTABLE_SDS]
 
 
-def _class_shares(bags: Bags, shares: Floats) -> dict[str, Floats]:
-    if (label := find_column(bags)) is None or label.numeric:
-        return {}
-    return {
-        str(name): shares[label.codes == at].mean(axis=0).clip(min=0)
-        for at, name in enumerate(label.levels)
-    }
+def _name(bags: Bags, profile: Floats) -> str:
+    found = []
+    for at in marks(profile, len(profile)):
+        name, is_high = str(bags.feature_names[at]), profile[at] > 0
+        if "=" not in name or name.partition("=")[0] not in bags.instance_metadata:
+            found.append(f"{'high' if is_high else 'low'} {name}")
+        elif is_high:  # The 0/1 feature of a category, whose other values are low as a result.
+            found.append(name)
+    return ", ".join(sorted(found[:2], key=lambda each: each[:4] == "low ")) or "near the average"
 
 
-def _spread_over_bags(rows: Ints, owners: Ints) -> Ints:
+def _sort(bags: Bags, count: int, seed: int, progress: Progress | None) -> tuple[Ints, Floats]:
+    """Each instance's kind, and each kind's stability."""
+    components = Components.of(bags)
+    sample = components(bags.sample(_SAMPLED_INSTANCES))
+    seeds = reporting(range(seed, seed + 1 + _OTHER_SEEDS), part_of(progress, 0, 0.5))
+    kinds, *others = (Kinds.fit(sample, count, each) for each in seeds)
+    positions = reporting(range(len(bags)), part_of(progress, 0.5, 1))
+    nearest = np.concatenate([kinds(components(bags[position])) for position in positions])
+    _, found, sizes = np.unique(nearest, return_inverse=True, return_counts=True)
+    of_instance = np.argsort(np.argsort(-sizes, kind="stable"))[found]
+    sampled, stability = of_instance[sampled_rows(len(found), _SAMPLED_INSTANCES)], 0.0 * sizes
+    for other in others:
+        shared = _crossed(sampled, other(sample))
+        either = shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared
+        stability[: len(shared)] += (shared / either.clip(min=1)).max(axis=1)
+    return of_instance, stability / len(others)
+
+
+def _crossed(rows: Ints, columns: Ints) -> Ints:
+    """How often each pair of codes occurs."""
+    height, width = rows.max() + 1, columns.max() + 1
+    return np.bincount(rows * width + columns, minlength=height * width).reshape(height, width)
+
+
+def _portrait(bags: Bags, members: Ints) -> tuple[Floats, Ints]:
+    """A kind's mean, and its most typical members."""
+    rows = members[sampled_rows(len(members), _SAMPLED_MEMBERS)]
+    points = bags.take(rows).astype(np.float64)
+    rows = rows[np.square(points - points.mean(axis=0)).sum(axis=1).argsort(kind="stable")]
     is_later = np.ones(len(rows), dtype=bool)
-    is_later[np.unique(owners, return_index=True)[1]] = False
-    return rows[is_later.argsort(kind="stable")[:_TYPICAL]]
+    is_later[np.unique(bags.bag_of_instance[rows], return_index=True)[1]] = False
+    return points.mean(axis=0), rows[is_later.argsort(kind="stable")[:_TYPICAL]]

@@ -32,7 +32,7 @@ class Units:
             units, return_index=True, return_counts=True
         )
         self.codes = np.unique(codes, return_inverse=True)[1][self.first_bags]
-        self._order, self._group = units.argsort(kind="stable"), group[self.first_bags]
+        self._order, self.group = units.argsort(kind="stable"), group[self.first_bags]
         self._site = 0 * firsts if sites is None else sites[firsts]
 
     def __len__(self) -> int:
@@ -60,7 +60,7 @@ class Units:
 
         A group trades its values with a group of as many units, and they are shuffled inside it.
         """
-        group, sizes = self._group, np.bincount(self._group)
+        group, sizes = self.group, np.bincount(self.group)
         starts, in_groups = sizes.cumsum() - sizes, group.argsort(kind="stable")
         peers = sizes + (sizes.max() + 1) * self._site
         by_peers = peers.argsort(kind="stable").argsort()
@@ -74,8 +74,8 @@ class Units:
     def signs(self, count: int, random: np.random.Generator) -> Iterator[Floats]:
         """Batches of rows with 1 or −1 for each unit, and the same for the units of a group."""
         for done in range(0, count, _BATCH):
-            shape = min(_BATCH, count - done), self._group.max() + 1
-            yield random.choice([-1.0, 1.0], shape)[:, self._group]
+            shape = min(_BATCH, count - done), self.group.max() + 1
+            yield random.choice([-1.0, 1.0], shape)[:, self.group]
 
 
 def p_values(observed: Floats, shuffled: Iterator[Floats]) -> Floats:

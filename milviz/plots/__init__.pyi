@@ -3,6 +3,7 @@ from .all_instances.chosen import thumbnails_figure as thumbnails_figure
 from .all_instances.kinds import kind_shares_figure as kind_shares_figure
 from .all_instances.maps import kinds_map_figure as kinds_map_figure
 from .all_instances.maps import scores_map_figure as scores_map_figure
+from .all_instances.measurements import feature_differences_figure as feature_differences_figure
 from .classification.added_value import added_value_figure as added_value_figure
 from .classification.auc_grid import auc_grid_figure as auc_grid_figure
 from .classification.instance_scores import instance_scores_figure as instance_scores_figure

@@ -15,6 +15,7 @@ _A_VALUE = 2e-8
 _A_FEATURE_RANKED = 2e-4
 _A_TESTED_PAIR = 1.5e-7
 _MOST_COSTLY_LEVELS = 20
+_A_MEAN_SHUFFLED, _PASSES_FOR_KINDS = 1e-5, 2
 _AN_ANIMATION = 1.2
 _A_PROTOTYPE_VALUE = 6e-8
 _A_BAG_TRAINED_ON = 2e-3
@@ -39,11 +40,14 @@ def section_costs(request: Request) -> dict[str, Estimate]:
         "The data": fixed + a_pass,
         "Health": a_pass + confounding + Estimate(_A_FEATURE_RANKED * bags.n_features),
         "Dissimilarity": fixed + tests + estimate_pairwise(bags, request.measure, request.n_jobs),
+        "Instances": fixed,
         "Classification": fixed,
         "Prototypes": fixed,
         "Methods": Estimate(0),
     }
     if len(bags.classes) > 1:
+        means = Estimate(_A_MEAN_SHUFFLED * len(bags) * bags.n_features)
+        costs["Instances"] += a_pass.times(_PASSES_FOR_KINDS) + means
         methods, task = report_methods(request), request.target.task
         costs["Classification"] += confounding + estimate_evaluation(
             bags, methods, request.repeats, report_folds(request), n_jobs=request.n_jobs, task=task

@@ -38,7 +38,7 @@ def report_html(
     client: Client | None = None,
     progress: Progress | None = None,
 ) -> str:
-    """One page with the data's health, dissimilarities, associations, classifiers and prototypes.
+    """One page with the data's health, dissimilarities, types, classifiers and prototypes.
 
     A section that the data does not allow, such as ROC curves without labels, says why instead.
 
@@ -57,7 +57,8 @@ def report_html(
     random_state : int
         The seed of the folds, shuffles and prototypes.
     within : str, optional
-        A column to take out of the classifiers. By default the worst confounder, and "" for none.
+        A column to take out of the classifiers, and of the tests of types and measurements. By
+        default the worst confounder, and "" for none.
     caveat : str
         Words that stand in the heading and on every figure.
     n_jobs, client, progress : optional

@@ -43,8 +43,10 @@ from milviz.plots.data.pictures import bag_title
 from milviz.plots.theme import with_caveat
 from milviz.plots.thumbnails import are_pictures
 from milviz.report import ranking
+from milviz.report.differences import exhibits
 from milviz.retrieval import PrototypeEncoder
 from milviz.runtime.parallel import Progress, part_of
+from milviz.runtime.tabular import cell_text
 from milviz.runtime.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -57,6 +59,7 @@ _FOLDS = 10
 _MOST_PROTOTYPES = 32
 _MOST_CONFOUNDERS = 3
 _WORST_BAGS = 2
+_MOST_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -80,18 +83,25 @@ class Request:
         return influences(Survey(self.bags))
 
     @cached_property
+    def site(self) -> str | None:
+        """The column to work within."""
+        if self.analysis is not None:
+            return self.analysis.within
+        within = usual_within(self.bags, self.influences) if self.within is None else self.within
+        return within or None
+
+    @cached_property
     def options(self) -> dict[str, Any]:
         """The keywords of ``compare``."""
         if self.analysis is not None:
             return self.analysis.options
-        within = usual_within(self.bags, self.influences) if self.within is None else self.within
         return {
             "positive": self.positive,
             "repeats": self.repeats,
             "folds": report_folds(self),
             "random_state": self.seed,
             "task": self.target.task,
-            "within": within or None,
+            "within": self.site,
         }
 
 
@@ -195,6 +205,21 @@ def _what_shapes_it(rows: list[Association], plane: BagMap, bags: Bags, caveat: 
     marked = tuple(with_caveat(figure, caveat) for figure in figures)
     lead = f"{caveat}: " if caveat else ""
     return ["<h3>What shapes the data</h3>", paragraph(lead + words), marked]
+
+
+def _instances(request: Request, progress: Progress | None) -> list[Part]:
+    if request.bags.labels is None:
+        raise DataError("These bags have no labels to compare their instances by.")
+    left = [each for each in request.influences if each.name != request.site]
+    parts = _warning(left, "these differences")
+    for each in exhibits(request.bags, None, request.site, request.seed, progress).values():
+        parts.append(f"<h3>{escape(each.sentence)}</h3>")
+        if each.figure is not None:
+            rows = each.found.to_frame().iloc[each.found.ranked[:_MOST_ROWS]]
+            table = _table({title: list(map(cell_text, rows[title])) for title in rows})
+            more = f" The table has the clearest {_MOST_ROWS} rows." * (len(each.found) > len(rows))
+            parts += [(each.figure,), paragraph(each.reading + more), table]
+    return parts
 
 
 def _classification(request: Request, progress: Progress | None) -> list[Part]:
@@ -308,11 +333,12 @@ SECTIONS: dict[str, Callable[[Request, Progress | None], list[Part]]] = {
     "The data": _data,
     "Health": _health,
     "Dissimilarity": _dissimilarity,
+    "Instances": _instances,
     "Classification": _classification,
     "Prototypes": _prototypes,
 }
 SECTIONS_OF_AN_ANALYSIS = {
     "Classification": _classification,
     "Methods": _methods,
-    **{title: SECTIONS[title] for title in ("The data", "Health", "Dissimilarity")},
+    **{title: SECTIONS[title] for title in ("The data", "Health", "Dissimilarity", "Instances")},
 }

@@ -72,13 +72,13 @@ class Tabular:
 def _first_cells(table: Mapping[str, Any], columns: int, width: int) -> list[list[str]]:
     """The title and the first rows of the first columns."""
     return [
-        [without_middle(printable(_text(cell)), width) for cell in (name, *values[:_ROWS])]
+        [without_middle(printable(cell_text(cell)), width) for cell in (name, *values[:_ROWS])]
         for name, values in list(table.items())[:columns]
         if len(values)
     ]
 
 
-def _text(cell: object) -> str:
+def cell_text(cell: object) -> str:
     if isinstance(cell, float | np.floating):
         return "" if np.isnan(cell) else short(float(cell), 4) if np.isfinite(cell) else str(cell)
     return "" if cell is None else str(cell)

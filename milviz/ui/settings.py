@@ -136,12 +136,14 @@ class Dissimilarity(OnDistance, OnColumn, OnSites):
 @dataclass(frozen=True)
 class Instances(OnBag, OnClass, OnSites):
     view: str = setting("kinds", looks=True)
+    by: str | None = setting(per="data")
+    among: str = setting("", per="data")
     kinds: int | None = setting(per="data")
     seed: int = 0
     scores: str | None = setting(per="data")
     beside: str = setting("", per="data")
     marked: int | None = setting(per="data filter shrink most shrink_seed bag", looks=True)
-    kind: int | None = setting(per="data", looks=True)
+    kind: int | None = setting(per="data by", looks=True)
     map: str | None = setting(looks=True)
     lowest: bool = setting(False, looks=True)
 

@@ -1,16 +1,17 @@
 import numpy as np
+import pandas as pd
 import pytest
-from scipy.stats import f_oneway, pearsonr
 
 import milviz
 from milviz import Bags
 from milviz.inspection.instances import (
-    kinds_sentence,
     most_telling,
     share_sentence,
+    stability_sentence,
     thinned,
     traits_sentence,
 )
+from milviz.inspection.own_types import type_columns
 
 
 def cells(labels, rare, seed=0, size=60):
@@ -36,11 +37,9 @@ def test_a_rare_kind_is_found_and_described():
     assert (np.diff(np.bincount(kinds.of_instance)) <= 0).all()
     assert (kinds.of_instance[kinds.typical[kind]] == kind).all()
     assert len(set(bags.bag_of_instance[kinds.typical[kind]])) == 8
-    assert (
-        kinds_sentence(kinds, bags) == "1 of the 5 kinds of instance differs between the classes."
-    )
-    assert "5% of a bag in class y, and 0% in class" in share_sentence(kinds, bags, kind)
-    assert share_sentence(kinds, bags, 0).endswith("could be luck.")
+    assert kinds.sentence == "1 of the 5 kinds of instance differs between the classes."
+    assert "5% in class y, and 0% in class" in share_sentence(kinds, kind)
+    assert share_sentence(kinds, 0).endswith("could be luck.")
     traits = traits_sentence(kinds, bags, kind)
     assert traits.startswith("It stands out in e (+") and "100% have type blast" in traits
 
@@ -51,19 +50,95 @@ def test_the_kinds_as_a_table():
     assert row[["instances", "p", "share in x", "share in y"]].tolist() == pytest.approx(
         [45, 0.001, 0, 0.05]
     )
-    assert repr(kinds).startswith("5 kinds of instance: 1 with p < 0.05") and len(repr(kinds)) < 700
+    assert repr(kinds).startswith("1 of the 5 kinds of instance") and len(repr(kinds)) < 800
 
 
-def test_what_the_label_explains_is_an_ordinary_r2():
-    bags = cells(THREE, THREE)
-    kinds = milviz.instance_kinds(bags, 6, permutations=9)
-    f = f_oneway(*(kinds.shares[each == THREE] for each in range(3))).statistic
-    assert kinds.explained == pytest.approx(1 - 1 / (1 + f * 2 / 42))
-    numbers = bags.replace(labels=np.linspace(0, 1, 45) - THREE)
-    kinds = milviz.instance_kinds(numbers, 6)
-    expected = [pearsonr(shares, numbers.labels).statistic ** 2 for shares in kinds.shares.T]
-    assert kinds.explained == pytest.approx(expected)
-    assert "falls with the label." in share_sentence(kinds, numbers, kinds.differing[0])
+def test_found_kinds_are_named_by_what_marks_them():
+    bags = cells(THREE, 0 * THREE)
+    corners = np.array([[9, -9], [-9, 9], [9, 9], [0, 0]])[bags.instances.argmax(axis=1) % 4]
+    bags = bags.replace(instances=corners + bags.instances[:, 4:], feature_names=["CD8", "CK"])
+    kinds = milviz.instance_kinds(bags, 4)
+    for corner, name in ([(9, -9), "high CD8, low CK"], [(-9, 9), "high CK, low CD8"]):
+        assert set(kinds.names[kinds.of_instance[(corners == corner).all(axis=1)]]) == {name}
+    assert "near the average" in kinds.to_frame()["name"].tolist()
+
+
+def test_the_lung_cohorts_phenotypes_are_its_kinds(samples):
+    with pytest.warns(milviz.datasets.DataNote):
+        bags = milviz.load(samples / "cells" / "lung_df_small.csv.gz")
+    table = milviz.instance_kinds(bags, by=type_columns(bags)[0]).to_frame()
+    assert table[["kind", "patients"]].values.tolist() == [["CK+", 50], ["CK-", 50]]
+    assert "phenotype_cd8=CD8+, immune=immune" in milviz.instance_kinds(bags).names
+
+
+def test_real_clusters_are_stable_and_slices_of_one_cloud_are_not():
+    clusters = milviz.instance_kinds(cells(THREE, 9 + THREE), 5)
+    assert stability_sentence(clusters, [0]) == "Other seeds find it again with 100% overlap."
+    cloud = Bags(np.random.default_rng(0).normal(size=(45, 40, 8)), THREE)
+    one, other = (milviz.instance_kinds(cloud, 12, random_state=seed) for seed in (0, 1))
+    overlaps = [
+        [(a & b).sum() / (a | b).sum() for b in other.of_instance == np.c_[0:12]]
+        for a in one.of_instance == np.c_[0:12]
+    ]
+    assert one.stability.mean() == pytest.approx(np.max(overlaps, axis=1).mean(), abs=0.06)
+    assert stability_sentence(one, [0, 1]).endswith("so their borders are partly luck.")
+
+
+def test_own_types_keep_their_names_and_need_no_feature():
+    bags = cells(np.where(THREE == 1, "tumour", "normal"), 3 + 9 * (THREE == 1))
+    bags = bags.replace(instances=np.zeros((bags.n_instances, 1)))
+    kinds = milviz.instance_kinds(bags, by="type")
+    table, frame = kinds.to_frame().set_index("kind"), bags.to_frame()
+    shares = pd.crosstab(bags.bag_of_instance, frame["type"], normalize="index")
+    for name, means in shares.groupby(bags.labels).mean().iterrows():
+        assert table[f"share in {name}"].to_dict() == pytest.approx(means.to_dict())
+    blast = table.loc["blast"]
+    assert blast["log2 ratio"] == pytest.approx(2) and 1 < blast.low < 2 < blast.high < 3
+    assert (
+        blast.comparing == "tumour against normal" and kinds.titles[kinds.differing[0]] == "blast"
+    )
+    assert kinds.sentence == "1 of the 5 types in type differs between the classes."
+
+
+def test_a_type_that_one_class_lacks_has_an_open_interval():
+    ill = THREE == 1
+    everyone, one_patient = (
+        milviz.instance_kinds(cells(ill, rare), by="type").to_frame().set_index("kind").loc["blast"]
+        for rare in (6 * ill, 30 * (np.arange(45) == 1))
+    )
+    assert 1 < everyone.low < everyone["log2 ratio"] < everyone.high == np.inf
+    assert (one_patient.low, one_patient.high) == (-np.inf, np.inf) and one_patient.p > 0.05
+
+
+@pytest.mark.parametrize("events", [None, np.arange(45) % 4 > 0])
+def test_own_types_follow_a_number_or_a_time(events):
+    bags = cells(np.arange(45.0) + 1.5, np.arange(45) // 3).replace(events=events)
+    kinds = milviz.instance_kinds(bags, by="type")
+    first = kinds.differing[0]
+    trend = "rises with the label." if events is None else "falls with the observed risk."
+    assert kinds.names[first] == "blast" and share_sentence(kinds, first).endswith(trend)
+    assert kinds.low[first] > 0 if events is None else kinds.high[first] < 0
+
+
+def test_numbered_types_and_instances_with_none():
+    numbers = np.resize([3, 10, np.nan], 45 * 60)
+    bags = cells(THREE, THREE).replace(instance_metadata={"leiden": numbers})
+    assert milviz.instance_kinds(bags, by="leiden").titles == ["leiden 3", "leiden 10", "missing"]
+
+
+def test_columns_that_hold_no_types_are_refused_or_not_offered():
+    bags, rows = cells(THREE, THREE), np.arange(45 * 60)
+    others = {"blur": rows / 7, "image_id": rows % 3, "core": (rows // 30).astype(str)}
+    others |= {"region": np.array(list("abcdefg"))[rows % 7]}
+    bags = bags.replace(instance_metadata=others | dict(bags.instance_metadata))
+    assert type_columns(bags) == ["type", "region"]
+    for keywords, cause in [
+        ({"by": "typo"}, "no metadata column typo .* They have blur"),
+        ({"by": "blur"}, "blur has 2,700 different values"),
+        ({"by": "type", "n_kinds": 3}, "give no number of kinds"),
+    ]:
+        with pytest.raises(milviz.DataError, match=cause):
+            milviz.instance_kinds(bags, **keywords)
 
 
 def test_shuffled_labels_find_a_kind_about_one_time_in_twenty():
@@ -128,5 +203,5 @@ def test_within_sites_a_kind_that_only_follows_the_site_does_not_differ():
     assert len(milviz.instance_kinds(by_site, 5).differing)
     assert not len(milviz.instance_kinds(by_site, 5, within="site").differing)
     kinds = milviz.instance_kinds(by_label, 5, within="site")
-    assert "between the classes within each site." in kinds_sentence(kinds, by_label)
+    assert "between the classes within each site." in kinds.sentence
     assert len(kinds.differing)

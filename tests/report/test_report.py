@@ -5,9 +5,10 @@ from milviz.cli import main
 from milviz.evaluation.cost import estimate_evaluation
 from milviz.report import report_html
 from milviz.report.cost import estimate_report, section_costs
-from milviz.report.sections import Request, report_methods
+from milviz.report.sections import SECTIONS, Request, report_methods
 from tests.inspection.cohort import cohort
 from tests.inspection.test_confounding import two_sites
+from tests.inspection.test_kinds import THREE, cells
 
 
 def body(page):
@@ -28,12 +29,23 @@ def test_the_report_has_the_librarys_numbers(tmp_path):
     assert '"frames":[{' in text
 
 
+def test_the_users_types_and_measurements_have_their_tables():
+    bags = cells(THREE == 1, 3 + 9 * (THREE == 1))
+    types = [f"<{each}>" for each in bags.instance_metadata["type"]]
+    bags = bags.replace(instance_metadata={"type": types})
+    request = Request(bags, "mean_min", None, 1, 0, None, None)
+    text = "".join(each for each in SECTIONS["Instances"](request, None) if isinstance(each, str))
+    assert "<tr><td>&lt;blast&gt;</td><td>0.001</td><td>2</td>" in text
+    assert milviz.feature_differences(bags).sentence in text
+    assert "25 pairs of a feature and a type" in text and "the clearest 20 rows" in text
+
+
 def test_what_unlabelled_bags_do_not_allow_is_explained_and_text_stays_text():
     nasty = "</script><img src=x>"
     arrays = np.random.default_rng(0).normal(size=(3, 2, 2))
     bags = milviz.Bags(arrays, ids=[nasty, "b", "c"], feature_names=[nasty, "y"], name=nasty)
     page = report_html(bags.replace(notes=[nasty]), caveat="Shrunk")
-    assert body(page).count("Left out. These bags have no labels") == 2
+    assert body(page).count("Left out. These bags have no labels") == 3
     assert body(page).count("Shrunk") == 5
     assert "<img src=x>" not in page
 
@@ -61,6 +73,12 @@ def test_a_confounder_is_warned_of_beside_the_scores_and_shown_as_a_baseline():
     assert '<p class="warning">The column site goes with both' in section
     assert f"<td>{alone.title}</td><td>{alone.score_text}</td>" in section
     assert "The methods predict the column diagnosis." in section
+
+
+def test_kinds_are_compared_within_a_confounder_or_else_with_a_warning():
+    for within, words in ((None, "within each site"), ("", "these differences may reflect it")):
+        request = Request(two_sites(8, 3), "mean_min", None, 1, 0, None, None, within)
+        assert words in SECTIONS["Instances"](request, None)[0]
 
 
 def test_the_estimate_counts_the_work_beside_the_cross_validation():

@@ -33,10 +33,27 @@ def text_of(app):
 
 @pytest.mark.parametrize("by", ["kind", "score", "column:label", "column:type"])
 def test_the_script_gives_the_map_in_every_colouring(by):
-    app = open_page("instances", upload=BAGS, map=by)
+    app = open_page("instances", upload=BAGS, map=by, by="")
     assert_healthy(app)
-    assert drawn(run_shown_python(app)["figure"]) == drawn(figures(app)[0])
+    assert drawn(run_shown_python(app)["figure"]) == drawn(figures(app)[1])
     assert "differs between the classes" in text_of(app) and "have type blast" in text_of(app)
+
+
+def test_the_page_opens_on_the_users_own_types():
+    app = open_page("instances", upload=BAGS)
+    assert "1 of the 5 types in type differs" in text_of(app) and "**blast.**" in text_of(app)
+    assert app.dataframe[-1].value.iloc[0].tolist()[:2] == ["blast", 0.001]
+    assert drawn(run_shown_python(app)["shares"]) == drawn(figures(app)[0])
+    found = text_of(app.selectbox(key="by").select("").run())
+    assert "kinds of instance differs" in found and ": high e" in found and "Other seeds" in found
+
+
+def test_measurements_among_each_type():
+    app = open_page("instances", upload=BAGS, view="measurements")
+    assert "1 of the 5 features differs" in text_of(app)
+    table = app.selectbox(key="among").select("type").run().dataframe[0].value
+    assert len(table) == 25 and "None of the 25 pairs of a feature and a type" in text_of(app)
+    assert run_shown_python(app)["differences"].p.tolist() == table.sort_index().p.tolist()
 
 
 def test_the_most_telling_instances_are_the_planted_ones_and_the_table_places_them():
@@ -48,7 +65,7 @@ def test_the_most_telling_instances_are_the_planted_ones_and_the_table_places_th
     assert "speaks for class tumour" in text_of(app)
     table = instance_table(BAGS, script["kinds"], script["scores"])
     row = {title: values[22].item() for title, values in table.items()}
-    kind, score = script["kinds"].of_instance[22], script["scores"][22]
+    kind, score = BAGS.instance_metadata["type"][22], script["scores"][22]
     place = {"bag": "1", "bag label": "tumour", "source row": 22, "x": 1, "y": 2}
     known = {title: values[22].item() for title, values in BAGS.instance_metadata.items()}
     assert row.items() >= {**place, "kind": kind, "score": score, "type": known["type"]}.items()
@@ -66,12 +83,14 @@ def test_scores_from_a_method_at_chance_come_with_a_warning():
     assert "no better than luck" in text_of(open_page("instances", upload=noise, view="telling"))
 
 
-@pytest.mark.parametrize("view", ["kinds", "telling", "bag"])
+@pytest.mark.parametrize("view", ["kinds", "measurements", "telling", "bag"])
 @pytest.mark.parametrize("name", ODD_DATA)
 def test_odd_data_draws_or_says_why_not(name, view):
     app = open_page("instances", upload=ODD_DATA[name], view=view)
     assert_healthy(app)
-    if view == "kinds" or name == "numeric label":
+    if view == "measurements":
+        assert figures(app) or "No test is made" in text_of(app)
+    elif view == "kinds" or name == "numeric label":
         assert figures(app)
     else:
         [reason] = (each.value for each in app.info)

@@ -26,7 +26,7 @@ VIEWS = {
     ),
     "instances": (
         {**SMALL, "kinds": 4, "kind": 2, "seed": 1, "scores": "simple_mil"},
-        ["kinds", "telling", "bag"],
+        ["kinds", "measurements", "telling", "bag"],
     ),
     "classify": (
         {**SMALL, **FOLDS, "threshold": 0.1, "rows": "hausdorff", "columns": "knnd;knn"},

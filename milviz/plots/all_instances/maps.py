@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from milviz.arrays import Floats, Ints
+from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags
 from milviz.bags.rows import sampled_rows
 from milviz.inspection.instances import checked_scores, most_telling, thinned
@@ -14,7 +14,14 @@ from milviz.inspection.kinds import InstanceKinds
 from milviz.inspection.overview import InstanceMap, instance_map
 from milviz.plots.data.instances import MOST_POINTS, frame_the_crowd, point_size
 from milviz.plots.data.points import bag_hover
-from milviz.plots.theme import ACCENT, LEGEND_ABOVE, new_figure, score_scale, short_name
+from milviz.plots.theme import (
+    ACCENT,
+    LEGEND_ABOVE,
+    new_figure,
+    score_scale,
+    short_name,
+    short_names,
+)
 
 ALWAYS_DRAWN = 500
 _MOST_NUMBERED = 8
@@ -28,7 +35,7 @@ def kinds_map_figure(
     chosen: int | None = None,
     height: int = 440,
 ) -> go.Figure:
-    """Instances in the colour of their kind. The kinds that differ most carry their numbers.
+    """Instances in the colour of their kind. The kinds that differ most are marked.
 
     Parameters
     ----------
@@ -51,14 +58,16 @@ def kinds_map_figure(
     >>> import milviz
     >>> bags = milviz.load("musk1")
     >>> kinds_map_figure(bags, milviz.instance_kinds(bags), chosen=2).data[1].name
-    'Kind 2'
+    '2: high f161, low f156'
     """
     plane = plane or instance_map(bags)
     drawn = thinned(plane.points, MOST_POINTS)
-    size = point_size(len(drawn))
+    size, titles = point_size(len(drawn)), np.array(short_names(kinds.titles, 60))
 
     def trace(rows: Ints, marker: dict[str, Any], **more: Any) -> go.Scatter:
-        return _points(bags, plane, rows, kinds.of_instance, "Kind %{customdata}", marker, **more)
+        return _points(
+            bags, plane, rows, titles[kinds.of_instance[rows]], "%{customdata}", marker, **more
+        )
 
     rest = drawn[kinds.of_instance[drawn] != chosen]
     colours = [_colour(kind) for kind in range(len(kinds) + 1)]
@@ -67,7 +76,7 @@ def kinds_map_figure(
     if chosen is not None:
         members = np.flatnonzero(kinds.of_instance == chosen)
         members = members[sampled_rows(len(members), ALWAYS_DRAWN)]
-        traces.append(trace(members, {"color": ACCENT, "size": size + 1}, name=f"Kind {chosen}"))
+        traces.append(trace(members, {"color": ACCENT, "size": size + 1}, name=str(titles[chosen])))
     numbered = kinds.differing[:_MOST_NUMBERED].tolist()
     centres = (np.median(plane.points[kinds.of_instance == kind], axis=0) for kind in numbered)
     label = {
@@ -75,8 +84,9 @@ def kinds_map_figure(
         "bgcolor": "rgba(255, 255, 255, 0.85)",
         "font": {"color": "#14212B"},
     }
+    keys = short_names(range(len(kinds)) if kinds.by is None else kinds.names, 12)
     numbers = [
-        {"x": x, "y": y, "text": f"<b>{kind}</b>", **label}
+        {"x": x, "y": y, "text": f"<b>{keys[kind]}</b>", **label}
         for kind, (x, y) in zip(numbered, centres, strict=True)
     ]
     layout = {"annotations": numbers, "showlegend": True, "legend": LEGEND_ABOVE}
@@ -122,7 +132,7 @@ def scores_map_figure(
         "size": point_size(len(crowd)),
         **score_scale(scores, score_name),
     }
-    trace = _points(bags, plane, rows, scores, "Score %{customdata:.3g}", look)
+    trace = _points(bags, plane, rows, scores[rows], "Score %{customdata:.3g}", look)
     return _map([trace], plane, crowd, height=height)
 
 
@@ -130,13 +140,13 @@ def _points(
     bags: Bags,
     plane: InstanceMap,
     rows: Ints,
-    values: Floats | Ints,
+    values: AnyArray,
     line: str,
     marker: dict[str, Any],
     **more: Any,
 ) -> go.Scatter:
     x, y = plane.points[rows].T
-    hover = {"text": bag_hover(bags, bags.bag_of_instance[rows]), "customdata": values[rows]}
+    hover = {"text": bag_hover(bags, bags.bag_of_instance[rows]), "customdata": values}
     template = f"%{{text}}<br>{line}<extra></extra>"
     return go.Scatter(
         x=x, y=y, mode="markers", marker=marker, hovertemplate=template, **hover, **more

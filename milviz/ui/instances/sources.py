@@ -20,7 +20,9 @@ from milviz.evaluation.result import Evaluation
 from milviz.inspection.confounding import caution
 from milviz.inspection.instances import instance_table
 from milviz.inspection.kinds import InstanceKinds, instance_kinds, usual_kind_count
-from milviz.ui import controls
+from milviz.inspection.own_types import type_columns
+from milviz.ui import address, controls
+from milviz.ui.cache import remember
 from milviz.ui.export import as_python, download_table, show_python
 from milviz.ui.jobs import compute
 from milviz.ui.sites import influential, within_notice
@@ -53,11 +55,19 @@ class Sources:
     @cached_property
     def kinds(self) -> InstanceKinds:
         bags = self.bags
-        with st.sidebar.expander("Number of kinds"):
-            most = min(_MOST_KINDS, bags.n_instances)
-            count = controls.number("Kinds", "kinds", 1, most, usual_kind_count(bags))
-            seed = controls.seed()
-        call = partial(instance_kinds, bags, count, random_state=seed, within=self.within)
+        own = remember(type_columns, bags)
+        titles = {**controls.name_titles(own), "": "Found by milviz"}
+        # A link that gives a number of kinds asks for found ones.
+        default = "" if address.settings().text("kinds") else None
+        with st.sidebar:
+            by = controls.choice("Types of instance", "by", titles, default) if own else ""
+        call = partial(instance_kinds, bags, by=by, within=self.within)
+        if not by:
+            with st.sidebar.expander("Number of kinds"):
+                most = min(_MOST_KINDS, bags.n_instances)
+                count = controls.number("Kinds", "kinds", 1, most, usual_kind_count(bags))
+                seed = controls.seed()
+            call = partial(instance_kinds, bags, count, random_state=seed, within=self.within)
         self.python.append(f"kinds = {as_python(call)}")
         return compute(call, label="Sorting the instances into kinds")
 
@@ -158,11 +168,13 @@ def warn_of_columns(sources: Sources, what: str) -> None:
 
 def take_away(sources: Sources, drawing: str) -> None:
     """``drawing`` is the Python that makes the view's figures."""
-    bags, kinds, scores = sources.bags, sources.kinds, vars(sources).get("scores")
+    bags, scores = sources.bags, vars(sources).get("scores")
     values, about = (scores.values, scores.about) if scores else (None, {})
-    download_table(
-        f"Every instance's {'score and ' * bool(scores)}kind (CSV)",
-        "instances",
-        lambda: instance_table(bags, kinds, values, scored=about),
-    )
+    if scores or "kinds" in vars(sources):
+        kinds = sources.kinds
+        download_table(
+            f"Every instance's {'score and ' * bool(scores)}kind (CSV)",
+            "instances",
+            lambda: instance_table(bags, kinds, values, scored=about),
+        )
     show_python("\n".join([*sources.python, drawing]))

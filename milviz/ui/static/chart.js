@@ -125,9 +125,9 @@ class Chart {
   }
 
   listen() {
-    this.plot.on("plotly_click", ({ points: [{ x, y, xaxis, yaxis, customdata }] }) => {
+    this.plot.on("plotly_click", ({ points: [{ x, y, xaxis, yaxis, customdata, data }] }) => {
       // Strips along a heatmap's margins have axes of their own, and are not cells.
-      const isCell = xaxis._id === "x" && yaxis._id === "y";
+      const isCell = data.type === "box" || (xaxis._id === "x" && yaxis._id === "y");
       if (this.data.clickable && isCell) this.report("clicked", { x, y, picked: [customdata] });
     });
     // Drawing around points is a click on all of them.
