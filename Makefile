@@ -29,3 +29,8 @@ $(BIN)/python:
 .venv/dev.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --editable ".[dev]"
 	touch $@ .venv/app.installed
+
+# Python compiles the little of torch that it imports, which is quicker than pip compiling it all.
+.PHONY: pretrained
+pretrained: .venv/app.installed
+	$(BIN)/python -m pip install --no-compile --editable ".[pretrained]"

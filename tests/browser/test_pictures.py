@@ -1,7 +1,9 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import chart, select, settle
 from tests.browser.test_upload import drop
+from tests.io.networks import extra  # noqa: F401
 from tests.io.photographs import photographs
 from tests.io.writers import zipped
 
@@ -36,3 +38,21 @@ def test_upload_photographs_and_see_the_scores_on_one(page):
     expect(picture.locator(".heatmaplayer image")).to_be_visible()
     # Only the ball is far redder than it is green.
     assert picture.evaluate(UNDER_THE_HIGHEST) > 150
+
+
+@pytest.mark.usefixtures("extra")
+def test_choose_a_network_and_see_its_kinds_and_scores_on_the_photographs(page):
+    page.goto("/data")
+    settle(page)
+    drop(page, "photos.zip", zipped(photographs(6)))
+    settle(page)
+    select(page, "read_patches", "About 24")
+    select(page, "read_pretrained", "facebook/dinov2-small")
+    expect(page.get_by_text("12 bags, 288 instances, 384 features")).to_be_visible()
+    settle(page)
+
+    page.goto("/instances?data=upload")
+    assert chart(page, "typical").evaluate("plot => plot.layout.images.length")
+    page.goto("/instances?data=upload&view=bag&bag=9")
+    expect(page.get_by_text("Bag with_ball3")).to_be_visible()
+    assert chart(page, "picture").evaluate(UNDER_THE_HIGHEST) > 150
