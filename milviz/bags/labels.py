@@ -17,7 +17,8 @@ _NEGATIVE = re.compile(
 )
 _POSITIVE = re.compile(
     r"\+$|\b(yes|pos|positive|true|present|active|affected|abnormal|cases?|diseased?|malignant|"
-    r"cancer|tumou?r|\w*(carcin|sarc|melan|lymph|gli|blast)oma|mut|mutant|mutated|infected)\b"
+    r"cancer|tumou?r|\w*(carcin|sarc|melan|lymph|gli|blast)oma|mut|mutant|mutated|infected|"
+    r"defect(s|ive)?|fault[sy]?|damaged|broken|anomal(y|ies|ous))\b"
 )
 _NEGATION = re.compile(r"(non|not|no|un|in|a)[ -]?")
 

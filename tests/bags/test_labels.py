@@ -18,6 +18,8 @@ from milviz.bags.labels import classes_of, positive_class, positive_is_arbitrary
         ("Lung adenocarcinoma", "Normal adjacent tissue"),
         ("Primary Tumor", "SolidTissueNormal"),
         ("tumour", "tumour-adjacent normal"),
+        ("defect", "sound"),
+        ("defective", "defect-free"),
         ("Non-small cell carcinoma", "normal"),
         ("abnormal", "normal"),
         ("HER2+", "HER2-"),

@@ -120,6 +120,8 @@ def placed_in_rows(
     """Each picture in a box of width 1, as tall as the typical picture needs."""
     mosaics = [mosaic_of(bags, position) for position in positions]
     tall = float(np.median([each.down / each.across for each in mosaics]))
+    # Above narrow boxes, the titles would run into each other.
+    tall = min(tall, 1) if has_titles else tall
     pictures = []
     for number, (position, mosaic) in enumerate(zip(positions, mosaics, strict=True)):
         row, column = divmod(number, across or len(positions))

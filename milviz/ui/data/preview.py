@@ -120,7 +120,7 @@ class Preview:
                 some = example_bags(bags, _PICTURES)
                 titles_above = [bag_title(bags, position, 9) for position in some]
                 with right:
-                    figure = gallery_figure(bags, some, titles=titles_above, height=130)
+                    figure = gallery_figure(bags, some, titles=titles_above, height=160)
                     show_figure(figure, grows=False)
         if self._has_text(table):
             with st.container(horizontal=True):
