@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint benchmark
+.PHONY: run test lint docs benchmark
 
 run: .venv/app.installed
 	$(BIN)/milviz $(ARGS)
@@ -15,6 +15,10 @@ lint: .venv/dev.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/dev.installed pretrained
+	$(BIN)/python -m sphinx --fail-on-warning --fresh-env --quiet --conf-dir docs . build/site
+	@echo "The manual is in build/site/index.html"
 
 benchmark: .venv/dev.installed
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -128,7 +128,10 @@ def names_patients(name: str, values: AnyArray, labels: AnyArray) -> bool:
 
 
 def original_bags(bags: Bags) -> Ints:
-    """For each bag, the position of the first that has the same instances, in any order."""
+    """For each bag, the position of the first that has the same instances, in any order.
+
+    Equal bags that make up over a fifth of the data count as a common value, and not as copies.
+    """
     first = first_equal_bags(np.c_[bags.sizes, bags.statistic("max")], bags.__getitem__)
     is_common = np.bincount(first)[first] > max(2, _MOST_COPIES * len(bags))
     return np.where(is_common, np.arange(len(bags)), first)

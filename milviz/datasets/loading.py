@@ -154,13 +154,13 @@ def load(
         The values that are black and white in pictures of more than 8 bits. By default one range
         is found for all the pictures.
     skip : list of str, optional
-        Files of a folder to leave out, by their paths or names, or by a pattern such as "plots/*".
+        Files of a folder to leave out, by path, by name or by a pattern such as ``plots/*``.
     label_order : {"name", "alphabet", "file"}, optional
         The order of the bags in a list of labels, where a file of arrays does not give it.
     features : callable, optional
         In place of milviz's own features of pictures or text. It gets one picture's patches as
-        bytes of shape (count, patch_size, patch_size, 3), or a list of sentences, and returns a row
-        of numbers for each.
+        bytes of shape (count, patch_size, patch_size, 3), or a list of up to 1,024 sentences, and
+        returns a row of numbers for each. ``like`` needs it again.
     pretrained : str or path, optional
         A network that gives the features of pictures or text: a folder, or a name on the Hugging
         Face hub, which is then downloaded. Start with "facebook/dinov2-small" for pictures and

@@ -86,7 +86,7 @@ class Measure:
     """
 
     tile_rows: ClassVar[int] = 512
-    """A tile's side: enough for an efficient product, and few enough to stay in the cache."""
+    """A tile's side has enough rows for an efficient product, and still fits in the cache."""
 
     def tile(self, left: Block, right: Block, metric: Metric, upper: bool) -> Floats:
         """The dissimilarities of some bags to some others.

@@ -39,7 +39,7 @@ class Geometry(Tabular):
     """Four shares from 0 to 1, which are all 0 for distances between points in a plain space."""
 
     asymmetry: float
-    """|D − Dᵀ| / |D + Dᵀ|, in the Frobenius norm."""
+    """‖D − Dᵀ‖ / ‖D + Dᵀ‖, in the Frobenius norm."""
     self_distance: float
     """The share of bags that are not at zero from themselves."""
     broken_triangles: float

@@ -150,6 +150,7 @@ def preset_name(measure: MeasureLike) -> str | None:
 
 
 def measure_title(measure: MeasureLike) -> str:
+    """What the app and the figures call a measure."""
     if isinstance(resolved := resolve_measure(measure), Approximation):
         return f"{measure_title(resolved.exact)}, approximate"
     name = preset_name(measure)

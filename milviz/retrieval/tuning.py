@@ -43,7 +43,8 @@ def tune(
     4. The chosen run takes 200 steps, unless an earlier score leads the last by two errors.
 
     Where instances are dense, tethered prototypes are tried first. Their trial is chosen if it
-    reaches 0.95, or if the winner of steps 1 to 3 scores no higher.
+    reaches 0.95, or if the winner of steps 1 to 3 scores no higher. The tether weighs 0.3, and a
+    step moves at most 0.15 SDs. With under five validation bags, the first candidate is used.
     """
     most = candidates[0].steps
     short, long = min(_SHORT_TRIAL, most), min(_LONG_TRIAL, most)

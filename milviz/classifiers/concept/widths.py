@@ -21,7 +21,10 @@ def choose_sigma(
     held_out_scores: Callable[[float, Sequence[Split]], Sequence[Floats]],
     random_state: int | None,
 ) -> float:
-    """``sigma`` if it is given, or else the candidate with the best AUC in three inner folds."""
+    """``sigma`` if it is given, or else the candidate with the best AUC in three inner folds.
+
+    σ² is tried at ⅛, ¼, ½, 1 and 2 times the mean squared distance between training instances.
+    """
     if sigma is not None:
         check_positive("sigma", sigma)
         return float(sigma)
