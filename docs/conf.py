@@ -1,4 +1,4 @@
-"""Sphinx's settings. The source is the whole checkout, so links work on the site as in the files."""
+"""Sphinx's settings. The source is the whole checkout, so links work as they do in the files."""
 
 import re
 import shutil

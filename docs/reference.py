@@ -40,7 +40,7 @@ METHODS = {
     "Finding patients": ["bags.grouping.grouping", "bags.grouping.names_patients"],
     "A kernel's width": ["classifiers.concept.widths.choose_sigma"],
     "Columns' shares": ["inspection.permanova"],
-    "Kinds that differ": ["inspection.composition"],
+    "Kinds and features that differ": ["inspection.standard_scores", "inspection.effects"],
     "Approximate matrices": [
         "dissimilarity.approximation",
         "dissimilarity.approximation.ApproximateMeanMin",

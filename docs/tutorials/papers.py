@@ -30,7 +30,7 @@ milviz.plots.heatmap_figure(matrix, musk)
 # Does that predict the smell?
 # ----------------------------
 # ``knnd`` lets the nearest molecules vote. ``parzen`` takes a molecule's whole row of the matrix as
-# its features, which is the paper's idea. ``bag_size`` only counts shapes, and is the score to beat.
+# its features, which is the paper's idea. ``bag_size`` only counts shapes, and is the one to beat.
 
 results = milviz.compare(musk, ["min_min+knnd", "min_min+parzen", "bag_size"])
 milviz.plots.roc_figure(results)
@@ -51,8 +51,8 @@ for method in ("min_min+knnd", "min_min+parzen"):
 # Can prototypes find what matters?
 # ---------------------------------
 # The 2015 paper's three-class set lies in a plane, so we can watch. Each bag has one instance that
-# tells its class, and others that do not. Three prototypes learn from pairs of similar and dissimilar
-# bags. Press play.
+# tells its class, and others that do not. Prototypes are points that learn from pairs of similar
+# and dissimilar bags. Press play.
 
 plane = milviz.make_three_class(random_state=0)
 study = study_prototypes(plane, milviz.PrototypeEncoder(n_prototypes=3, random_state=0))
@@ -60,7 +60,7 @@ milviz.plots.animation_figure(trace_study(study))
 
 # %%
 # Each prototype ends in the cloud of one class. To score a search, held-out bags look for bags of
-# their own class. The higher the mean average precision (MAP), the sooner they find them.
+# their own class. The sooner they find them, the higher the mean average precision (MAP).
 
 maps = {}
 for bags, count in ((plane, 3), (musk, 32)):
