@@ -10,7 +10,7 @@ from milviz.arrays import AnyArray, Floats, Ints
 
 _FEATURES = 6
 _CLASS_NAMES = np.array(["normal", "tumour", "cyst"])
-_WITNESS_SHARE, _WITNESS_SHIFT = 0.25, 4.0
+_WITNESS_SHIFT = 4.0
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,10 @@ class Cohort:
     """From 0 to 1, how much the site decides the label."""
     individuality: float = 0.5
     """The SD of a patient's own look. At 0, all instances come from one distribution."""
+    witness_share: float = 0.25
 
     def draw(self, seed: int, signal: float = 0.0) -> Bags:
-        """With a ``signal``, a quarter of the instances of each class but the first are witnesses.
+        """With a ``signal``, some instances of each class but the first are witnesses.
 
         They lie 4 × ``signal`` SDs along f1, or along f2 for a third class, and ``instance_labels``
         marks them. With a number for a label, the witnesses' share grows with it.
@@ -83,7 +84,7 @@ class Cohort:
         is_last = bool(self.shares) and outcome == len(self.shares) - 1
         low, high = self.last_class_sizes if is_last and self.last_class_sizes else self.sizes
         size = round(np.exp(random.uniform(np.log(low), np.log(high))))
-        share = _WITNESS_SHARE * ((outcome > 0) if self.shares else 1 + np.tanh(outcome))
+        share = self.witness_share * ((outcome > 0) if self.shares else 1 + np.tanh(outcome))
         witnesses = random.permutation(size) < np.ceil(share * size)
         instances = look + random.normal(size=(size, _FEATURES))
         instances[witnesses, int(bool(self.shares) and outcome == 2)] += _WITNESS_SHIFT * signal

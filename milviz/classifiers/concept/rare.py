@@ -19,6 +19,7 @@ from milviz.classifiers.matrices import Matrices
 _BAGS_A_CLASS = 100
 # In units of a usual instance's distance from the centre.
 _HEIGHT = 0.5
+_LEAST_GAP = 0.01
 
 
 class _OnSphere(OnComponents):
@@ -88,7 +89,8 @@ class _Witnesses(Head):
         tops = np.array([self._detected(bag).max(axis=0) for bag in items])
         if len(self.detectors) == 1:
             return np.asarray(self.sign * tops[:, 0])
-        # A class with no witnesses of its own is known by the lack of the others'.
+        # A class with no witnesses has a detector of noise, and is known by the lack of others'.
+        tops *= [max(each.gap, _LEAST_GAP) for each in self.detectors]
         rivals = [np.delete(tops, own, axis=1).max(axis=1) for own in range(tops.shape[1])]
         return np.asarray(tops - np.transpose(rivals))
 
