@@ -17,6 +17,7 @@ PARTS = (
     "app",
     "size",
     "large",
+    "rare",
     "marks",
     "neighbourhoods",
     "estimates",

@@ -3,28 +3,25 @@
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 import milviz
+from benchmarks.abmil import EPOCHS, HAS_TORCHMIL, abmil
 from benchmarks.large_data import FOLDER, boot_bags
 from benchmarks.load_folder import FEATURES, SLIDES, TILES
 from benchmarks.measuring import print_table, seconds
 from milviz import Bags
-from milviz.arrays import Floats, Ints
-from milviz.bags.scaling import Scaling
+from milviz.arrays import Floats
 from milviz.dissimilarity.geometry import rank_agreement
 from milviz.metrics import area_under_roc
 
 Row = tuple[str, ...]
 
-_METHODS = ("lda_mean", "trees", "kinds", "attention", "auto")
-_FINDERS = ("lda_mean", "kinds", "attention")
-_FOLDS, _EPOCHS = 5, 20
+_METHODS = ("lda_mean", "trees", "kinds", "attention", "rare", "auto")
+_FOLDS = 5
 
 
 def main() -> None:
@@ -35,7 +32,6 @@ def main() -> None:
             return
         bags = boot_bags()
         print_table(("method", "AUC", "instance AUC", "CPU time"), _method_rows(bags))
-        print_table(("boots in a bag", *_FINDERS), map(_rarer_row, (0.01, 0.005)))
         headings = ("matrix", "exact", "this way", "ratio", "agreement")
         print_table(headings, _matrix_rows(milviz.standardize(bags)))
 
@@ -76,37 +72,9 @@ def _method_rows(bags: Bags) -> Iterator[Row]:
     for name in _METHODS:
         taken, result = _timed(partial(milviz.evaluate, bags, name, None, 1, _FOLDS, n_jobs=1))
         yield row(f"`{name}`", result.auc, result.instance_scores, taken)
-    if find_spec("torchmil"):
-        taken, (auc, attention) = _timed(partial(_abmil, bags, result.folds[0]))
-        yield row(f"torchmil's ABMIL, {_EPOCHS} epochs", auc, attention, taken)
-
-
-def _rarer_row(share: float) -> Row:
-    results = milviz.compare(boot_bags(share), _FINDERS, None, 1, _FOLDS, n_jobs=1)
-    return f"{share:.1%}", *(f"{result.auc:.2f}" for result in results.values())
-
-
-def _abmil(bags: Bags, folds: Ints) -> tuple[float, Floats]:
-    """Its mean AUC on these folds, and its out-of-fold attention. Adam takes a bag a step."""
-    torch, model_of = import_module("torch"), import_module("torchmil.models").ABMIL
-    torch.set_num_threads(1)
-    torch.manual_seed(0)
-    labels, attention, aucs = np.asarray(bags.labels), np.zeros(bags.n_instances), []
-    for fold in range(_FOLDS):
-        train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        inputs = [torch.tensor(bag)[None] for bag in Scaling.fit(bags.view(train)).apply(bags)]
-        model = model_of((bags.n_features,))
-        adam = torch.optim.Adam(model.parameters(), lr=1e-3)
-        for at in np.random.default_rng(fold).permuted(np.tile(train, (_EPOCHS, 1)), axis=1).flat:
-            adam.zero_grad()
-            model.criterion(model(inputs[at]), torch.tensor([float(labels[at])])).backward()
-            adam.step()
-        with torch.no_grad():
-            outputs = [model(inputs[at], return_att=True) for at in test]
-        for at, (_, weights) in zip(test, outputs, strict=True):
-            attention[bags.rows(at)] = weights[0].softmax(0)
-        aucs.append(area_under_roc(np.array([float(y) for y, _ in outputs]), labels[test] == 1))
-    return float(np.mean(aucs)), attention
+    if HAS_TORCHMIL:
+        taken, (auc, attention) = _timed(partial(abmil, bags, result.folds[0]))
+        yield row(f"torchmil's ABMIL, {EPOCHS} epochs", auc, attention, taken)
 
 
 def _scaling_rows() -> Iterator[Row]:

@@ -6,6 +6,7 @@ from milviz.bags import Bags
 from milviz.classifiers.composed import Composed
 from milviz.classifiers.concept.attention import AttentionClassifier, AttentionRegressor
 from milviz.classifiers.concept.rare import RareClassifier
+from milviz.classifiers.cost import can_hide_witnesses
 from milviz.classifiers.on_measure.ridge import KernelRidgeRegressor
 from milviz.classifiers.on_measure.svm import SVM, Decay, KernelSVM, SpaceSVM
 from milviz.classifiers.summary.kinds import KindsClassifier, KindsRegressor
@@ -29,8 +30,6 @@ _MOST_WORK, _MOST_WORK_ON_LARGE, _OVERHEAD_FEATURES = 2e11, 6e10, 32
 _MOST_EMD_INSTANCES, _MOST_APPROXIMATE_EMD_BAGS = 12_000, 140
 # The heads on a matrix are cubic in the bags, and LDA in the features.
 _MOST_BAGS, _MOST_FEATURES = 3000, 1500
-# In bags that average fewer instances, even one witness is common enough for the other methods.
-_RARE_BAG_SIZE = 100
 
 
 class _UnclippedSVM(KernelSVM):
@@ -61,7 +60,7 @@ def classifiers_for(bags: Bags, seed: int, **options: Any) -> dict[str, Composed
         if distance := distances.get(measure):
             build = SpaceSVM if head == "svm" else _UnclippedSVM
             found[f"{distance.name}+{head}"] = build(distance, **options)
-    if bags.sizes.mean() >= _RARE_BAG_SIZE:
+    if can_hide_witnesses(bags):
         found["rare"] = RareClassifier()
     wide = bags.n_features > _MOST_FEATURES
     return found | {

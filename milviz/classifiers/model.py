@@ -160,7 +160,8 @@ class ClassificationModel(ClassifierMixin, BagModel):
 
     An estimator that is not milviz's keeps its own predictions, and its own probabilities if it
     has any. ``classes`` are the labels that 0, 1, ... stand for if ``fit`` is given such codes, as
-    it is by scikit-learn's ``cross_val_predict``.
+    it is by scikit-learn's ``cross_val_predict``. That insists on a probability for every label, so
+    for one class against several others, fit on bags whose labels are ``labels == positive``.
     """
 
     target_: Classes

@@ -3,12 +3,14 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from milviz.arrays import AnyArray, Bools, Ints
+from milviz.arrays import AnyArray, Bools, Floats, Ints
 
 _NEIGHBOURS, _CLOSEST = 32, 8
 _PARTS = 10
 # An exact search in many dimensions visits the whole tree. This one finds most true neighbours.
 _SLACK = 6
+# On shapeless data it still visits a fixed share of the tree, so the tree must not keep growing.
+_LARGEST_TREE = 40_000
 # Copies are all at distance zero, and must still vote.
 _LEAST_VOTE = 1e-6
 
@@ -30,8 +32,7 @@ class Neighbourhood:
         for part in np.unique(parts[asked]):
             ours, others = (asked & (parts == part))[self._bag], (parts != part)[self._bag]
             if count := min(_NEIGHBOURS, others.sum()):
-                tree = KDTree(points[others], leafsize=32)
-                distances, found = tree.query(points[ours], range(1, count + 1), eps=_SLACK)
+                distances, found = _nearest(points[ours], points[others], count)
                 self._rows[ours, :count] = np.flatnonzero(others)[found]
                 self._votes[ours, :count] = distances[:, -1:] ** 2 - distances**2 + _LEAST_VOTE
 
@@ -46,3 +47,18 @@ class Neighbourhood:
         own = positive * np.einsum("ij,ij->i", self._votes, sides[self._rows])
         total = own + 2 * own[self._rows[:, :_CLOSEST]].mean(axis=1)
         return np.fromiter(np.split(total, np.flatnonzero(np.diff(self._bag)) + 1), object)
+
+
+def _nearest(queries: AnyArray, points: AnyArray, count: int) -> tuple[Floats, Ints]:
+    """Distances and rows. Too many points are halved, and a query searches only its own half."""
+    if len(points) <= _LARGEST_TREE:
+        distances, rows = KDTree(points, 32).query(queries, range(1, count + 1), eps=_SLACK)
+        return distances, rows
+    axis, middle = points.var(axis=0).argmax(), len(points) // 2
+    order = np.argpartition(points[:, axis], middle)
+    is_low = queries[:, axis] < points[order[middle], axis]
+    distances, rows = np.empty((len(queries), count)), np.empty((len(queries), count), int)
+    for ours, half in ((is_low, order[:middle]), (~is_low, order[middle:])):
+        distances[ours], found = _nearest(queries[ours], points[half], count)
+        rows[ours] = half[found]
+    return distances, rows

@@ -16,7 +16,7 @@ from milviz.classifiers.concept.detector import Detector
 from milviz.classifiers.concept.neighbourhood import Neighbourhood
 from milviz.classifiers.matrices import Matrices
 
-_BAGS_A_CLASS = 100
+_SEARCHED_BAGS, _FEWEST_A_CLASS = 200, 20
 # In units of a usual instance's distance from the centre.
 _HEIGHT = 0.5
 _LEAST_GAP = 0.01
@@ -42,7 +42,8 @@ class _Search:
 
     def __init__(self, items: AnyArray, target: Classes, groups: AnyArray | None) -> None:
         owners = left_out_together(len(items), groups)
-        self.lent = np.sort(np.concatenate([_lent(members, owners) for members in target.masks]))
+        most = max(_SEARCHED_BAGS // len(target.masks), _FEWEST_A_CLASS)
+        self.lent = np.sort(np.concatenate([_in_turn(m, owners)[:most] for m in target.masks]))
         self.bags, self.owners = items[self.lent], owners[self.lent]
         is_settled = isinstance(target, Binary) and not target.is_open
         self.masks = target.masks[: 1 if is_settled else None, self.lent]
@@ -56,11 +57,11 @@ class _Search:
             yield Detector.fit(self.bags[seen], members[seen], self.owners[seen], evidence[seen])
 
 
-def _lent(members: Bools, owners: Ints) -> Ints:
-    """Some bags of a class. Each owner lends one before any lends two, to fill every fold."""
+def _in_turn(members: Bools, owners: Ints) -> Ints:
+    """A class's bags, with one of each owner first, so that a few of them reach every fold."""
     bags = np.random.default_rng(0).permutation(np.flatnonzero(members))
     firsts = bags[np.sort(np.unique(owners[bags], return_index=True)[1])]
-    return np.concatenate([firsts, bags[~np.isin(bags, firsts)]])[:_BAGS_A_CLASS]
+    return np.concatenate([firsts, bags[~np.isin(bags, firsts)]])
 
 
 class _Witnesses(Head):
@@ -110,7 +111,8 @@ class RareClassifier(Composed, InstanceClassifier):
     regression sets them against the likeliest instances of negative bags, and its scores choose
     both again, three times. A bag's score is that of its best instance.
 
-    At most 100 bags of a class are searched. With more than two classes, each has its own search.
+    The classes share the 200 bags that are searched, but each may lend 20. With more than two
+    classes, each has its own search, and a class with no witnesses wins where no others are found.
     Of two classes whose names do not say which is positive, either may have the witnesses: those
     of the negative class then get the lowest instance scores.
 

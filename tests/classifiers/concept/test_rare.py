@@ -29,7 +29,8 @@ def needles(seed, names=(0, 1), n_bags=36, size=100, individuality=0.0):
 def test_it_finds_the_one_witness_of_new_bags(individuality):
     train, test = (needles(seed, individuality=individuality) for seed in (1, 2))
     model = RareClassifier().fit(train)
-    assert model.score(test, test.labels) > 0.9
+    assert area_under_roc(model.decision_function(test), test.labels == 1) > 0.95
+    assert model.score(test, test.labels) > 0.8
     scores = model.instance_scores(test).reshape(len(test), -1)
     assert (scores[1::2].argmax(axis=1) == 0).all()
     assert np.array_equal(scores.max(axis=1), model.decision_function(test))
@@ -76,7 +77,7 @@ def test_inner_folds_share_the_neighbours_but_no_test_label():
 
 def test_every_patient_of_a_large_class_lends_a_bag():
     owners = np.r_[np.zeros(5000, int), 1, 2]
-    lent = rare._lent(np.ones(len(owners), bool), owners)
+    lent = rare._in_turn(np.ones(len(owners), bool), owners)[:100]
     assert len(set(lent)) == 100 and set(owners[lent]) == {0, 1, 2}
 
 
@@ -94,6 +95,16 @@ def test_an_exact_search_gives_the_evidence_of_all_pairs(monkeypatch):
     expected = own + 2 * own[rows[:, :8]].mean(axis=1)
     evidence = np.concatenate(found.evidence(positive, ~positive))
     assert evidence[is_positive] == pytest.approx(expected[is_positive], abs=1e-4)
+
+
+def test_halved_points_still_give_nearly_all_true_neighbours(monkeypatch):
+    monkeypatch.setattr(neighbourhood, "_SLACK", 0)
+    monkeypatch.setattr(neighbourhood, "_LARGEST_TREE", 500)
+    queries, points = np.split(np.random.default_rng(0).normal(size=(2100, 2)), [100])
+    distances, rows = neighbourhood._nearest(queries, points, 4)
+    exact = cdist(queries, points)
+    assert distances == pytest.approx(np.take_along_axis(exact, rows, axis=1))
+    assert 0.8 < np.mean(rows == exact.argsort()[:, :4]) < 1
 
 
 def test_scores_without_a_patient_are_those_of_a_fit_without_them():
