@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> None:
     made = exhibits(bags, arguments.by, within, seed, terminal_progress("kinds"))
     left = [each for each in influences(Survey(bags)) if each.name != within]
     if words := caution(left, "these differences"):
-        print(printable(f"warning: {words} See --within."), file=sys.stderr)
+        print(printable(f"warning: {words}"), file=sys.stderr)
     for name, (found, sentence, figure, _) in made.items():
         paths = [folder / f"{name}.csv"]
         write_table(found.to_frame().iloc[found.ranked].items(), paths[0])

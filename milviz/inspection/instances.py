@@ -16,7 +16,7 @@ from milviz.inspection.kinds import InstanceKinds, marks
 from milviz.runtime.wording import listed, printable, without_middle
 
 _GRID = 70
-_LONGEST_NAME = 30
+_LONGEST_NAME, _MOST_CLASSES = 30, 4
 _NOTABLE_SHARE, _STABLE = 0.5, 0.75
 
 
@@ -92,11 +92,13 @@ def share_sentence(kinds: InstanceKinds, kind: int) -> str:
         found += f", and its share {'rises' if kinds.effect[kind] > 0 else 'falls'}"
         found += f" with the {label.title}"
     else:
-        one, other = (
-            f"{_percent(kinds.means[side, kind])} in class {_name(kinds.classes[side])}"
-            for side in kinds.sides[:, kind]
+        means = kinds.means[:, kind]
+        sides = np.argsort(-means)[: np.isfinite(means).sum()]
+        *higher, lowest = (
+            f"{_percent(means[side])} in class {_name(kinds.classes[side])}"
+            for side in (sides if len(sides) <= _MOST_CLASSES else kinds.sides[:, kind])
         )
-        found = f"Its mean share is {one}, and {other}"
+        found = f"Its mean share is {', '.join(higher)}, and {lowest}"
     return f"{found}{'' if kind in kinds.differing else ', which could be luck'}."
 
 

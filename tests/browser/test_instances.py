@@ -1,5 +1,6 @@
 from xml.etree import ElementTree
 
+import pytest
 from playwright.sync_api import expect
 
 import milviz
@@ -8,7 +9,7 @@ from tests.browser.driver import chart, select, settle
 
 def test_a_telling_instance_opens_its_picture_with_the_scores_on_it(page):
     page.goto("/instances?data=shelves")
-    expect(page.get_by_text("kinds of instance differ between the classes")).to_be_visible()
+    expect(page.get_by_text("1 of the 10 types in product differs")).to_be_visible()
     expect(chart(page, "typical").locator("image")).to_have_count(8)
     page.get_by_role("tab", name="Most telling").click()
     third = chart(page, "telling").locator(".trace").last.locator(".point").nth(2)
@@ -22,6 +23,7 @@ def test_a_telling_instance_opens_its_picture_with_the_scores_on_it(page):
     assert "view=bag" in page.url
 
 
+@pytest.mark.filterwarnings("ignore::milviz.datasets.DataNote")
 def test_from_the_kidney_cohort_to_a_saved_figure_of_the_types_that_differ(page, samples):
     path = samples / "anndata" / "Kidney_IgAN_G.h5ad"
     page.goto("/data")

@@ -38,7 +38,7 @@ def test_a_rare_kind_is_found_and_described():
     assert (kinds.of_instance[kinds.typical[kind]] == kind).all()
     assert len(set(bags.bag_of_instance[kinds.typical[kind]])) == 8
     assert kinds.sentence == "1 of the 5 kinds of instance differs between the classes."
-    assert "5% in class y, and 0% in class" in share_sentence(kinds, kind)
+    assert "5% in class y, 0% in class" in share_sentence(kinds, kind)
     assert share_sentence(kinds, 0).endswith("could be luck.")
     traits = traits_sentence(kinds, bags, kind)
     assert traits.startswith("It stands out in e (+") and "100% have type blast" in traits

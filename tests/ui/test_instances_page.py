@@ -48,6 +48,12 @@ def test_the_page_opens_on_the_users_own_types():
     assert "kinds of instance differs" in found and ": high e" in found and "Other seeds" in found
 
 
+def test_with_neighbourhoods_the_page_opens_on_niches():
+    app = open_page("instances", upload=BAGS, around="of_type")
+    assert_healthy(app)
+    assert "kinds of instance" in text_of(app) and "types in type" not in text_of(app)
+
+
 def test_measurements_among_each_type():
     app = open_page("instances", upload=BAGS, view="measurements")
     assert "1 of the 5 features differs" in text_of(app)

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from milviz.arrays import Ints
 from milviz.bags import Bags
+from milviz.inspection.differences import Differences
 from milviz.inspection.kinds import InstanceKinds
 from milviz.plots.data.points import bag_hover
 from milviz.plots.theme import (
@@ -16,7 +18,6 @@ from milviz.plots.theme import (
     column_title,
     legend_of,
     listed_styles,
-    literal,
     new_figure,
     short_name,
     translucent,
@@ -28,7 +29,7 @@ SHARES_READING = (
     "it allows for their number. Shares add up to 100%, so one that grows makes others shrink."
 )
 _FEWEST_ROWS, _MOST_ROWS = 4, 12
-_LETTERS_A_LINE, _MANY_DOTS = 24, 150
+_LETTERS_A_LINE, _MANY_DOTS = 30, 150
 # Pixels: of one box, of the least that a row's name needs, of a row's ticks, and of the margins.
 _BOX, _NAME, _TICKS, _MARGINS = 16, 56, 28, 96
 _BAND = {
@@ -39,6 +40,12 @@ _BAND = {
 
 def usual_rows(kinds: InstanceKinds) -> list[int]:
     return list(kinds.ranked[: np.clip(len(kinds.differing), _FEWEST_ROWS, _MOST_ROWS)].tolist())
+
+
+def left_out(found: Differences, rows: Sequence[int] | Ints) -> str:
+    """A line for an axis title, so that a saved figure does not pass for all the findings."""
+    more = len(np.setdiff1d(found.differing, rows))
+    return f"<br>Not drawn: {more:,} more with p below 0.05" * bool(more)
 
 
 def kind_shares_figure(
@@ -81,7 +88,7 @@ def kind_shares_figure(
     dots = [np.flatnonzero(style.members & is_dot) for style in styles]
     hovers, size = [bag_hover(bags, own) for own in dots], 3 if is_dot.sum() > _MANY_DOTS else 5
     titles, pixels = kinds.titles, max(_NAME, _BOX * len(styles)) + _TICKS
-    names = abridged([titles[kind] for kind in rows], 3 * _LETTERS_A_LINE)
+    names = abridged([titles[kind] for kind in rows], 2 * _LETTERS_A_LINE)
     whole, traces, bands, axes = pixels * len(rows) - _TICKS, [], [], dict[str, Any]()
     for place, kind in enumerate(rows):
         number, top = str(place + 1) if place else "", whole - place * pixels
@@ -104,7 +111,8 @@ def kind_shares_figure(
             )
             for at, (style, own, hover) in enumerate(zip(styles, dots, hovers, strict=True))
         ]
-        name = "<br>".join(map(literal, wrap(names[place], _LETTERS_A_LINE)))
+        lines = wrap(names[place], _LETTERS_A_LINE) if kinds.by else titles[kind].split(", ", 1)
+        name = "<br>".join(short_name(line, _LETTERS_A_LINE) for line in lines)
         test = "" if kinds.untested else f"<br>p = {kinds.p[kind]:.2g}"
         axes[f"xaxis{number}"] = {"anchor": f"y{number}", "tickformat": ".1~%", "tickfont_size": 11}
         axes[f"yaxis{number}"] = {
@@ -115,7 +123,7 @@ def kind_shares_figure(
         if kind == chosen:
             bands.append({**_BAND, "yref": f"y{number}", "y0": place - 0.5, "y1": place + 0.5})
     site = "" if kinds.within is None else f", with {short_name(kinds.within)} taken out"
-    axes[f"xaxis{number}"]["title_text"] = f"Share of a bag{site}"
+    axes[f"xaxis{number}"]["title_text"] = f"Share of a bag{site}{left_out(kinds, rows)}"
     legend = legend_of(styles, column_title(kinds.label))
     return new_figure(
         traces, height=height or whole + _MARGINS, shapes=bands, showlegend=True, legend=legend

@@ -25,6 +25,8 @@ from milviz.plots.theme import (
 
 ALWAYS_DRAWN = 500
 _MOST_NUMBERED = 8
+# As shares of the width and the height of a map.
+_A_LETTER = (0.022, 0.06)
 
 
 def kinds_map_figure(
@@ -35,7 +37,7 @@ def kinds_map_figure(
     chosen: int | None = None,
     height: int = 440,
 ) -> go.Figure:
-    """Instances in the colour of their kind. The kinds that differ most are marked.
+    """Instances in the colour of their kind. Those that differ most are named where there is room.
 
     Parameters
     ----------
@@ -77,18 +79,20 @@ def kinds_map_figure(
         members = np.flatnonzero(kinds.of_instance == chosen)
         members = members[sampled_rows(len(members), ALWAYS_DRAWN)]
         traces.append(trace(members, {"color": ACCENT, "size": size + 1}, name=str(titles[chosen])))
-    numbered = kinds.differing[:_MOST_NUMBERED].tolist()
-    centres = (np.median(plane.points[kinds.of_instance == kind], axis=0) for kind in numbered)
     label = {
         "showarrow": False,
         "bgcolor": "rgba(255, 255, 255, 0.85)",
         "font": {"color": "#14212B"},
     }
     keys = short_names(range(len(kinds)) if kinds.by is None else kinds.names, 12)
-    numbers = [
-        {"x": x, "y": y, "text": f"<b>{keys[kind]}</b>", **label}
-        for kind, (x, y) in zip(numbered, centres, strict=True)
-    ]
+    placed: dict[str, Floats] = {}
+    for kind in kinds.differing[:_MOST_NUMBERED]:
+        letters = 1 + max(len(key) for key in [keys[kind], *placed])
+        room = np.ptp(plane.points[drawn], axis=0) * _A_LETTER * [letters, 1]
+        centre = np.median(plane.points[kinds.of_instance == kind], axis=0)
+        if all((abs(centre - other) > room).any() for other in placed.values()):
+            placed[keys[kind]] = centre
+    numbers = [{"x": x, "y": y, "text": f"<b>{key}</b>", **label} for key, (x, y) in placed.items()]
     layout = {"annotations": numbers, "showlegend": True, "legend": LEGEND_ABOVE}
     return _map(traces, plane, drawn, height=height, **layout)
 

@@ -7,6 +7,7 @@ from milviz.bags import Bags
 from milviz.errors import DataError
 from milviz.inspection.measurements import FeatureDifferences
 from milviz.inspection.shuffles import ROUNDING, SIGNIFICANCE
+from milviz.plots.all_instances.kinds import left_out
 from milviz.plots.theme import (
     GREY,
     LEGEND_ABOVE,
@@ -83,7 +84,7 @@ def feature_differences_figure(
     site = "" if found.within is None else f", within {short_name(found.within)}"
     return new_figure(
         traces,
-        x=f"Effect, in SDs of the patients' means{site}",
+        x=f"Effect, in SDs of the patients' means{site}{left_out(found, rows)}",
         height=height or _A_ROW * len(rows) + _MARGINS,
         showlegend=True,
         legend=LEGEND_ABOVE,

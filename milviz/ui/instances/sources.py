@@ -57,8 +57,8 @@ class Sources:
         bags = self.bags
         own = remember(type_columns, bags)
         titles = {**controls.name_titles(own), "": "Found by milviz"}
-        # A link that gives a number of kinds asks for found ones.
-        default = "" if address.settings().text("kinds") else None
+        # A number of kinds asks for found ones, and so do neighbourhoods, whose kinds are niches.
+        default = "" if any(map(address.settings().text, ("kinds", "around"))) else None
         with st.sidebar:
             by = controls.choice("Types of instance", "by", titles, default) if own else ""
         call = partial(instance_kinds, bags, by=by, within=self.within)
