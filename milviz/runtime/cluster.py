@@ -21,6 +21,7 @@ SCHEDULER_VARIABLE = "MILVIZ_SCHEDULER"
 
 # A tile can be done sooner than it is scheduled, so tasks travel in batches.
 _BATCHES_A_THREAD = 32
+_QUEUED_A_THREAD = 3
 _SECONDS_FOR_A_WORKER = 30
 _MOST_SENDINGS = 3
 
@@ -50,10 +51,10 @@ def run_on_cluster(
 ) -> Generator[tuple[Task, Result]]:
     """Yield each task with its result. ``shared`` goes to each worker once.
 
-    Dask reruns a lost worker's tasks by itself, from another worker's copy of ``shared``. If no
-    copy is left it cancels them, and they are sent again from here.
+    A lost worker's tasks go to the others. If none is left, ``shared`` is sent again to the
+    workers that there are then.
     """
-    size = 1 + len(tasks) // (_BATCHES_A_THREAD * _threads(client))
+    size = 1 + len(tasks) // (_BATCHES_A_THREAD * sum(_threads(client).values()))
     waiting = deque(tasks[start : start + size] for start in range(0, len(tasks), size))
     for _ in range(_MOST_SENDINGS):
         yield from _one_sending(function, shared, waiting, client)
@@ -70,28 +71,40 @@ def _one_sending(
     waiting: deque[Sequence[Task]],
     client: Client,
 ) -> Generator[tuple[Task, Result]]:
-    """Work through ``waiting``. If the workers are lost, what is unfinished is put back in it."""
+    """Work through ``waiting``. What a lost worker has not finished is put back in it."""
     from distributed import KilledWorker, as_completed
 
-    # A short queue bounds the results that wait in the workers' memory.
-    queue_length = 3 * _threads(client)
-    [data] = client.scatter([_Parcel(shared)], broadcast=True, hash=False)
-    running: dict[Any, Sequence[Task]] = {}
+    # Each worker's copy has a key of its own, since Dask's memory manager drops a key's replicas.
+    threads = _threads(client)
+    copies = {
+        worker: client.scatter([_Parcel(shared)], workers=[worker], hash=False)[0]
+        for worker in threads
+    }
+    # A short queue for each worker bounds the results that wait in its memory.
+    places = deque(worker for worker in threads for _ in range(threads[worker]))
+    places *= _QUEUED_A_THREAD
+    running: dict[Any, tuple[str, Sequence[Task]]] = {}
     finished = as_completed(loop=client.loop)
     try:
-        while waiting or running:
-            while waiting and len(running) < queue_length:
-                future = client.submit(_run_batch, function, data, _Parcel(waiting[0]), pure=False)
-                running[future] = waiting.popleft()
+        while running or (waiting and places):
+            while waiting and places:
+                worker, batch = places.popleft(), waiting.popleft()
+                # Pinned, since a worker that stole the task would fetch a second copy.
+                call = _run_batch, function, copies[worker], _Parcel(batch)
+                future = client.submit(*call, workers=[worker], pure=False)
+                running[future] = worker, batch
                 finished.add(future)
-            future = next(finished)
-            results = future.result()
-            yield from zip(running.pop(future), results, strict=True)
-    except (CancelledError, KilledWorker):
-        waiting.extend(running.values())
+            worker, batch = running.pop(future := next(finished))
+            try:
+                results = future.result()
+            except (CancelledError, KilledWorker):
+                waiting.append(batch)
+            else:
+                places.append(worker)
+                yield from zip(batch, results, strict=True)
     finally:
         if client.status == "running":
-            client.cancel([*running, data])
+            client.cancel([*running, *copies.values()])
 
 
 class _Parcel:
@@ -106,7 +119,8 @@ def _run_batch(function: Callable[..., Result], shared: _Parcel, batch: _Parcel)
         return [function(shared.contents, task) for task in batch.contents]
 
 
-def _threads(client: Client) -> int:
+def _threads(client: Client) -> dict[str, int]:
+    """By each worker's address."""
     if client.status != "running":
         raise DataError("The connection to the Dask scheduler is lost. Check that it is running.")
     try:
@@ -115,4 +129,4 @@ def _threads(client: Client) -> int:
         raise DataError(
             "The Dask scheduler has no workers. Start one with `dask worker`."
         ) from None
-    return max(1, sum(client.nthreads().values()))
+    return dict(client.nthreads())

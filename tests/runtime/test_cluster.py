@@ -56,7 +56,7 @@ def test_folds_equal_the_local_ones(client):
     assert remote.mean_average_precision == local.mean_average_precision
 
 
-def test_the_data_is_sent_once_and_the_work_is_done_elsewhere(client):
+def test_the_data_is_sent_once_to_each_worker_and_the_work_is_done_elsewhere(client):
     sendings = []
 
     class Data:
@@ -64,10 +64,25 @@ def test_the_data_is_sent_once_and_the_work_is_done_elsewhere(client):
             sendings.append(1)
             return int, (7,)
 
+    client.wait_for_workers(2)
     done = dict(run_tasks(lambda data, task: (data, os.getpid()), Data(), range(40), client=client))
-    assert len(sendings) == 1
+    assert len(sendings) == 2
+    assert {process for _, process in done.values()} == set(client.run(os.getpid).values())
     assert sorted(done) == list(range(40))
     assert all(data == 7 and process != os.getpid() for data, process in done.values())
+
+
+def test_the_memory_manager_leaves_each_worker_its_copy(client):
+    client.wait_for_workers(2)
+    holders = []
+
+    def count_holders(share):
+        client.amm.run_once()
+        held = client.has_what().values()
+        holders.append(sum(any("Parcel" in str(key) for key in keys) for keys in held))
+
+    list(run_tasks(lambda data, task: task, 7, range(12), client=client, progress=count_holders))
+    assert holders == [2] * 12
 
 
 def test_the_command_line_takes_a_scheduler(client, tmp_path):
