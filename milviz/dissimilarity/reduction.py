@@ -11,7 +11,7 @@ from milviz.arrays import Bools, Floats
 from milviz.dissimilarity.block import Block, Measure, Metric
 from milviz.dissimilarity.instances import TILE_CELLS, distances_to_show, instance_distances
 from milviz.dissimilarity.reduction_kernels import reduce_tile
-from milviz.dissimilarity.working import InstanceExplanation, MatrixExplanation
+from milviz.dissimilarity.working import Explanation, InstanceExplanation, MatrixExplanation
 from milviz.errors import DataError
 
 # In the order of the kernel's numbers for them.
@@ -26,8 +26,8 @@ _MERGE_PARTS = {"min": np.minimum, "max": np.maximum, "mean": np.add, "sum": np.
 
 
 @dataclass(frozen=True)
-class ReductionExplanation(MatrixExplanation):
-    """The paper's Figure 1. A minimum, maximum or median picks cells; a mean or sum does not."""
+class Steps(Explanation):
+    """What each of a reduction's operators gives."""
 
     reduction: "Reduction"
     after_o1: Floats
@@ -37,6 +37,17 @@ class ReductionExplanation(MatrixExplanation):
     o1_weights: Floats
     """How much each entry of ``after_o1`` counts in ``value``."""
     o2_weights: Floats
+
+
+@dataclass(frozen=True)
+class InstanceSteps(Steps, InstanceExplanation):
+    """The steps for a pair whose matrix is too large to keep."""
+
+
+@dataclass(frozen=True)
+class ReductionExplanation(Steps, MatrixExplanation):
+    """The paper's Figure 1. A minimum, maximum or median picks cells; a mean or sum does not."""
+
     picked_by_o1: Bools
     picked_by_o2: Bools
 
@@ -80,7 +91,7 @@ class Reduction(Measure):
 
     def tile(self, left: Block, right: Block, metric: Metric, upper: bool) -> Floats:
         if len(left.rows) * len(right.rows) > TILE_CELLS:
-            return np.array([[self._weigh(*self._fold(left, right, metric))[0]]])
+            return np.array([[self._steps(left, right, *self._fold(left, right, metric)).value]])
         codes = np.array([list(OPERATORS).index(operator) for operator in self.operators])
         distances = instance_distances(left, right, metric)
         return reduce_tile(distances, left.offsets, right.offsets, codes)
@@ -92,33 +103,24 @@ class Reduction(Measure):
         distances = distances_to_show(first, second, metric)
         o1, o2 = self.o1, self.o2
         after_o1, after_o2 = OPERATORS[o1](distances, axis=0), OPERATORS[o2](distances, axis=1)
-        value, sides, o1_weights, o2_weights = self._weigh(after_o1, after_o2)
+        steps = self._steps(first, second, after_o1, after_o2)
         in_columns, in_rows = _weights(o1, distances), _weights(o2, distances.T).T
         selective = ("min", "max", "median")
         return ReductionExplanation(
-            first=first.rows,
-            second=second.rows,
-            value=value,
+            **vars(steps),
             distances=distances,
-            weights=in_columns * o1_weights + in_rows * o2_weights[:, None],
-            reduction=self,
-            after_o1=after_o1,
-            after_o2=after_o2,
-            after_o3=float(sides[0]),
-            after_o4=float(sides[1]),
-            o1_weights=o1_weights,
-            o2_weights=o2_weights,
+            weights=in_columns * steps.o1_weights + in_rows * steps.o2_weights[:, None],
             picked_by_o1=(in_columns > 0) & (o1 in selective),
             picked_by_o2=(in_rows > 0) & (o2 in selective),
         )
 
-    def explain_instances(self, first: Block, second: Block, metric: Metric) -> InstanceExplanation:
+    def explain_instances(self, first: Block, second: Block, metric: Metric) -> InstanceSteps:
         after_o1, after_o2 = self._fold(first, second, metric)
-        value, _, o1_weights, o2_weights = self._weigh(after_o1, after_o2)
+        steps = self._steps(first, second, after_o1, after_o2)
         at_hand = self.o1 == self.o2 == "min"
         nearest = (after_o2, after_o1) if at_hand else nearest_both_ways(first, second, metric)
-        parts = o2_weights * after_o2, o1_weights * after_o1
-        return InstanceExplanation(first.rows, second.rows, value, nearest, parts)
+        parts = steps.o2_weights * after_o2, steps.o1_weights * after_o1
+        return InstanceSteps(**vars(steps), nearest=nearest, parts=parts)
 
     def _fold(self, left: Block, right: Block, metric: Metric) -> tuple[Floats, Floats]:
         """O1 and O2 for one pair of bags, whose matrix is never held whole."""
@@ -127,12 +129,21 @@ class Reduction(Measure):
         after_o1 = _fold_whole_rows(self.o1, right, left, metric)
         return after_o1, _fold_whole_rows(self.o2, left, right, metric)
 
-    def _weigh(self, after_o1: Floats, after_o2: Floats) -> tuple[float, Floats, Floats, Floats]:
-        """The value, what O3 and O4 give, and how much each entry of either argument counts."""
+    def _steps(self, first: Block, second: Block, after_o1: Floats, after_o2: Floats) -> Steps:
         sides = np.array([OPERATORS[self.o3](after_o1), OPERATORS[self.o4](after_o2)])
         left, right = _weights(self.o5, sides)
-        weights = left * _weights(self.o3, after_o1), right * _weights(self.o4, after_o2)
-        return float(OPERATORS[self.o5](sides)), sides, *weights
+        return Steps(
+            first=first.rows,
+            second=second.rows,
+            value=float(OPERATORS[self.o5](sides)),
+            reduction=self,
+            after_o1=after_o1,
+            after_o2=after_o2,
+            after_o3=float(sides[0]),
+            after_o4=float(sides[1]),
+            o1_weights=left * _weights(self.o3, after_o1),
+            o2_weights=right * _weights(self.o4, after_o2),
+        )
 
 
 def nearest_both_ways(first: Block, second: Block, metric: Metric) -> tuple[Floats, Floats]:

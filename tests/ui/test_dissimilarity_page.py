@@ -139,3 +139,21 @@ def test_the_report_of_large_bags_is_on_the_approximation(monkeypatch):
     assert_healthy(app)
     page = run_shown_python(app)["page"]
     assert "<p>Mean of minima, approximate, on " in page and "From an approximate matrix" in page
+
+
+def test_a_large_pair_shows_the_five_steps_of_a_custom_reduction():
+    random = np.random.default_rng(0)
+    bags = milviz.Bags([random.normal(size=(150 + k, 2)) for k in range(4)], [0, 0, 1, 1])
+    operators = {"o1": "median", "o2": "max", "o3": "mean", "o4": "min", "o5": "sum"}
+    settings = {"measure": "custom", "symmetric": 0, "standardize": 0, "first": 0, "second": 1}
+    app = open_page("dissimilarity", upload=bags, **settings, **operators)
+    assert_healthy(app)
+    working, pair = (json.loads(figure) for figure in figures(app)[1:])
+    shown = json.dumps(working, ensure_ascii=False)
+    distances = np.square(bags[0][:, None] - bags[1]).sum(axis=2)
+    left, right = np.median(distances, axis=0).mean(), distances.max(axis=1).min()
+    assert all(f"<b>{step.upper()}</b> {name}" in shown for step, name in operators.items())
+    assert all(short(value, 4) in shown for value in (left, right))
+    assert f"<b>{short(left + right, 5)}</b>" in shown
+    first, second = (each["marker"] for each in pair["data"] if each.get("name", "")[:3] == "bag")
+    assert first["color"] != second["color"]

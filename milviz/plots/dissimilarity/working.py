@@ -9,7 +9,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from milviz.arrays import Bools, Floats
-from milviz.dissimilarity.reduction import ReductionExplanation
+from milviz.dissimilarity.reduction import InstanceSteps, ReductionExplanation, Steps
 from milviz.dissimilarity.working import (
     Explanation,
     GaussianExplanation,
@@ -48,7 +48,7 @@ def working_figure(
     Parameters
     ----------
     explanation : Explanation
-        From ``milviz.dissimilarity.explain``.
+        From ``milviz.dissimilarity.explain`` or ``explain_instances``.
     names : pair of str
         What to call the bags.
     steps : int
@@ -70,23 +70,30 @@ def working_figure(
     """
     if isinstance(explanation, GaussianExplanation):
         return _gaussian_terms(explanation, height)
-    if isinstance(explanation, InstanceExplanation):
+    if isinstance(explanation, InstanceSteps):
+        drawing = _Drawing(np.concatenate([explanation.after_o1, explanation.after_o2]))
+        size = f"{len(explanation.first):,} × {len(explanation.second):,}"
+        drawing.number(f"{size}<br>distances", _MATRIX, _MATRIX, deciding=False)
+    elif isinstance(explanation, InstanceExplanation):
         return spread_figure(explanation, names, height=height)
-    if not isinstance(explanation, MatrixExplanation):
+    elif isinstance(explanation, MatrixExplanation):
+        drawing = _Drawing(explanation.distances)
+        drawing.cells(explanation.distances, _MATRIX, _MATRIX)
+    else:
         return new_figure(height=height, title_text=f"Value: {short(explanation.value, 5)}")
-    drawing = _Drawing(explanation.distances)
-    drawing.cells(explanation.distances, _MATRIX, _MATRIX)
-    if isinstance(explanation, ReductionExplanation):
+    if isinstance(explanation, Steps):
         _draw_reduction(drawing, explanation, steps)
     else:
         _draw_matching(drawing, explanation)
+    if isinstance(explanation, ReductionExplanation):
+        _mark_cells(drawing, explanation, steps)
     first, second = short_names(names, 20)
     side_title = {"x": -0.07, "y": 0.5, "text": f"Instances of {first}", "textangle": -90}
     if numbered:
-        drawing.number_instances(first, second, explanation.distances.shape)
+        drawing.number_instances(first, second, len(explanation.first), len(explanation.second))
     else:
         drawing.text(0.5, -0.07, f"Instances of {second}")
-    bottom = 1.42 if isinstance(explanation, ReductionExplanation) else 1.05
+    bottom = 1.42 if isinstance(explanation, Steps) else 1.05
     return new_figure(
         drawing.finished(),
         height=height,
@@ -144,11 +151,11 @@ class _Drawing:
         self._box(x, y, *((ACCENT, 2.5) if deciding else (GREY, 1)))
         self.text(sum(x) / 2, sum(y) / 2, text, size=size)
 
-    def number_instances(self, first: str, second: str, shape: tuple[int, ...]) -> None:
-        for row in range(shape[0]):
-            self.text(-0.07, (row + 0.5) / shape[0], f"<b>{first}{row + 1}</b>", size=14)
-        for column in range(shape[1]):
-            self.text((column + 0.5) / shape[1], -0.06, f"<b>{second}{column + 1}</b>", size=14)
+    def number_instances(self, first: str, second: str, rows: int, columns: int) -> None:
+        for row in range(rows):
+            self.text(-0.07, (row + 0.5) / rows, f"<b>{first}{row + 1}</b>", size=14)
+        for column in range(columns):
+            self.text((column + 0.5) / columns, -0.06, f"<b>{second}{column + 1}</b>", size=14)
 
     def arrow(self, start: tuple[float, float], end: tuple[float, float], label: str = "") -> None:
         (x0, y0), (x1, y1) = start, end
@@ -182,17 +189,15 @@ class _Drawing:
         self.boxes.append({"type": "rect", **corners, "line": {"color": colour, "width": width}})
 
 
-def _draw_reduction(drawing: _Drawing, working: ReductionExplanation, steps: int) -> None:
+def _draw_reduction(drawing: _Drawing, working: Steps, steps: int) -> None:
     labels = [f"<b>O{k}</b> {name}" for k, name in enumerate(working.reduction.operators, start=1)]
     low, right, done = sum(_O1_ROW) / 2, sum(_LAST_COLUMN) / 2, steps >= 5
     if steps >= 1:
         drawing.arrow((0.5, 1), (0.5, _O1_ROW[0]), labels[0])
         drawing.cells(working.after_o1[None, :], _MATRIX, _O1_ROW)
-        drawing.mark(working.picked_by_o1, _MATRIX, _MATRIX, ORANGE, 2)
     if steps >= 2:
         drawing.arrow((1, 0.5), (_O2_COLUMN[0], 0.5), labels[1])
         drawing.cells(working.after_o2[:, None], _O2_COLUMN, _MATRIX)
-        drawing.mark(working.picked_by_o2, _MATRIX, _MATRIX, ORANGE, 2)
     if steps >= 3:
         drawing.arrow((1, low), (_O3_COLUMN[0], low), labels[2])
         deciding = done and bool(working.o1_weights.any())
@@ -206,9 +211,15 @@ def _draw_reduction(drawing: _Drawing, working: ReductionExplanation, steps: int
         drawing.arrow((right, _O4_ROW[1]), (right, _O1_ROW[0]), labels[4])
         total = f"<b>{short(working.value, 5)}</b>"
         drawing.number(total, _LAST_COLUMN, _O1_ROW, deciding=True, size=16)
-        drawing.mark(working.weights > 0, _MATRIX, _MATRIX, ACCENT, 2.5)
         drawing.mark(working.o1_weights[None, :] > 0, _MATRIX, _O1_ROW, ACCENT, 2.5)
         drawing.mark(working.o2_weights[:, None] > 0, _O2_COLUMN, _MATRIX, ACCENT, 2.5)
+
+
+def _mark_cells(drawing: _Drawing, working: ReductionExplanation, steps: int) -> None:
+    for picked in (working.picked_by_o1, working.picked_by_o2)[:steps]:
+        drawing.mark(picked, _MATRIX, _MATRIX, ORANGE, 2)
+    if steps >= 5:
+        drawing.mark(working.weights > 0, _MATRIX, _MATRIX, ACCENT, 2.5)
 
 
 def _draw_matching(drawing: _Drawing, working: MatrixExplanation) -> None:

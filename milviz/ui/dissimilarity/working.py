@@ -1,5 +1,6 @@
 """The working behind the clicked cell. It is exact, even where the matrix is not."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,13 +8,14 @@ import streamlit as st
 
 from milviz.bags import Bags
 from milviz.dissimilarity import MEASURES, METRICS, explain, explain_instances
+from milviz.dissimilarity.reduction import Steps
 from milviz.dissimilarity.working import Explanation, InstanceExplanation, MatrixExplanation
 from milviz.errors import DataError
 from milviz.plots.all_instances.chosen import thumbnails_figure
 from milviz.plots.dissimilarity.bag_pair import bag_pair_figure
 from milviz.plots.dissimilarity.spread import spread_figure
 from milviz.plots.dissimilarity.working import working_figure
-from milviz.plots.theme import abridged, class_styles
+from milviz.plots.theme import GREY, abridged, class_styles
 from milviz.runtime.estimate import Estimate
 from milviz.runtime.wording import counted, short
 from milviz.ui.dissimilarity.matched import show_matched
@@ -48,7 +50,13 @@ def show_working(matrix: Matrix, pair: tuple[int, int]) -> None:
     )
     styles = class_styles(bags)
     first, second = (next(style for style in styles if style.members[k]) for k in pair)
-    if isinstance(why, InstanceExplanation):
+    if second is first:
+        # Another class's colour would say that the bag is of that class.
+        second = replace(second, colour=GREY)
+    named = MEASURES.get(matrix.distance.exact.name)
+    # Someone who has chosen the operators wants to see each at work, whatever the bags' size.
+    is_custom = named is None and isinstance(why, Steps)
+    if isinstance(why, InstanceExplanation) and not is_custom:
         figure = spread_figure(
             why, names, colours=(first.colour, second.colour), height=_HEIGHT - 30
         )
@@ -68,7 +76,6 @@ def show_working(matrix: Matrix, pair: tuple[int, int]) -> None:
         reading = "Red marks what decides the value."
         if bags.n_features > 2:
             reading += " The bags are drawn on their principal components, which shorten distances."
-    named = MEASURES.get(matrix.distance.exact.name)
     st.caption(f"{named.description} {reading}" if named else reading)
     if named:
         st.latex(named.formula)
