@@ -5,7 +5,11 @@ from urllib.parse import parse_qs, urlparse
 
 from playwright.sync_api import expect
 
+from milviz.lessons.playground.challenges import CHALLENGES
 from tests.browser.driver import chart, select, settle
+from tests.lessons.playground.test_challenges import SOLUTIONS
+
+PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 
 
 def pixel(page, x, y):
@@ -77,8 +81,7 @@ def test_a_student_draws_a_data_set_and_solves_a_challenge(page):
 
 
 def test_a_finger_draws_on_a_phone_while_the_server_is_silent(browser, server):
-    phone = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
-    with browser.new_context(**phone) as context:
+    with browser.new_context(**PHONE) as context:
         page, held = context.new_page(), []
         page.set_default_timeout(90_000)
 
@@ -106,3 +109,55 @@ def test_a_finger_draws_on_a_phone_while_the_server_is_silent(browser, server):
             held.pop(0)()
         expect_drawing(page, "0:5,8 8,2")
         expect(page.locator(".point")).to_have_count(2)
+
+
+def test_homework_is_undone_by_key_and_handed_in_by_link(page, browser):
+    page.context.grant_permissions(["clipboard-read"])
+    page.goto("/playground?preset=empty")
+    expect(page.get_by_text("Click to start bag A")).to_be_visible()
+    for label, x in ((0, 1), (1, 4)):
+        for y in (1, 2):
+            press(page, f"+ Class {label} bag")
+            page.mouse.click(*pixel(page, x, y))
+    drawn = "0:1,1;0:1,2;1:4,1;1:4,2"
+    for place in ((8, 8), (9, 9)):
+        page.mouse.click(*pixel(page, *place))
+    page.keyboard.press("Control+z")
+    expect_drawing(page, f"{drawn} 8,8")
+    settle(page)
+    page.get_by_role("link", name="Lessons").click()
+    expect(page.locator(".plane")).to_have_count(0)
+    page.get_by_role("link", name="Playground").click()
+    expect(page.locator(".point")).to_have_count(5)
+    press(page, "Undo")
+    press(page, "Copy the link to hand in")
+    link = page.evaluate("navigator.clipboard.readText()")
+    assert parse_qs(urlparse(link).query)["points"] == [drawn]
+
+    with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
+        lecturer = context.new_page()
+        lecturer.set_default_timeout(90_000)
+        lecturer.goto(link)
+        expect(lecturer.locator(".point")).to_have_count(4)
+        settle(lecturer)
+        lecturer.get_by_role("link", name="Dissimilarity", exact=True).click()
+        chart(lecturer, "heatmap")
+        expect_drawing(lecturer, drawn)
+
+
+def test_a_phone_shows_the_aim_at_once_and_closing_the_sidebar_draws_nothing(browser, server):
+    with browser.new_context(**PHONE) as context:
+        page = context.new_page()
+        page.set_default_timeout(90_000)
+        page.goto(f"{server}/playground?view=hausdorff&points={SOLUTIONS['hausdorff']}")
+        for words in (CHALLENGES["hausdorff"].task, "Hint", "Solved."):
+            expect(page.get_by_text(words, exact=True)).to_be_in_viewport(ratio=1)
+        settle(page)
+        points, sidebar = page.locator(".point").count(), page.get_by_test_id("stSidebar")
+        page.get_by_test_id("stExpandSidebarButton").tap()
+        expect(sidebar).to_be_in_viewport(ratio=0.99)
+        page.touchscreen.tap(*pixel(page, 9.5, 6))
+        expect(sidebar).not_to_be_in_viewport()
+        assert page.locator(".point").count() == points
+        page.touchscreen.tap(*pixel(page, 9.5, 6))
+        expect(page.locator(".point")).to_have_count(points + 1)

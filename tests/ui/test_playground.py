@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from PIL import Image
+from streamlit.util import calc_hash
 
 from milviz.datasets.drawn import from_drawing
 from milviz.dissimilarity import MEASURES
@@ -77,3 +78,13 @@ def test_every_measure_takes_bags_of_one_point(measure):
     app = open_page("playground", points="0:1,1;0:1,2;1:8,8;1:8,9", method="knnd", measure=measure)
     assert_healthy(app)
     assert len(sent(app)) == 3
+
+
+@pytest.mark.parametrize("page", ["data", "instances", "prototypes", "classify", "retrieve"])
+def test_a_drawing_that_is_handed_in_is_the_data_of_every_page(page):
+    drawing = ";".join(f"{k % 2}:{k},{1 + 5 * (k % 2)} {k},3" for k in range(1, 9))
+    app = open_page("playground", points=drawing)
+    app._page_hash = calc_hash(page)
+    assert_healthy(app.run())
+    assert app.selectbox(key="data").value == "drawn"
+    assert app.query_params["points"] in (drawing, [drawing])

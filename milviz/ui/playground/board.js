@@ -23,17 +23,34 @@ function bagButton(position, label, className = "") {
   return button;
 }
 
+// What Undo goes back through, for each sheet. Streamlit drops a board when its tab is left.
+const histories = (window.milvizHistories ??= new Map());
+
+// On a narrow screen the sidebar lies over the page, and a tap beside it closes it.
+function isCoveredBySidebar(element) {
+  const sidebar = document.querySelector('[data-testid="stSidebar"][aria-expanded="true"]');
+  return sidebar?.getBoundingClientRect().right > element.getBoundingClientRect().left;
+}
+
 class Board {
-  constructor(root, { drawing, edits }) {
-    Object.assign(this, { root, drawing, edits, bags: fromText(drawing), earlier: [] });
+  constructor(root, { drawing, edits, sheet }) {
+    if (!histories.has(sheet)) histories.set(sheet, []);
+    const earlier = histories.get(sheet);
+    Object.assign(this, { root, drawing, edits, earlier, bags: fromText(drawing) });
     // One past the last bag stands for a new bag of class `label`, which has no point yet.
     Object.assign(this, { chosen: 0, label: 0, isErasing: false });
     this.plane = this.find(".plane");
-    this.mark = () => this.drawVerdict();
-    addEventListener("milviz-verdict", this.mark);
-    root.addEventListener("click", (event) => this.click(event));
+    this.listening = new AbortController();
+    const { signal } = this.listening;
+    addEventListener("milviz-verdict", () => this.drawVerdict(), { signal });
+    // On the window, because a click on the plane leaves the focus nowhere.
+    addEventListener("keydown", (event) => this.undoByKey(event), { signal });
+    const notice = () => (this.wasCovered = isCoveredBySidebar(root));
+    addEventListener("pointerdown", notice, { signal, capture: true });
+    // A click by keyboard has no detail, and no pointer that could have closed the sidebar.
+    root.addEventListener("click", (event) => (this.wasCovered && event.detail) || this.click(event));
     root.addEventListener("keydown", (event) => this.press(event));
-    this.plane.addEventListener("pointerdown", (event) => this.grab(event));
+    this.plane.addEventListener("pointerdown", (event) => this.wasCovered || this.grab(event));
     // Chromium takes a quick drag for a fling, and would spend the next tap on stopping it.
     const claim = (event) => this.isDragging && event.preventDefault();
     this.plane.addEventListener("touchmove", claim, { passive: false });
@@ -56,7 +73,7 @@ class Board {
   }
 
   remove() {
-    if (!this.root.isConnected) removeEventListener("milviz-verdict", this.mark);
+    if (!this.root.isConnected) this.listening.abort();
   }
 
   replace(drawing) {
@@ -91,7 +108,7 @@ class Board {
 
   click(event) {
     const { tool, bag, point } = event.target.dataset;
-    if (tool) return this.use(tool);
+    if (tool) return tool === "copy" ? this.copyLink() : this.use(tool);
     if (event.target === this.plane && !this.isErasing && this.obstacle() === undefined) {
       this.bags[this.chosen] ??= { label: this.label, points: [] };
       this.bags[this.chosen].points.push(this.snapped(this.place(event)));
@@ -103,11 +120,29 @@ class Board {
     this.commit();
   }
 
+  // From the drawing here, which the address may not have caught up with.
+  copyLink() {
+    const link = new URL(location);
+    link.searchParams.set("points", this.drawing);
+    const field = Object.assign(this.find(".link"), { value: link, hidden: false });
+    field.select();
+    // A classroom's server is often plain HTTP, where navigator.clipboard does not exist.
+    const isCopied = document.execCommand("copy");
+    this.find(".copied").textContent = isCopied ? "Copied." : "Copy this:";
+  }
+
+  undoByKey(event) {
+    const isUndo = event.key === "z" && (event.ctrlKey || event.metaKey);
+    const isTyping = event.composedPath()[0].matches("input:not([readonly], [type=radio]), textarea");
+    if (!isUndo || isTyping || this.isDragging || !this.root.isConnected) return;
+    event.preventDefault();
+    this.use("undo");
+  }
+
   press(event) {
     const { bag, point } = event.target.dataset;
     const points = this.bags[bag]?.points;
-    if (event.key === "z" && (event.ctrlKey || event.metaKey)) this.use("undo");
-    else if (point && ["Delete", "Backspace"].includes(event.key)) points.splice(point, 1);
+    if (point && ["Delete", "Backspace"].includes(event.key)) points.splice(point, 1);
     else if (point && event.key in ARROWS) {
       points[point] = this.snapped(points[point].map((at, k) => at + ARROWS[event.key][k] / 5));
     } else return;
@@ -203,9 +238,13 @@ class Board {
     tool("erase").ariaPressed = this.isErasing;
     tool("undo").disabled = !this.earlier.length;
     tool("restart").disabled = this.drawing === this.data.start;
+    tool("copy").disabled = !this.drawing;
     tool("swap").disabled = tool("remove").disabled = isNew;
     this.plane.classList.toggle("erasing", this.isErasing);
     this.find(".status").textContent = this.status();
+    const field = this.find(".link");
+    field.hidden ||= new URL(field.value).searchParams.get("points") !== this.drawing;
+    if (field.hidden) this.find(".copied").textContent = "";
     this.drawLinks();
     this.drawVerdict();
   }

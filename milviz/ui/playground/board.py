@@ -33,6 +33,7 @@ def show_board(
 
     data = {"drawing": drawing, "start": start, "judge": judge, "edits": received.get(key, 0)}
     data |= {"session": session, "side": BOARD, "mostBags": MOST_BAGS, "mostPoints": MOST_POINTS}
+    data["sheet"] = key
     colours = f".board {{ --class0: {BLUE}; --class1: {ORANGE}; --accent: {ACCENT}; }}"
     board = st.components.v2.component(
         "milviz_board", html=_file("html"), css=_file("css") + colours, js=_file("js")

@@ -55,8 +55,10 @@ def challenge_panel(name: str) -> None:
         shown = controls.choice("Show on the board", "goal", titles, widget=st.radio)
         judge = challenge.goals[shown].judge
         st.caption(judge.description)
-        st.expander("Hint", key=f"hint_{name}").markdown(challenge.hint)
+    # Above the board, where a phone shows it. The badge adds no line, so the board stays in place.
     st.markdown(f"**{challenge.task}**")
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.popover("Hint", key=f"hint_{name}").markdown(challenge.hint)
     drawing, beside = _board(f"challenge_{name}", challenge.start, judge)
     with beside:
         bags = from_drawing(drawing) if drawing else None
@@ -71,9 +73,13 @@ def challenge_panel(name: str) -> None:
             sign = ":green[:material/check_circle:]" if met[-1] else ":material/circle:"
             lines.append(f"{sign} {goal.progress(wrong)}")
         st.markdown("  \n".join(["With each bag left out in turn:", *lines]))
+        if all(met):
+            row.badge("Solved.", icon=":material/check_circle:", color="green")
+        else:
+            row.badge(f"{sum(met)} of {len(met)} aims met", color="gray")
         with st.container():
             if all(met):
-                st.success(f"**Solved.** {challenge.moral}")
+                st.success(challenge.moral)
         measured = judge if judge.uses_measure else challenge.goals[-1].judge
         _matrix(bags, measured, height=330)
     _ways_on(drawing, bags, judge)
@@ -81,7 +87,13 @@ def challenge_panel(name: str) -> None:
 
 def _board(sheet: str, start: str, judge: Judge) -> tuple[str, Any]:
     """Draw the board. Returns its drawing, and the column beside it."""
+    linked = address.asked_for("points")
     drawing = address.read("points", start, _checked)
+    if linked and linked == drawing:
+        # Someone who has drawn nothing has been handed this link, and wants it on the other pages.
+        is_handed_in = not address.memory().recall(OnData, data=DRAWN).points
+        names = ("data", "points") if is_handed_in else ("points",)
+        address.memory().keep(OnData(data=DRAWN, points=drawing), *names)
 
     def keep(changed: str) -> None:
         address.request(points=None if changed == start else changed)

@@ -33,7 +33,8 @@ def test_a_challenge_is_open_at_the_start_and_can_be_solved(name):
     assert any("Aim: " in each.value for each in start.markdown)
     assert not start.success
     solved = open_page("playground", view=name, points=SOLUTIONS[name])
-    assert solved.success[0].value == f"**Solved.** {CHALLENGES[name].moral}"
+    assert solved.success[0].value == CHALLENGES[name].moral
+    assert any("Solved." in each.value for each in solved.markdown)
 
 
 def test_two_bags_a_class_solve_nothing():
