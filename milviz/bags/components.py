@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from milviz.arrays import AnyArray
 from milviz.errors import DataError
 
 _NAME = re.compile(r"PC [0-9]+ (#[0-9a-f]{6})")
@@ -26,8 +27,8 @@ def component_sets(names: Iterable[str]) -> list[list[int]]:
     return list(sets.values())
 
 
-def check_same_components(given: Iterable[str], fitted: Iterable[str]) -> None:
-    ours, theirs = (set(_NAME.findall("\n".join(names))) for names in (given, fitted))
+def check_same_components(given: AnyArray, fitted: AnyArray) -> None:
+    ours, theirs = (set(_NAME.findall("\n".join(names.tolist()))) for names in (given, fitted))
     if ours and theirs and ours.isdisjoint(theirs):
         raise DataError(
             "These bags have principal components of their own, which do not match those of the "

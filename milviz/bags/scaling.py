@@ -94,9 +94,9 @@ class BoundedScaling(Scaling):
         return cls(plain.mean, plain.scale, low=low, high=high)
 
     def _rescaled(self, bags: Bags) -> Bags:
-        if (strays := self.strays(bags)).any():
+        if self._is_stray(np.array(feature_range(bags))).any():
             values = bags.take(np.arange(bags.n_instances))
-            for position in np.flatnonzero(strays.any(axis=1)):
+            for position in np.flatnonzero(self.strays(bags).any(axis=1)):
                 bag = values[bags.rows(position)]
                 bag[:] = np.where(self._is_stray(bag), bag.clip(self.low, self.high), bag)
             bags = bags.replace(instances=values)
@@ -136,6 +136,8 @@ def standardize(bags: BagsLike) -> Bags:
 
 def feature_range(bags: Bags) -> tuple[Floats, Floats]:
     """Each feature's smallest and largest value."""
+    if not bags.is_large:
+        return bags.instances.min(axis=0).astype(float), bags.instances.max(axis=0).astype(float)
     return bags.statistic("min").min(axis=0), bags.statistic("max").max(axis=0)
 
 

@@ -1,5 +1,6 @@
 """What every estimator over bags shares: checked input, any label values, any number of classes."""
 
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -49,7 +50,7 @@ class BagEstimator(BaseEstimator):
     @single_threaded_blas()
     def fit_target(self, bags: Bags, target: Target, matrices: Matrices | None = None) -> Self:
         """``fit``, for a target of any kind. Estimators can share their ``matrices``."""
-        bags = self._start_fit(bags)
+        bags = self._start_fit(bags, matrices)
         self.target_: Any = target
         self._learn(bags, target, matrices or Matrices())
         return self
@@ -68,13 +69,13 @@ class BagEstimator(BaseEstimator):
         """The matrices that a fit on these bags will ask for."""
         return () if self.distance is None else (self.distance,)
 
-    def _start_fit(self, bags: Bags) -> Bags:
+    def _start_fit(self, bags: Bags, matrices: Matrices | None = None) -> Bags:
         """Forget an earlier fit. Returns the bags to fit on."""
         if fitted := {name for name in vars(self) if name.endswith("_")}:
             for name in fitted - self.get_params(deep=False).keys():
                 delattr(self, name)
         self.n_features_in_, self.feature_names_in_ = bags.n_features, bags.feature_names
-        self.medians_ = medians_of(bags)
+        self.medians_ = (matrices or Matrices()).once(("medians", bags), lambda: medians_of(bags))
         return self._precise_enough(filled(bags, self.medians_))
 
     def _checked(self, bags: BagsLike) -> Bags:
@@ -86,6 +87,12 @@ class BagEstimator(BaseEstimator):
     def _precise_enough(self, bags: Bags) -> Bags:
         enough = self.keeps_float32 or bags.dtype == np.float64
         return bags if enough else bags.replace(dtype=np.float64)
+
+    @classmethod
+    @cache
+    def _get_param_names(cls) -> list[str]:
+        # scikit-learn reads the signature anew for each clone, which is a tenth of a small fold.
+        return list(super()._get_param_names())
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -82,7 +82,7 @@ class BagModel(BaseEstimator):
         self.distance_: Distance | None = method.distance
         self.n_features_in_, self.feature_names_in_ = bags.n_features, bags.feature_names
         score: Any = partial(_instance_scores, method)
-        is_telling = score(bags.view([0])) is not None
+        is_telling = hasattr(method, "instance_scores") and score(bags.view([0])) is not None
         self.instance_scale_ = InstanceScale.fit(score, bags) if is_telling else None
         return self
 

@@ -180,7 +180,7 @@ def _guessed_beside(like: Bags, table: Table, options: Options) -> Bags:
 
 def _with_features_of(like: Bags, bags: Bags, options: Options) -> Bags:
     wanted, given = like.feature_names.tolist(), bags.feature_names.tolist()
-    check_same_components(given, wanted)
+    check_same_components(bags.feature_names, like.feature_names)
     revisions = {Schema.of(each.schema or {}).options.get("revision") for each in (like, bags)}
     if len(revisions - {None}) > 1:
         raise DataError(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from sklearn import config_context
 from sklearn.svm import SVC
 
 from milviz.arrays import AnyArray, Bools, Floats
@@ -94,8 +95,11 @@ class KernelMachine(NamedTuple):
         sides = positive.reshape(len(positive), -1)
         weights, intercepts = np.zeros(sides.shape), np.zeros(sides.shape[1])
         for column, members in enumerate(sides.T):
-            solver = SVC(C=C, kernel="precomputed", class_weight="balanced", max_iter=_MOST_STEPS)
-            solver.fit(kernel, members)
+            solver = SVC(C=C, kernel="precomputed", max_iter=_MOST_STEPS)
+            # On a hundred bags, scikit-learn's checks and class weights cost more than solving.
+            balance = len(members) / (2 * np.bincount(members)[members.astype(int)])
+            with config_context(skip_parameter_validation=True):
+                solver.fit(kernel, members, sample_weight=balance)
             weights[solver.support_, column] = solver.dual_coef_[0]
             intercepts[column] = solver.intercept_[0]
         return cls(weights.reshape(positive.shape), intercepts.reshape(positive.shape[1:]))
