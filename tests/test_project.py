@@ -46,9 +46,9 @@ def test_the_first_pages_need_no_heavy_library():
 
 def test_the_light_pages_open_without_the_libraries_that_the_warm_up_brings():
     code = (
-        "from milviz.ui import shell, warmup; from tests.ui.app import assert_healthy, open_page\n"
-        "warmup.start = lambda: None\n"
-        "for page in shell._LIGHT: assert_healthy(open_page(page))"
+        "from milviz.ui import warmup; from tests.ui.app import assert_healthy, open_page\n"
+        "warmup.load_the_rest = lambda: None\n"
+        "for page in warmup._LIGHT: assert_healthy(open_page(page))"
     )
     loaded = loaded_by(code)
     assert "milviz.ui.dissimilarity.cells" in loaded

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
+import plotly
 import streamlit as st
 from cachetools import TTLCache
 from starlette.datastructures import Headers, MutableHeaders
@@ -30,7 +31,8 @@ Value = TypeVar("Value")
 KEPT_VARIABLE = "MILVIZ_KEPT_MB"
 DEFAULT_KEPT_MB = 2000
 COOKIE = "milviz_browser"
-_HISTORY = Path(__file__).parent / "static" / "history.js"
+PLOTLY_ADDRESS = f"plotly-{plotly.__version__}.js"
+_SCRIPTS = [Path(__file__).parent / "static" / name for name in ("history.js", "plotly_loader.js")]
 
 
 class Belongings(dict[Hashable, Any]):
@@ -141,8 +143,9 @@ def renewal() -> Callable[[], object]:
 
 
 def with_page_additions(app: ASGIApp) -> ASGIApp:
-    """Middleware that adds the history script to each page, and to the first one the cookie."""
-    script = b"<script>" + _HISTORY.read_bytes() + b"</script>"
+    """Middleware that adds milviz's own scripts to each page, and to the first one the cookie."""
+    texts = "".join(each.read_text(encoding="utf-8") for each in _SCRIPTS)
+    script = f'<script>const PLOTLY_ADDRESS = "{PLOTLY_ADDRESS}";{texts}</script>'.encode()
 
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
         # Pages only: a proxy may cache a script, and would hand its cookie to everyone.

@@ -17,6 +17,7 @@ from milviz.bags.targets import Survival
 from milviz.plots.theme import short_names
 from milviz.runtime.wording import short
 from milviz.ui import address
+from milviz.ui.cache import remember
 
 Value = TypeVar("Value")
 Number = TypeVar("Number", int, float)
@@ -128,7 +129,7 @@ def view_tabs(views: Mapping[str, str]) -> str:
 
 def bag_picker(label: str, name: str, bags: Bags, default: int = 0) -> int:
     """The position of one bag, chosen by its id."""
-    return choice(label, name, bag_titles(bags), default)
+    return choice(label, name, remember(bag_titles, bags), default)
 
 
 def bag_titles(bags: Bags) -> dict[int, str]:

@@ -4,25 +4,24 @@
 heatmaps. The component in ``static/chart.js`` updates the chart in place, and reports them.
 """
 
-import json
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
-import plotly
 import plotly.graph_objects as go
 import streamlit as st
+from plotly.io.json import to_json_plotly
 from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
 from milviz.plots.theme import TOOLBAR_SCRIPT, with_caveat
+from milviz.ui.browser import PLOTLY_ADDRESS
 from milviz.ui.export import as_python
 from milviz.ui.state import current_caveat
-
-_PLOTLY_ADDRESS = f"plotly-{plotly.__version__}.js"
 
 
 def show_figure(
@@ -31,14 +30,16 @@ def show_figure(
     key: str | None = None,
     grows: bool = True,
     height: int | None = None,
+    shapes: Sequence[dict[str, Any]] = (),
     on_click: Callable[[float, float], None] | None = None,
     on_drag: Callable[[int, float, float], None] | None = None,
 ) -> None:
     """Draw a figure, with SVG and PNG buttons in its toolbar. ``key`` names the downloads.
 
     Leave ``key`` out for a figure that is drawn more than once in a run. One that ``grows`` is
-    taller in a larger window. Before the next run, ``on_click`` gets the x and y of a clicked
-    point, and ``on_drag`` the number and the new place of a dragged annotation.
+    taller in a larger window. ``shapes`` are laid over it, which is quicker than a marked copy.
+    Before the next run, ``on_click`` gets the x and y of a clicked point, and ``on_drag`` the
+    number and the new place of a dragged annotation.
     """
     # A drag that changes nothing must redraw too, to put the annotation back.
     drags: Counter[str | None] = st.session_state.setdefault("_drags", Counter())
@@ -52,8 +53,11 @@ def show_figure(
             drags[key] += 1
             on_drag(int(at["index"]), float(at["x"]), float(at["y"]))
 
+    plain = with_caveat(figure, current_caveat()).to_dict()
+    if shapes:
+        plain["layout"]["shapes"] = [*plain["layout"].get("shapes", ()), *shapes]
     data = {
-        "figure": with_caveat(figure, current_caveat()).to_json(validate=False),
+        "figure": to_json_plotly(plain),
         "name": key or "milviz",
         "height": height or figure.layout.height,
         "grows": grows,
@@ -76,13 +80,14 @@ def plotly_route() -> Route:
 
     def send(request: Request) -> FileResponse:
         script = files("plotly") / "package_data" / "plotly.min.js"
-        return FileResponse(str(script), headers={"Cache-Control": "max-age=31536000, immutable"})
+        # Like Streamlit's own scripts it goes uncompressed, since compressing stalls the server.
+        headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "identity"}
+        return FileResponse(str(script), headers=headers)
 
-    return Route(f"/{{base:path}}{_PLOTLY_ADDRESS}", send)
+    return Route(f"/{{base:path}}{PLOTLY_ADDRESS}", send)
 
 
 @cache
 def _script() -> str:
     parts = TOOLBAR_SCRIPT, Path(__file__).parent / "static" / "chart.js"
-    address = f"const PLOTLY_ADDRESS = {json.dumps(_PLOTLY_ADDRESS)};"
-    return "\n".join([address, *(part.read_text(encoding="utf-8") for part in parts)])
+    return "\n".join(part.read_text(encoding="utf-8") for part in parts)

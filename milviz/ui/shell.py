@@ -12,8 +12,6 @@ from milviz.ui.settings import OnData
 from milviz.ui.sources import choose_data
 from milviz.ui.text import escape
 
-# With their defaults, these open without scikit-learn, pandas or POT.
-_LIGHT = ("", "data", "dissimilarity")
 _STATIC = Path(__file__).parent / "static"
 _log = logging.getLogger("milviz")
 
@@ -24,12 +22,12 @@ def main() -> None:
     page = navigation.show_navigation()
     st.html(_STATIC / "style.css")
     address.begin(navigation.settings_of(page.url_path))
-    warmup.wait(needed=page.url_path not in _LIGHT or bool(st.query_params))
+    warmup.wait(warmup.needs_of(page.url_path or "home", bool(st.query_params)))
     with controls.drawing(page.url_path):
         _run(page)
     end_outdated()
     address.finish()
-    warmup.start()
+    warmup.load_the_rest()
 
 
 def _run(page: st.Page) -> None:

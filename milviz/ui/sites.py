@@ -18,7 +18,7 @@ def influential(bags: Bags) -> list[Influence]:
     """The columns that Health warns of, the most harmful first."""
     if not bags.metadata:
         return []
-    warmup.wait(needed=True)
+    warmup.wait()
     return compute(partial(_influences, bags), label="Checking the other columns")
 
 

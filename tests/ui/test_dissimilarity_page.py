@@ -149,7 +149,7 @@ def test_a_large_pair_shows_the_five_steps_of_a_custom_reduction():
     app = open_page("dissimilarity", upload=bags, **settings, **operators)
     assert_healthy(app)
     working, pair = (json.loads(figure) for figure in figures(app)[1:])
-    shown = json.dumps(working, ensure_ascii=False)
+    shown = json.dumps(working, ensure_ascii=False).replace("<br>", " ")
     distances = np.square(bags[0][:, None] - bags[1]).sum(axis=2)
     left, right = np.median(distances, axis=0).mean(), distances.max(axis=1).min()
     assert all(f"<b>{step.upper()}</b> {name}" in shown for step, name in operators.items())

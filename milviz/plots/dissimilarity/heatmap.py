@@ -91,22 +91,21 @@ def heatmap_figure(
     )
 
 
-def with_marked_cell(heatmap: go.Figure, row: int, column: int) -> go.Figure:
-    """A copy with a frame on one cell, and lines to it, since a cell may be under a pixel."""
+def cursor_shapes(n_bags: int, row: int, column: int) -> list[dict[str, Any]]:
+    """A frame on one cell, and lines to it, since a cell may be under a pixel."""
     line = {"color": "white", "width": 1, "dash": "dot"}
     box = {"x0": column - 0.5, "x1": column + 0.5, "y0": row - 0.5, "y1": row + 0.5}
     ring = {"xsizemode": "pixel", "ysizemode": "pixel", "xanchor": column, "yanchor": row}
     ring |= {"x0": -6, "x1": 6, "y0": -6, "y1": 6}
-    frame = box if max(heatmap.layout.xaxis.range) < _MOST_BAGS_NAMED else ring
-    marked = go.Figure(heatmap)
-    marked.layout.shapes = [
+    frame = box if n_bags <= _MOST_BAGS_NAMED else ring
+    shapes: list[dict[str, Any]] = [
         # White under the frame shows it on the darkest cells too.
         {"type": "rect", **frame, "line": {"color": "white", "width": 5}},
         {"type": "rect", **frame, "line": {"color": ACCENT, "width": 2.5}},
         {"type": "line", "x0": -0.5, "x1": column - 0.5, "y0": row, "y1": row, "line": line},
         {"type": "line", "x0": column, "x1": column, "y0": -0.5, "y1": row - 0.5, "line": line},
     ]
-    return marked.update_shapes(name=CURSOR)
+    return [shape | {"name": CURSOR} for shape in shapes]
 
 
 def block_means(matrix: Floats, size: int, order: Ints | None = None) -> Floats:

@@ -20,7 +20,7 @@ def notes_panel(bags: Bags) -> None:
 
 
 def health_panel(bags: Bags) -> str:
-    warmup.wait(needed=True)
+    warmup.wait()
     findings = compute(partial(check_health, bags), label="Checking")
     warnings = [finding for finding in findings if finding.is_warning]
     left, right = st.columns([3, 2], gap="medium")

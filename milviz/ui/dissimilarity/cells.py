@@ -13,7 +13,7 @@ from milviz.bags.metadata import LABEL
 from milviz.dissimilarity.geometry import rank_agreement
 from milviz.dissimilarity.ordering import BY_COLUMN, ORDERS, order_bags, readable_pair
 from milviz.inspection.columns import bag_columns
-from milviz.plots.dissimilarity.heatmap import MOST_BAGS_AS_PIXELS, heatmap_figure, with_marked_cell
+from milviz.plots.dissimilarity.heatmap import MOST_BAGS_AS_PIXELS, cursor_shapes, heatmap_figure
 from milviz.ui import address, controls
 from milviz.ui.cache import remember
 from milviz.ui.data.colouring import column_titles
@@ -124,6 +124,7 @@ def _heatmap(
         second, first = order[np.clip([round(x), round(y)], 0, len(order) - 1)]
         address.request(first=first, second=second)
 
-    show_figure(with_marked_cell(figure, row, column), key=f"heatmap{matrix.slot}", on_click=select)
+    cursor = cursor_shapes(len(order), row, column)
+    show_figure(figure, key=f"heatmap{matrix.slot}", shapes=cursor, on_click=select)
     if len(order) > MOST_BAGS_AS_PIXELS:
         st.caption("Each pixel is the mean of a block of cells. A click opens one pair from it.")

@@ -71,7 +71,8 @@ def compute_matrix(bags: Bags, exact: Distance, standardized: bool, slot: str) -
         st.sidebar.button(
             "Back to the approximation", f"approximate{slot}", on_click=address.request, kwargs=back
         )
-    warmup.wait(needed=distance.approximate)
+    if distance.approximate:
+        warmup.wait()
     values = compute(
         partial(_values, bags, distance, standardized),
         label=distance.title,

@@ -1,16 +1,9 @@
 // One Plotly chart. Streamlit calls the default export again when the figure or the theme changes.
-// figures.py puts PLOTLY_ADDRESS and chartConfig before this text.
+// figures.py puts chartConfig before this text.
 
 // Figures' heights are chosen for a 1280 × 720 window, less what a page needs around them.
 const SMALL_WINDOW = { width: 1280, height: 720 };
 const SURROUNDINGS = { width: 330, height: 160 };
-
-const plotlyLoaded = new Promise((resolve, reject) => {
-  const script = Object.assign(document.createElement("script"), { src: PLOTLY_ADDRESS });
-  script.onload = resolve;
-  script.onerror = () => reject(new Error("Plotly did not load. Reload the page."));
-  document.head.append(script);
-});
 
 const FULL_SCREEN = {
   name: "full screen",
@@ -62,7 +55,7 @@ class Chart {
 
   // Plotly must finish one change before it is given the next.
   later(change) {
-    const done = this.queue.then(() => plotlyLoaded).then(change);
+    const done = this.queue.then(window.loadPlotly).then(change);
     this.queue = done.catch(() => {});
     return done;
   }

@@ -9,7 +9,7 @@ from milviz import Bags
 from milviz.dissimilarity import explain
 from milviz.dissimilarity.ordering import order_bags
 from milviz.plots import heatmap_figure, instances_figure, working_figure
-from milviz.plots.dissimilarity.heatmap import block_means, with_marked_cell
+from milviz.plots.dissimilarity.heatmap import block_means, cursor_shapes
 from milviz.plots.dissimilarity.shading import Shading
 
 
@@ -69,11 +69,9 @@ def test_few_bags_are_named_and_class_names_never_replace_an_id():
     assert layout.yaxis3.ticktext[9] == "Class 9"
 
 
-def test_marking_a_cell_leaves_the_shared_figure_alone():
-    plain = heatmap_figure(np.eye(9), points(9))
-    frame = with_marked_cell(plain, row=2, column=5).layout.shapes[0]
-    assert (frame.x0, frame.x1, frame.y0, frame.y1) == (4.5, 5.5, 1.5, 2.5)
-    assert not plain.layout.shapes
+def test_the_cursor_frames_its_cell():
+    frame = cursor_shapes(9, row=2, column=5)[0]
+    assert [frame[edge] for edge in ("x0", "x1", "y0", "y1")] == [4.5, 5.5, 1.5, 2.5]
 
 
 def test_dark_is_near_in_the_heatmap_and_in_the_working():
