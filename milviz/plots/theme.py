@@ -4,6 +4,8 @@ Backgrounds and text colours are left to the host, so a figure suits light and d
 """
 
 import html
+import math
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -54,6 +56,8 @@ _MOST_CLASSES_ABOVE = 20
 _FEW_VALUES = 10
 _STRAY_RATIO = 50
 _FOOT, _AT_THE_FOOT = 0.05, 0.9
+# In pixels. A figure does not know its width, so it allows for that of half a page.
+_NARROW, _SYMBOL, _LETTER, _LEGEND_ROW, _AROUND_A_LEGEND = 400, 45, 6, 20, 120
 
 CURSOR = "cursor"
 """The name of a shape that shows what was clicked. Saved figures leave it out."""
@@ -81,7 +85,7 @@ TEMPLATE = {
     }
 }
 TOOLBAR_SCRIPT = Path(__file__).with_name("toolbar.js")
-LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom"}
+LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom", "maxheight": 0.75}
 
 
 @dataclass(frozen=True)
@@ -269,6 +273,11 @@ def abridged(names: Iterable[object], most: int = 24) -> list[str]:
     return [short[name] for name in whole]
 
 
+def in_lines(escaped: str, width: int) -> str:
+    """A label that is escaped already, broken into lines of at most so many characters."""
+    return "<br>".join(map(literal, textwrap.wrap(html.unescape(escaped), width)))
+
+
 def short_name(name: object, most: int = 24) -> str:
     """One name, escaped and cut. For names that stand together, use ``short_names``."""
     return literal(without_middle(str(name), most))
@@ -291,14 +300,32 @@ def new_figure(
     # All at once, because ``update_layout`` takes several times as long.
     layout = {"template": TEMPLATE, "height": height, **layout}
     layout["margin"] = _MARGIN | layout.get("margin", {})
-    return go.Figure(traces, {"xaxis_title_text": x, "yaxis_title_text": y, **layout})
+    figure = go.Figure(traces, {"xaxis_title_text": x, "yaxis_title_text": y, **layout})
+    return _with_room_for_legend(figure)
 
 
 def themed(figure: go.Figure, *, height: int = 440, **layout: Any) -> go.Figure:
     """Give the theme to a figure made elsewhere, such as by ``make_subplots``."""
     figure.layout.template = TEMPLATE
     figure.update_layout(height=height, margin=_MARGIN)
-    return figure.update_layout(**layout)
+    return _with_room_for_legend(figure.update_layout(**layout))
+
+
+def _with_room_for_legend(figure: go.Figure) -> go.Figure:
+    """Taller where a long legend would get a scroll bar, which is no use on paper."""
+    layout = figure.layout
+    if len(figure.data) <= FEW_CLASSES or layout.showlegend is False:
+        return figure
+    names = [each.name for each in figure.data if each.name and each.showlegend is not False]
+    if layout.legend.orientation == "h":
+        entry = _SYMBOL + _LETTER * max(map(len, names), default=0)
+        rows = math.ceil(len(names) / max(1, _NARROW // entry))
+        if (needed := _LEGEND_ROW * rows + round(0.75 * layout.height)) > layout.height:
+            # Only a centred legend may use the margins too.
+            layout.update(height=needed, legend={"x": 0.5, "xanchor": "center"})
+    elif len(names) <= MOST_LISTED + 1:
+        layout.height = max(layout.height, _LEGEND_ROW * len(names) + _AROUND_A_LEGEND)
+    return figure
 
 
 def legend_of(styles: list[ClassStyle], title: str = "") -> dict[str, Any]:

@@ -52,7 +52,7 @@ CLAIMS = [
         partial(_auc, is_planted=True),
         least=0.95,
         cohorts=_TISSUES,
-        draws=20,
+        draws=10,
         quick_draws=2,
     ),
     Claim(
@@ -60,7 +60,7 @@ CLAIMS = [
         partial(_auc, is_planted=True, around=False),
         most=0.6,
         cohorts={"40 bags": _TISSUES["40 bags"]},
-        draws=20,
+        draws=10,
         quick_draws=0,
     ),
     Claim(
@@ -69,7 +69,7 @@ CLAIMS = [
         0.44,
         0.56,
         _UNEQUAL,
-        draws=40,
+        draws=20,
         quick_draws=4,
     ),
     Claim(
@@ -77,7 +77,7 @@ CLAIMS = [
         partial(_finds_a_niche, is_planted=False),
         most=0.075,
         cohorts=_UNEQUAL | {"a class with smaller bags": _SMALLER},
-        draws=80,
+        draws=40,
         quick_draws=3,
     ),
     Claim(

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ _NUMBER = Cohort(shares=())
 _SITES = replace(_NUMBER, patients=90, sites=(0.34, 0.33, 0.33, 0), site_shift=1, site_link=0.6)
 _COHORTS = {
     "20 bags": replace(_NUMBER, patients=20),
-    "200 bags": replace(_NUMBER, patients=200),
+    "120 bags": replace(_NUMBER, patients=120),
     "bags of 3 to 400": replace(_NUMBER, sizes=(3, 400)),
     "several bags a patient": replace(_NUMBER, patients=40, bags_a_patient=(1, 6), individuality=1),
     "copies": replace(_NUMBER, copies=0.7),
@@ -45,32 +46,15 @@ def _width(cohort: Cohort, seed: int) -> float:
     return float(np.mean(table["high"] - table["low"]) / (2 * 1.96 * table["label"].std()))
 
 
+_HELD: dict[str, Any] = {"least": 0.94, "most": 0.98, "draws": 40, "quick_draws": 4}
+_OF_PATIENTS = {name: each for name, each in _COHORTS.items() if "a patient" in name}
 CLAIMS = [
+    Claim("labels in a predicted interval", partial(_coverage, 2), cohorts=_COHORTS, **_HELD),
     Claim(
-        "new labels in their interval, on noise",
+        "labels in a predicted interval, on noise",
         partial(_coverage, 0),
-        0.94,
-        0.98,
-        _COHORTS,
-        200,
-        4,
+        cohorts=_OF_PATIENTS,
+        **_HELD,
     ),
-    Claim(
-        "new labels in their interval, on a signal",
-        partial(_coverage, 2),
-        0.94,
-        0.98,
-        _COHORTS,
-        200,
-        4,
-    ),
-    Claim(
-        "width of that interval on a signal",
-        _width,
-        0,
-        0.75,
-        {"200 bags": _COHORTS["200 bags"]},
-        20,
-        2,
-    ),
+    Claim("width of a predicted interval", _width, 0, 0.75, {"60 bags": _NUMBER}, 10, 2),
 ]

@@ -15,6 +15,7 @@ from milviz.plots.theme import (
     MARKERS,
     SLATE,
     class_styles,
+    in_lines,
     new_figure,
     short_name,
     short_names,
@@ -24,7 +25,7 @@ EFFECTS_READING = (
     "Each line is the 95% interval of one effect on the patients' means. A filled marker has p "
     "below 0.05, which allows for all rows of the table, and gives small bags less weight."
 )
-_A_ROW, _MARGINS = 24, 110
+_LINE, _A_LINE, _MARGINS = 34, 17, 110
 
 
 def feature_differences_figure(
@@ -80,12 +81,13 @@ def feature_differences_figure(
         )
     titles = found.titles
     named = zip(short_names([titles[row] for row in rows], 48), found.p[rows], strict=True)
-    ticks = [f"<b>{name}</b>, p = {p:.2g}" for name, p in named]
+    ticks = [in_lines(f"{name}, p\xa0=\xa0{p:.2g}", _LINE) for name, p in named]
+    lines = 1 + max(tick.count("<br>") for tick in ticks)
     site = "" if found.within is None else f", within {short_name(found.within)}"
     return new_figure(
         traces,
         x=f"Effect, in SDs of the patients' means{site}{left_out(found, rows)}",
-        height=height or _A_ROW * len(rows) + _MARGINS,
+        height=height or round(_A_LINE * (lines + 0.4) * len(rows)) + _MARGINS,
         showlegend=True,
         legend=LEGEND_ABOVE,
         xaxis={"zeroline": True, "zerolinecolor": GREY, "rangemode": "tozero"},

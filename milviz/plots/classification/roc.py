@@ -19,7 +19,6 @@ from milviz.plots.theme import GREY, PALETTE, new_figure, short_name, translucen
 Results = Evaluation | Iterable[Evaluation] | Mapping[str, Evaluation]
 Trace = dict[str, Any]
 
-_LEGEND_ROW = 21
 _AXIS = {"range": [-0.01, 1.01], "dtick": 0.2}
 _MOST_POINTS, _POINTS_OF_A_THIN_LINE = 2000, 40
 _MOST_NAMED_CLASSES = 20
@@ -154,7 +153,7 @@ def _figure(results: list[Evaluation], kind: _Kind, height: int) -> go.Figure:
         [{"type": "scatter", **trace} for trace in (luck, *lines)],
         x=x_title,
         y=y_title,
-        height=max(height, _LEGEND_ROW * len(results) + 110),
+        height=height,
         title=heading(first, of_method=by_class),
         xaxis=_AXIS,
         yaxis=_AXIS,

@@ -1,8 +1,5 @@
 """Out-of-fold scores with a threshold between two sides, and the confusion matrix."""
 
-import html
-import textwrap
-
 import numpy as np
 import plotly.graph_objects as go
 
@@ -10,7 +7,7 @@ from milviz.errors import DataError
 from milviz.evaluation.mistakes import confusion_cells
 from milviz.evaluation.result import Evaluation
 from milviz.plots.classification.sides import CELL_FONT, LABELLED_CELLS, heading, side_styles
-from milviz.plots.theme import LEGEND_ABOVE, RED, literal, new_figure
+from milviz.plots.theme import LEGEND_ABOVE, RED, in_lines, new_figure
 
 _BINS = 30
 _FENCE = 3.0
@@ -123,7 +120,7 @@ def confusion_figure(
     names, hovered = (
         [n for n, _ in side_styles(result, most)] for most in (24 if is_roomy else 14, 40)
     )
-    names = list(map(_in_lines, names)) if is_roomy else names
+    names = [in_lines(name, _LINE) for name in names] if is_roomy else names
     cells = confusion_cells(result, threshold)[result.tested]
     counts = np.bincount(cells @ [size, 1], minlength=size**2).reshape(size, size)
     look = {**LABELLED_CELLS, "textfont": {**CELL_FONT, "size": 16 if size < 7 else 11}}
@@ -157,7 +154,3 @@ def confusion_figure(
         xaxis={**axis, "tickangle": 0 if is_roomy else -90, "ticklabeloverflow": "allow"},
         yaxis={**axis, "autorange": "reversed"},
     )
-
-
-def _in_lines(escaped: str) -> str:
-    return "<br>".join(map(literal, textwrap.wrap(html.unescape(escaped), _LINE)))

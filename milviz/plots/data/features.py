@@ -13,6 +13,7 @@ from milviz.inspection.separation import variance_explained
 from milviz.plots.theme import (
     FEW_CLASSES,
     column_title,
+    in_lines,
     legend_of,
     listed_styles,
     short_names,
@@ -20,7 +21,7 @@ from milviz.plots.theme import (
     translucent,
 )
 
-_ACROSS = 3
+_ACROSS, _LINE = 3, 48
 _MOST_BINS = 30
 _MOST_INSTANCES = 200_000
 _DASHES = ("solid", "dash", "dot", "dashdot")
@@ -65,11 +66,12 @@ def features_figure(
     features = telling_features(bags, by=by) if features is None else features
     across = min(_ACROSS, len(features))
     down = -(-len(features) // across)
-    figure = make_subplots(down, across, vertical_spacing=0.36 / down, horizontal_spacing=0.09)
+    figure = make_subplots(down, across, vertical_spacing=0.52 / down, horizontal_spacing=0.09)
     sample = slice(None, None, 1 + (bags.n_instances - 1) // _MOST_INSTANCES)
     column = find_column(bags, by)
     styles = listed_styles(bags, column)
-    titles = short_names(bags.feature_names[list(features)])
+    names = short_names(bags.feature_names[list(features)])
+    titles = [in_lines(name, _LINE // across) for name in names]
     traces = []
     for place, feature in enumerate(features):
         axis = str(place + 1) if place else ""
