@@ -56,6 +56,10 @@ function askForPrintSize(chart, fileName) {
       <button formnovalidate>Cancel</button></form>`;
     document.body.append(dialog);
   }
+  // Until the user sets a height, a tall figure gets room for all its lines of text.
+  const { height, points } = dialog.firstElementChild.elements;
+  const tall = (chart.layout.height * points.value * MM_AN_INCH) / (72 * TEXT_PIXELS);
+  height.defaultValue = Math.min(Math.max(100, Math.round(tall)), height.max);
   dialog.onsubmit = async ({ target, submitter: { value: format } }) => {
     if (!format) return;
     const size = Object.fromEntries([...new FormData(target)].map(([key, text]) => [key, +text]));
