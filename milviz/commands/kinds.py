@@ -6,7 +6,6 @@ from pathlib import Path
 
 import plotly.graph_objects as go
 
-from milviz.commands.computing import terminal_progress
 from milviz.commands.loading import add_data_arguments, load_data
 from milviz.commands.modelling import analysis_of, is_analysis
 from milviz.commands.output import check_output, write_table
@@ -14,8 +13,10 @@ from milviz.errors import DataError
 from milviz.inspection.confounding import caution, influences
 from milviz.inspection.survey import Survey
 from milviz.plots import save_figure
-from milviz.report.differences import NAMES, exhibits
+from milviz.report.differences import exhibits
 from milviz.runtime.wording import printable
+
+_NAMES = ("kinds", "measurements", "measurements_by_type")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,16 +32,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     bags, folder = load_data(arguments), arguments.output
     folder.mkdir(parents=True, exist_ok=True)
-    for name in NAMES:
+    for name in _NAMES:
         table = {"output": folder / f"{name}.csv"}
         check_output(argparse.Namespace(**vars(arguments) | table), ".csv")
     settings = analysis_of(bags, arguments) if is_analysis(arguments.data) else arguments
     within, seed = settings.within or None, settings.random_state or 0
-    made = exhibits(bags, arguments.by, within, seed, terminal_progress("kinds"))
     left = [each for each in influences(Survey(bags)) if each.name != within]
     if words := caution(left, "these differences"):
         print(printable(f"warning: {words}"), file=sys.stderr)
-    for name, (found, sentence, figure, _) in made.items():
+    made = exhibits(bags, arguments.by, within, seed, None)
+    for name, (found, sentence, figure, _) in zip(_NAMES, made, strict=False):
         paths = [folder / f"{name}.csv"]
         write_table(found.to_frame().iloc[found.ranked].items(), paths[0])
         paths += [] if figure is None else [_save(figure, folder / name)]

@@ -10,8 +10,12 @@ from milviz.inspection.differences import Differences, compare_patients
 from milviz.inspection.own_types import own_types, type_titles
 from milviz.runtime.blas import single_threaded_blas
 from milviz.runtime.checks import check_count, check_seed
+from milviz.runtime.limits import check_cells
 from milviz.runtime.parallel import Progress
 from milviz.runtime.wording import counted, shortened
+
+# The mean, its count, and the copies that are compared.
+_BYTES_A_MEAN = 32
 
 
 @dataclass(frozen=True)
@@ -90,6 +94,8 @@ def feature_differences(
     check_count("permutations", permutations)
     check_seed(random_state)
     codes, types = (0 * bags.bag_of_instance, None) if among is None else own_types(bags, among)
+    width = (codes.max() + 1) * bags.n_features
+    check_cells(len(bags), width, f"A table of {width:,} means for each bag", _BYTES_A_MEAN)
     seed = int(np.random.default_rng(random_state).integers(2**31))
     found = compare_patients(bags, *_bag_means(bags, codes), within, permutations, seed, progress)
     return FeatureDifferences(

@@ -5,7 +5,8 @@ from milviz.bags.targets import target_of
 from milviz.decomposition.projection import MOST_BAGS
 from milviz.dissimilarity import estimate_pairwise
 from milviz.evaluation.cost import estimate_evaluation
-from milviz.inspection.columns import bag_columns
+from milviz.inspection.columns import bag_columns, instance_columns
+from milviz.inspection.own_types import type_columns
 from milviz.report.sections import Request, prototype_count, report_folds, report_methods
 from milviz.runtime.estimate import Estimate
 
@@ -46,7 +47,8 @@ def section_costs(request: Request) -> dict[str, Estimate]:
         "Methods": Estimate(0),
     }
     if len(bags.classes) > 1:
-        means = Estimate(_A_MEAN_SHUFFLED * len(bags) * bags.n_features)
+        types = sum(len(instance_columns(bags)[name].levels) for name in type_columns(bags)[:1])
+        means = Estimate(_A_MEAN_SHUFFLED * len(bags) * bags.n_features * (1 + types))
         costs["Instances"] += a_pass.times(_PASSES_FOR_KINDS) + means
         methods, task = report_methods(request), request.target.task
         costs["Classification"] += confounding + estimate_evaluation(

@@ -1,5 +1,6 @@
 """The types and the measurements that go with the label, for the report and ``milviz kinds``."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import plotly.graph_objects as go
@@ -14,8 +15,6 @@ from milviz.plots.all_instances.kinds import SHARES_READING, kind_shares_figure,
 from milviz.plots.all_instances.measurements import EFFECTS_READING, feature_differences_figure
 from milviz.runtime.parallel import Progress, part_of
 
-NAMES = ("kinds", "measurements", "measurements_by_type")
-
 
 class Exhibit(NamedTuple):
     found: Differences
@@ -26,17 +25,19 @@ class Exhibit(NamedTuple):
 
 def exhibits(
     bags: Bags, by: str | None, within: str | None, seed: int, progress: Progress | None
-) -> dict[str, Exhibit]:
-    """By their ``NAMES``. ``by`` is None for the likeliest column of types, and "" for none."""
+) -> Iterator[Exhibit]:
+    """The kinds, the features, and with own types the features among each.
+
+    ``by`` is None for the likeliest column of types, and "" for found kinds.
+    """
     by = next(iter(type_columns(bags)), None) if by is None else by or None
     kinds = instance_kinds(
         bags, by=by, within=within, random_state=seed, progress=part_of(progress, 0, 0.5)
     )
     sentence = f"{kinds.sentence} {stability_sentence(kinds, usual_rows(kinds))}".strip()
-    made = [Exhibit(kinds, sentence, kind_shares_figure(bags, kinds), SHARES_READING)]
+    yield Exhibit(kinds, sentence, kind_shares_figure(bags, kinds), SHARES_READING)
     for among, start in {None: 0.5, by: 0.75}.items():
         share = part_of(progress, start, start + 0.25)
         found = feature_differences(bags, among, within=within, random_state=seed, progress=share)
         figure = None if found.untested else feature_differences_figure(bags, found)
-        made.append(Exhibit(found, found.sentence, figure, EFFECTS_READING))
-    return dict(zip(NAMES, made, strict=False))
+        yield Exhibit(found, found.sentence, figure, EFFECTS_READING)

@@ -43,8 +43,9 @@ from milviz.plots.data.pictures import bag_title
 from milviz.plots.theme import with_caveat
 from milviz.plots.thumbnails import are_pictures
 from milviz.report import ranking
-from milviz.report.differences import exhibits
+from milviz.report.differences import Exhibit, exhibits
 from milviz.retrieval import PrototypeEncoder
+from milviz.runtime.limits import TooLarge
 from milviz.runtime.parallel import Progress, part_of
 from milviz.runtime.tabular import cell_text
 from milviz.runtime.wording import counted, listed
@@ -212,14 +213,20 @@ def _instances(request: Request, progress: Progress | None) -> list[Part]:
         raise DataError("These bags have no labels to compare their instances by.")
     left = [each for each in request.influences if each.name != request.site]
     parts = _warning(left, "these differences")
-    for each in exhibits(request.bags, None, request.site, request.seed, progress).values():
-        parts.append(f"<h3>{escape(each.sentence)}</h3>")
-        if each.figure is not None:
-            rows = each.found.to_frame().iloc[each.found.ranked[:_MOST_ROWS]]
-            table = _table({title: list(map(cell_text, rows[title])) for title in rows})
-            more = f" The table has the clearest {_MOST_ROWS} rows." * (len(each.found) > len(rows))
-            parts += [(each.figure,), paragraph(each.reading + more), table]
+    try:
+        for each in exhibits(request.bags, None, request.site, request.seed, progress):
+            parts += [f"<h3>{escape(each.sentence)}</h3>", *_figure_and_table(each)]
+    except TooLarge as error:
+        parts.append(paragraph(f"The rest is left out. {error}"))
     return parts
+
+
+def _figure_and_table(exhibit: Exhibit) -> list[Part]:
+    found, _, figure, reading = exhibit
+    rows = found.to_frame().iloc[found.ranked[:_MOST_ROWS]]
+    table = _table({title: list(map(cell_text, rows[title])) for title in rows})
+    more = f" The table has the clearest {_MOST_ROWS} rows." * (len(found) > len(rows))
+    return [] if figure is None else [(figure,), paragraph(reading + more), table]
 
 
 def _classification(request: Request, progress: Progress | None) -> list[Part]:

@@ -29,7 +29,7 @@ def test_the_report_has_the_librarys_numbers(tmp_path):
     assert '"frames":[{' in text
 
 
-def test_the_users_types_and_measurements_have_their_tables():
+def test_the_users_types_and_measurements_have_their_tables(monkeypatch):
     bags = cells(THREE == 1, 3 + 9 * (THREE == 1))
     types = [f"<{each}>" for each in bags.instance_metadata["type"]]
     bags = bags.replace(instance_metadata={"type": types})
@@ -38,6 +38,9 @@ def test_the_users_types_and_measurements_have_their_tables():
     assert "<tr><td>&lt;blast&gt;</td><td>0.001</td><td>2</td>" in text
     assert milviz.feature_differences(bags).sentence in text
     assert "25 pairs of a feature and a type" in text and "the clearest 20 rows" in text
+    monkeypatch.setenv("MILVIZ_MAX_DECODED_MB", "0.03")
+    first, *_, last = SECTIONS["Instances"](request, None)
+    assert "1 of the 5 types" in first and "left out. A table of 25 means for each bag" in last
 
 
 def test_what_unlabelled_bags_do_not_allow_is_explained_and_text_stays_text():
