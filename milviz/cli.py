@@ -18,6 +18,7 @@ COMMANDS = {
     "predict": "train on known bags, and score new ones",
     "reproduce": "run the two papers' tables",
     "report": "write one HTML page that opens offline",
+    "lessons": "write the lessons as a site that needs no server",
 }
 
 

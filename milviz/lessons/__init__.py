@@ -19,6 +19,8 @@ TITLES = {
     "prototypes": "Prototypes",
     "leakage": "Testing on what you trained on",
     "site": "The site, not the disease",
+    "diagnosis": "A site that passes for a diagnosis",
+    "censoring": "A censored time is not a time",
 }
 
 

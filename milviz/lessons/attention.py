@@ -20,6 +20,7 @@ from milviz.plots.classification.pooling import pooling_figure
 from milviz.plots.data.pictures import gallery_figure
 from milviz.plots.theme import BLUE, ORANGE
 from milviz.runtime.parallel import Progress
+from milviz.runtime.wording import listed
 
 _POOLINGS = {"mean": "Mean", "max": "Maximum", "attention": "Attention"}
 _PICTURES = 8
@@ -31,7 +32,7 @@ def run(picture: int = 1, progress: Progress | None = None) -> Outcome:
     is_handbag = np.reshape(bags[_unseen()].instance_labels == 1, (_PICTURES, -1))
     for pooling, title in _POOLINGS.items():
         steps, history = _training(pooling)
-        weights[title], found[pooling] = history[:, picture - 1], history[-1, is_handbag].mean()
+        weights[title], found[pooling] = history[:, picture - 1], history[-1, is_handbag]
         aucs[pooling] = _evaluation(pooling).auc
         if progress is not None:
             progress(len(aucs) / len(_POOLINGS))
@@ -41,12 +42,22 @@ def run(picture: int = 1, progress: Progress | None = None) -> Outcome:
     )
     return Outcome(
         (figure,),
-        f"From left to right, the handbag gets {found['mean']:.0%}, {found['max']:.0%} and "
-        f"{found['attention']:.0%} over all {_PICTURES} pictures, and the cross-validated AUC is "
-        f"**{aucs['mean']:.2f}**, **{aucs['max']:.2f}** and **{aucs['attention']:.2f}**.",
-        aucs | {f"{pooling}_on_handbag": float(share) for pooling, share in found.items()},
+        f"After training, {_verdict('the maximum', found['max'], picture)}, and "
+        f"{_verdict('attention', found['attention'], picture)}. From left to right, the "
+        f"cross-validated AUCs are {listed(f'{auc:.2f}' for auc in aucs.values())}.",
+        aucs | {f"{pooling}_on_handbag": float(each.mean()) for pooling, each in found.items()},
         "classify",
         {"data": "shelves", "methods": "attention", "repeats": _REPEATS, "folds": _FOLDS},
+    )
+
+
+def _verdict(name: str, shares: Floats, picture: int) -> str:
+    """``shares`` has the handbag's weight in each picture. To find it is to give it over half."""
+    is_found = shares > 0.5
+    return (
+        f"{name} **{'finds' if is_found[picture - 1] else 'misses'}** this handbag "
+        f"({shares[picture - 1]:.0%} of its weight; over half in {is_found.sum()} of "
+        f"{_PICTURES} pictures)"
     )
 
 
@@ -103,6 +114,7 @@ LESSON = Lesson(
         _examples,
         ("Mostly to the handbag", "Evenly to all 16", "To a product at random"),
         0,
-        "Only the handbag predicts the class, so weight that moves there lowers the error.",
+        "Only the handbag predicts the class, so training moves weight there, though not in every "
+        "picture.",
     ),
 )

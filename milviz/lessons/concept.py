@@ -15,6 +15,7 @@ _METHODS = {
     "lda_mean": "Distribution: the mean instance",
 }
 _REPEATS, _FOLDS = 1, 5
+_NOTABLE_GAP = 0.06
 
 
 def run(informative: float = 0.05, seed: int = 0, progress: Progress | None = None) -> Outcome:
@@ -30,7 +31,8 @@ def run(informative: float = 0.05, seed: int = 0, progress: Progress | None = No
     sweep.update_xaxes(tickformat=".0%")
     leader = "one instance" if concept > distribution else "the whole distribution"
     low, high = (f"{auc:.2f}" for auc in sorted((concept, distribution)))
-    verdict = f"judging by **{leader}** leads: AUC {high} against {low}"
+    margin = "leads" if abs(concept - distribution) > _NOTABLE_GAP else "only just leads"
+    verdict = f"judging by **{leader}** {margin}: AUC {high} against {low}"
     if low == high:
         verdict = f"the two are **level**, at AUC {high}"
     return Outcome(

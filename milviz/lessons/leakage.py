@@ -40,12 +40,12 @@ def run(prototypes: int = 32, seed: int = 0, progress: Progress | None = None) -
         textfont_size=18,
         hoverinfo="skip",
     )
-    figure = new_figure([bars], x="Mean average precision, 10 folds", height=FIGURE_HEIGHT)
+    figure = new_figure([bars], x="Mean average precision", height=FIGURE_HEIGHT)
     figure.update_xaxes(range=[0, 1]).update_yaxes(autorange="reversed", tickfont_size=15)
     return Outcome(
         (figure,),
         f"The same queries score **{scores['leaked']:.2f}** when training has seen them and "
-        f"**{scores['held_out']:.2f}** when it has not. A new molecule gets the second figure.",
+        f"**{scores['held_out']:.2f}** when it has not. Only the second holds for new molecules.",
         scores,
         "retrieve",
         {"data": "musk1", "prototypes": prototypes, "recipe": "paper", "seed": seed}

@@ -72,12 +72,11 @@ _REDUCTIONS = {
 
 LESSON = Lesson(
     "Two bags give a matrix of distances, with a row for each instance of A and a column for each "
-    "of B. Five operators boil it down. Step through them, and **drag the points** to see what "
-    "each measure notices.",
+    "of B. Five operators boil it down. Step through them to see what each measure notices.",
     (
         Choice("step", "Step", {0: "Matrix", **{k: f"O{k}" for k in range(1, 6)}}),
         Choice("reduction", "Measure", _REDUCTIONS),
-        Points("points"),
+        Points("points", "**Drag the points** to change the bags."),
     ),
     run,
     Question(
@@ -86,8 +85,8 @@ LESSON = Lesson(
         lambda: run(step=0).figures[0],
         ("A3 to B1", "A1 to B4", "A2 to B4"),
         2,
-        "As first drawn, B4 is far from all of A, and A2 is its nearest there. A1 is further, but "
-        "they are not linked.",
+        "B4 is far from all of A, and A2 is its nearest there. A1 is further, but they are not "
+        "linked.",
         {"step": 5},
     ),
 )

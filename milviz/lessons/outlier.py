@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from milviz.datasets.generators import Knob
 from milviz.datasets.synthetic import make_outliers
 from milviz.dissimilarity import explain
+from milviz.dissimilarity.reduction import ReductionExplanation
 from milviz.lessons.parts import FIGURE_HEIGHT, Lesson, Outcome, Question
 from milviz.plots.dissimilarity.bag_pair import bag_pair_figure
 from milviz.plots.sweep import sweep_figure
@@ -28,13 +29,16 @@ def run(distance: float = 8.0, seed: int = 0, progress: Progress | None = None) 
         "Hausdorff": [why.value for why in hausdorff],
         "Mean of minima": [why.value for why in mean_min],
     }
+    longest = hausdorff[now]
+    assert isinstance(longest, ReductionExplanation)
+    is_seen = bool(longest.weights[0].any())
     titles = {"x": "How far the instance is moved", "y": "Dissimilarity (Euclidean)"}
     return Outcome(
         (
-            bag_pair_figure(hausdorff[now], feature_names=["x", "y"], height=FIGURE_HEIGHT),
+            bag_pair_figure(longest, feature_names=["x", "y"], height=FIGURE_HEIGHT),
             sweep_figure(distances, curves, current=distance, height=FIGURE_HEIGHT, **titles),
         ),
-        _conclusion(distance, *((each[0], each[now]) for each in curves.values())),
+        _conclusion(distance, is_seen, *((each[0], each[now]) for each in curves.values())),
         {"hausdorff_change": jump, "mean_min_change": nudge},
         "dissimilarity",
         {"data": "outliers", "distance": distance, "data_seed": seed, "view": "compare"}
@@ -43,8 +47,13 @@ def run(distance: float = 8.0, seed: int = 0, progress: Progress | None = None) 
     )
 
 
-def _conclusion(distance: float, hausdorff: Sequence[float], mean_min: Sequence[float]) -> str:
-    """Each measure comes as its value at the start and its value now."""
+def _conclusion(
+    distance: float, is_seen: bool, hausdorff: Sequence[float], mean_min: Sequence[float]
+) -> str:
+    """Each measure comes as its value at the start and its value now.
+
+    ``is_seen`` says whether the longest link ends at the moved instance.
+    """
     if distance == 0:
         return (
             f"With nothing moved, Hausdorff is **{hausdorff[1]:.2f}** and the mean of minima "
@@ -55,11 +64,14 @@ def _conclusion(distance: float, hausdorff: Sequence[float], mean_min: Sequence[
         start, now = (f"{value:.2f}" for value in values)
         way = "stays at" if start == now else f"goes from {start} to"
         changes.append(f"{name} {way} **{now}**")
-    return f"With one instance of 40 moved by {distance:g}, {changes[0]}, and {changes[1]}."
+    why = (
+        "Its link is now the longest" if is_seen else "Hausdorff misses it: another link is longer"
+    )
+    return f"With one instance of 40 moved by {distance:g}, {changes[0]}, and {changes[1]}. {why}."
 
 
 LESSON = Lesson(
-    "These two bags come from the same cloud. Pull one instance of A away. Hausdorff takes the "
+    "These two bags start in the same cloud. Pull one instance of A away. Hausdorff takes the "
     "longest of the nearest-neighbour links, drawn in red. The mean of minima averages all 40.",
     (Knob("distance", "Move one instance by", 0.0, 15.0, 1.0),),
     run,

@@ -7,7 +7,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from milviz.datasets.generators import Knob
+from milviz.datasets.bundled import BUNDLED
+from milviz.datasets.generators import GENERATORS, Knob
 
 FIGURE_HEIGHT = 380
 
@@ -27,6 +28,7 @@ class Points:
     """Two drawn bags, whose points the student drags in the lesson's first figure."""
 
     name: str
+    label: str
 
 
 Control = Knob | Choice | Points
@@ -36,12 +38,19 @@ Control = Knob | Choice | Points
 class Outcome:
     figures: tuple[go.Figure, ...]
     conclusion: str
-    """One line of Markdown, with the numbers that were just computed."""
+    """What happened at this setting, with its numbers. Bold is its only Markdown."""
     facts: Mapping[str, float]
     """The numbers that the conclusion rests on."""
     page: str
     settings: Mapping[str, object] = field(default_factory=dict)
     """What opens the same data on ``page``."""
+
+    @property
+    def credit(self) -> str:
+        """Whose data the figures show. Empty for milviz's own."""
+        name = str(self.settings.get("data"))
+        source = BUNDLED.get(name) or GENERATORS.get(name)
+        return f"Data: {source.credit}." if source and source.credit else ""
 
 
 @dataclass(frozen=True)
@@ -54,9 +63,13 @@ class Question:
     answer: int
     """The place of the right option."""
     explanation: str
-    """It stays on the screen while the controls move, so it quotes no figure that they change."""
+    """Like the answer, it is on the screen only at the lesson's ``asked`` setting."""
     shown_by: Mapping[str, object] = field(default_factory=dict)
     """The controls' values at which the lesson shows the answer, if not their defaults."""
+
+    @property
+    def solution(self) -> str:
+        return f"**{self.options[self.answer]}.** {self.explanation}"
 
 
 @dataclass(frozen=True)
@@ -64,9 +77,17 @@ class Lesson:
     """``run`` takes each control by name, with its default, and a ``progress`` callback."""
 
     introduction: str
+    """It stays while the controls move, so it must hold at every setting."""
     controls: tuple[Control, ...]
     run: Callable[..., Outcome]
-    question: Question | None = None
+    question: Question
 
     def default(self, control: Control) -> Any:
         return inspect.signature(self.run).parameters[control.name].default
+
+    @property
+    def asked(self) -> dict[str, Any]:
+        """The setting that the question is about: a value for each control."""
+        return {each.name: self.default(each) for each in self.controls} | {
+            **self.question.shown_by
+        }

@@ -29,15 +29,18 @@ def run(recipe: str = "paper", seed: int = 1, progress: Progress | None = None) 
     furthest = float(cdist(CLASS_CENTRES, end).min(axis=1).max())
     jumps = counted(len(study.encoder.relocations_), "jump")
     means = "By gradient steps alone" if recipe == "paper" else f"In short steps and {jumps}"
-    ending = (
-        f"**{strays.sum()} of 3** prototypes leave the data, and act as mere directions"
-        if strays.any()
-        else f"**{at_end} of 3** classes end with a prototype of their own, and no class's centre "
-        f"is over {math.ceil(100 * furthest) / 100:.2f} from one"
-    )
+    if strays.any():
+        ending = f"**{strays.sum()} of 3** prototypes end outside the data"
+    elif at_end < len(CLASS_CENTRES):
+        ending = f"the prototypes **miss {len(CLASS_CENTRES) - at_end} of 3** classes in the end"
+    else:
+        ending = (
+            "**3 of 3** classes end with a prototype of their own, and no class's centre is over "
+            f"{math.ceil(100 * furthest) / 100:.2f} from one"
+        )
     return Outcome(
         (animation_figure(trace_study(study), height=FIGURE_HEIGHT + 20),),
-        f"{means}, {ending}. Held-out MAP goes from {before:.2f} to **{after:.2f}**.",
+        f"{means}, {ending}. Held-out MAP starts at {before:.2f} and ends at **{after:.2f}**.",
         {"classes_at_start": at_start, "classes_at_end": at_end}
         | {"outside": int(strays.sum()), "map": after},
         "prototypes",
@@ -53,10 +56,10 @@ def _classes_served(prototypes: Floats) -> int:
 
 
 LESSON = Lesson(
-    "k-means starts (×) a prototype among the grey instances, which all classes share. The printed "
-    "algorithm then slides the prototypes out of the data. **Tethered** ones pay for straying, and "
-    "jump when stuck. Halos show what they respond to most. Press Play.",
-    (Choice("recipe", "Algorithm", _RECIPES), Knob("seed", "Seed", 0, 19)),
+    "k-means chooses where the prototypes start (×). The **printed** algorithm then follows the "
+    "gradient wherever it leads. **Tethered** prototypes pay for straying from the data, and jump "
+    "when stuck. Halos show what they respond to most. Press Play.",
+    (Choice("recipe", "Algorithm", _RECIPES), Knob("seed", "Seed", 0, 4)),
     run,
     Question(
         "A bag is described by how near it comes to three **prototypes**. The 2015 paper's "

@@ -1,6 +1,5 @@
 """A classifier that has learned the hospital passes random folds, and fails at a new hospital."""
 
-import numpy as np
 import plotly.graph_objects as go
 
 from milviz.bags.scaling import standardize
@@ -10,14 +9,13 @@ from milviz.dissimilarity.geometry import classical_mds
 from milviz.evaluation.classification import evaluate
 from milviz.evaluation.result import Evaluation
 from milviz.inspection.associations import associations, percent
+from milviz.lessons.bars import auc_bars, beats_chance
 from milviz.lessons.parts import FIGURE_HEIGHT, Choice, Lesson, Outcome, Question
 from milviz.plots.dissimilarity.bag_map import bag_map_figure
-from milviz.plots.theme import GREEN, GREY, PINK, new_figure
 from milviz.runtime.parallel import Progress, part_of
 
 _METHOD = "lda_mean"
 _REPEATS, _FOLDS = 1, 5
-_CHANCE = 0.5
 _IMBALANCES = (0.5, 0.6, 0.7, 0.8, 0.9)
 _TRACES = {0.0: "None", 0.3: "Faint", 0.8: "Clear"}
 # A smaller gap between the two ways of testing is within what another seed would change.
@@ -38,10 +36,10 @@ def run(
         for column in ("site", None)
     ]
     return Outcome(
-        (*maps, _bars(mixed, apart)),
+        (*maps, auc_bars({"Random<br>folds": mixed, "Each site<br>held out": apart})),
         f"Site explains {percent(shares['site'])} of the differences between slides, and the label "
         f"{percent(shares['label'])}. AUC is **{mixed.auc:.2f}** on random folds and "
-        f"**{apart.auc:.2f}** at a new site: {_verdict(mixed, apart)}.",
+        f"**{apart.auc:.2f}** at a new site: {_verdict(mixed, apart, trace)}.",
         {"random_folds": mixed.auc, "new_site": apart.auc, **shares},
         "classify",
         {"data": "sites", "imbalance": imbalance, "trace": trace, "data_seed": seed}
@@ -49,31 +47,12 @@ def run(
     )
 
 
-def _verdict(mixed: Evaluation, apart: Evaluation) -> str:
-    beats_chance = [each.interval[0] > _CHANCE for each in (mixed, apart)]
+def _verdict(mixed: Evaluation, apart: Evaluation, trace: float) -> str:
     is_flattered = mixed.auc - apart.auc > _NOTABLE_GAP
-    if beats_chance[1]:
+    if beats_chance(apart):
         return "part of it was the site" if is_flattered else "what it learned carries over"
-    return "it learned the site" if beats_chance[0] and is_flattered else "it learned little"
-
-
-def _bars(mixed: Evaluation, apart: Evaluation) -> go.Figure:
-    aucs = np.array([mixed.auc, apart.auc])
-    low, high = np.transpose([mixed.interval, apart.interval])
-    bars = go.Bar(
-        x=["Random<br>folds", "Each site<br>held out"],
-        y=aucs.tolist(),
-        error_y={"array": high - aucs, "arrayminus": aucs - low, "color": GREY},
-        marker_color=[PINK, GREEN],
-        texttemplate="<b>%{y:.2f}</b>",
-        **{"textposition": "inside", "insidetextanchor": "start", "textfont_size": 18},
-        hoverinfo="skip",
-    )
-    title = "AUC, with its 95% interval"
-    figure = new_figure([bars], y=title, height=FIGURE_HEIGHT, yaxis_range=[0, 1.02])
-    figure.add_hline(_CHANCE, line={"color": GREY, "dash": "dash"})
-    side = {"xref": "paper", "x": 1, "xanchor": "left", "textangle": 90, "showarrow": False}
-    return figure.add_annotation(text="Chance", y=_CHANCE, **side).update_layout(margin_r=24)
+    learned = "it learned the site" if beats_chance(mixed) and is_flattered else "it learned little"
+    return f"{learned}, and at a new site it misses the disease's trace" if trace else learned
 
 
 def _by_label() -> go.Figure:

@@ -9,6 +9,8 @@ from milviz.bags.scaling import standardize
 from milviz.datasets.synthetic import make_spread
 from milviz.dissimilarity import pairwise
 from milviz.evaluation.classification import compare
+from milviz.evaluation.result import Evaluation
+from milviz.lessons.bars import auc_bars, beats_chance
 from milviz.lessons.parts import FIGURE_HEIGHT, Choice, Lesson, Outcome, Question
 from milviz.plots.data.instances import instances_figure
 from milviz.plots.dissimilarity.heatmap import heatmap_figure
@@ -17,12 +19,13 @@ from milviz.runtime.parallel import Progress
 
 _METHODS = ("mean_min+knnd", "mean_min+knn")
 _REPEATS, _FOLDS = 1, 5
+_NOTABLE_GAP = 0.1
 
 
 def run(features: int = 30, seed: int = 0, progress: Progress | None = None) -> Outcome:
     bags = make_spread(n_features=features, random_state=seed)
     results = compare(bags, _METHODS, repeats=_REPEATS, folds=_FOLDS, progress=progress)
-    on_distances, in_space = (result.auc for result in results.values())
+    voting, in_space = results.values()
     matrix = pairwise(standardize(bags))
     nearest = (matrix + np.diag(np.full(len(bags), np.inf))).argmin(axis=1)
     labels = np.asarray(bags.labels)
@@ -31,14 +34,22 @@ def run(features: int = 30, seed: int = 0, progress: Progress | None = None) -> 
         (
             heatmap_figure(matrix, bags, title="Mean of minima", height=FIGURE_HEIGHT),
             _two_columns(matrix, bags),
+            auc_bars({"Nearest<br>bags vote": voting, "Columns<br>as features": in_space}),
         ),
         f"For **{misled:.0%}** of the wide bags, the nearest bag is a tight one. k-NN gets AUC "
-        f"**{on_distances:.2f}** on the distances, and **{in_space:.2f}** on them as features.",
-        {"on_distances": on_distances, "in_space": in_space, "misled": misled},
+        f"**{voting.auc:.2f}** on the distances, and **{in_space.auc:.2f}** on them as features: "
+        f"{_verdict(voting, in_space)}.",
+        {"on_distances": voting.auc, "in_space": in_space.auc, "misled": misled},
         "classify",
         {"data": "spread", "n_features": features, "data_seed": seed, "methods": ";".join(_METHODS)}
         | {"repeats": _REPEATS, "folds": _FOLDS},
     )
+
+
+def _verdict(voting: Evaluation, in_space: Evaluation) -> str:
+    helps = in_space.auc - voting.auc > _NOTABLE_GAP
+    gain = "the columns help" if helps else "the columns bring no clear gain"
+    return gain if beats_chance(voting) else f"the vote misses the difference, and {gain}"
 
 
 def _two_columns(matrix: Floats, bags: Bags) -> go.Figure:
@@ -59,9 +70,9 @@ def _two_columns(matrix: Floats, bags: Bags) -> go.Figure:
 
 
 LESSON = Lesson(
-    "Both classes have the same centre, but class 1 spreads wider. With many features, a wide bag "
-    "is far from everything, and furthest from other wide bags. That fools a nearest-neighbour "
-    "vote. Read the matrix's **columns as features**, and being far away becomes the clue.",
+    "Both classes have the same centre, but class 1 spreads wider. One k-NN lets the nearest bags "
+    "vote. The other reads the matrix's **columns as features**, so that being far from everything "
+    "can be a clue. Change the number of features, and see when that matters.",
     (Choice("features", "Features", {each: str(each) for each in (1, 2, 5, 10, 30)}),),
     run,
     Question(

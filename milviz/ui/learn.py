@@ -14,7 +14,7 @@ from milviz.ui.export import show_python
 from milviz.ui.figures import show_figure
 from milviz.ui.jobs import compute
 from milviz.ui.navigation import PAGE_TITLES, open_page
-from milviz.ui.predict import predict_first
+from milviz.ui.predict import SKIPPED, predict_first, show_answer
 from milviz.ui.wide import show_wide_figure
 
 _LONGEST_BUTTON_LABEL = 10
@@ -26,16 +26,16 @@ def lesson_panel(name: str) -> None:
     taught = lesson(name)
     st.subheader(TITLES[name], anchor=False)
     _next_lesson(name)
-    if (feedback := predict_first(name, taught)) is not None:
-        _reveal(name, taught, feedback)
+    if (guess := predict_first(name, taught)) is not None:
+        _reveal(name, taught, guess)
 
 
-def _reveal(name: str, taught: Lesson, feedback: str) -> None:
-    if feedback:
-        st.markdown(feedback)
+def _reveal(name: str, taught: Lesson, guess: int | str) -> None:
     st.markdown(taught.introduction)
-    with st.container(horizontal=True, gap="medium"):
+    with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
         values = {control.name: _control(taught, control) for control in taught.controls}
+    # Below the controls, which would otherwise jump as the answer comes and goes.
+    show_answer(taught, guess, values)
     outcome = compute(partial(taught.run, **values), label="Computing the lesson")
     points = next((each.name for each in taught.controls if isinstance(each, Points)), None)
     move = partial(_move, points, values[points]) if points else None
@@ -44,9 +44,11 @@ def _reveal(name: str, taught: Lesson, feedback: str) -> None:
             figure = outcome.figures[place]
             # Only the animation has several panels.
             show = show_wide_figure if figure.frames else show_figure
-            height = figure.layout.height - _FEEDBACK_HEIGHT * bool(feedback)
+            height = figure.layout.height - _FEEDBACK_HEIGHT * (guess != SKIPPED)
             show(figure, key=f"{name}_{place + 1}", height=height, on_drag=None if place else move)
     st.success(outcome.conclusion, icon=":material/lightbulb:")
+    if outcome.credit:
+        st.caption(outcome.credit)
     if st.sidebar.button(
         f"Open in {PAGE_TITLES[outcome.page]}", key="open_lesson", width="stretch"
     ):
@@ -70,6 +72,7 @@ def _control(taught: Lesson, control: Control) -> Any:
         if control.sliding:
             look = {"widget": st.select_slider, "width": 420}
         return controls.choice(control.label, name, control.options, default, **look)
+    st.markdown(control.label, width="content")
     return address.read(name, default, lambda text: bags_to_text(bags_from_text(text)))
 
 

@@ -48,6 +48,8 @@ def test_the_wheel_holds_the_app_and_nothing_stray(installed):
     wanted = ["app.py", ".streamlit/config.toml", "data/musk1.npz", "data/README.md"]
     wanted += [f"pages/{name}.py" for name in PAGE_TITLES]
     assert {f"milviz/_bundle/{name}" for name in wanted} <= names
+    static = (ROOT / "milviz" / "lessons" / "export" / "static").iterdir()
+    assert {path.relative_to(ROOT).as_posix() for path in static} <= names
     assert not [name for name in names if re.search(r"__pycache__|\.nb[ic]$|\.lock$|^tests", name)]
 
 
@@ -180,7 +182,7 @@ def test_a_student_solves_the_riddle_answers_questions_and_drags_a_point(page):
     expect(chart(page, "bags_1")).to_contain_text("Positive instance")
     page.get_by_role("button", name="Next lesson").click()
     page.get_by_role("button", name="A2 to B4").click()
-    expect(page.get_by_text("As first drawn")).to_contain_text("Right")
+    expect(page.get_by_text("B4 is far from all of A")).to_contain_text("Right")
     expect(page.get_by_text("Hausdorff is 17.")).to_be_visible()
     settle(page)
     board = chart(page, "operators_1")

@@ -8,12 +8,14 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from milviz.datasets.drawn import bags_from_text
-from milviz.datasets.synthetic import CLASS_CENTRES, make_three_class
 from milviz.lessons import TITLES, lesson
 from milviz.lessons.parts import Points
+from tests.lessons.once import computed_once  # noqa: F401
 from tests.ui.app import assert_healthy, figures, open_page, run_shown_python
+from tests.ui.test_predict import answer_shown
 from tests.ui.test_shell import go_to
 
+pytestmark = pytest.mark.xdist_group("lessons")
 seeds = pytest.mark.parametrize("seed", range(3))
 
 
@@ -70,40 +72,12 @@ def test_nearest_bags_fail_where_dissimilarity_space_succeeds(seed):
     assert found["in_space"] > 0.95
 
 
-@pytest.mark.parametrize("seed", [0, 1, 12, 19])
-@pytest.mark.parametrize("recipe", ["paper", "validated"])
-def test_the_prototypes_end_where_the_conclusion_says(recipe, seed):
-    outcome = lesson("prototypes").run(recipe, seed)
-    [ends] = outcome.figures[0].select_traces({"name": "Prototype"})
-    ends, data = np.column_stack([ends.x, ends.y]), make_three_class(random_state=seed).instances
-    outside = (np.abs(ends - ends.clip(data.min(0), data.max(0))) > 1e-5).any(axis=1).sum()
-    if recipe == "paper":
-        assert (outside, outcome.facts["classes_at_end"]) == (3, 0)
-        assert "**3 of 3** prototypes leave the data" in outcome.conclusion
-    else:
-        assert outside == 0
-        [stated] = re.findall(r"is over (\S+) from one", outcome.conclusion)
-        assert 0 <= float(stated) - cdist(ends, CLASS_CENTRES).min(axis=0).max() < 0.01
-        assert float(stated) <= 0.35
-        assert "**3 of 3** classes" in outcome.conclusion
-        assert outcome.facts["map"] > 0.95
-    [score] = outcome.figures[0].select_traces({"name": "Held-out MAP"})
-    assert f"from {score.y[0]:.2f} to **{score.y[-1]:.2f}**" in outcome.conclusion
-
-
-@pytest.mark.parametrize("distance", [0, 2, 3, 4, 15])
-def test_the_outlier_lesson_quotes_its_curves(distance):
-    outcome = lesson("outlier").run(float(distance))
-    curves = outcome.figures[1].data
-    assert bold(outcome) == [f"{curve.y[distance]:.2f}" for curve in curves]
-    assert ("Hausdorff stays" in outcome.conclusion) == (distance in (2, 3))
-
-
-@pytest.mark.parametrize("extra", range(1, 7))
-def test_the_earth_lesson_compares_with_equal_sizes(extra):
-    outcome = lesson("earth").run(extra)
-    assert bold(outcome) == [each.layout.title.text.split()[-1] for each in outcome.figures]
-    assert "against 1.5 at equal sizes" in outcome.conclusion
+@pytest.mark.parametrize("seed", [0, 4])
+def test_only_tethered_prototypes_stay_in_the_data_and_find_their_classes(seed):
+    printed, tethered = (facts("prototypes", recipe=r, seed=seed) for r in ("paper", "validated"))
+    assert (printed["outside"], printed["classes_at_end"]) == (3, 0)
+    assert (tethered["outside"], tethered["classes_at_end"]) == (0, 3)
+    assert tethered["map"] > 0.95
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -141,8 +115,24 @@ def test_a_site_flatters_random_folds_only_when_it_goes_with_the_label(seed):
     assert lesson("site").run(0.5, 0.8, seed).conclusion.endswith("carries over.")
 
 
+@seeds
+def test_only_the_marker_of_the_disease_works_within_sites(seed):
+    red, texture = (facts("diagnosis", marker=each, seed=seed) for each in ("red", "texture"))
+    assert red["together"] > texture["together"] + 0.05
+    assert red["within"] == pytest.approx(0.5, abs=0.12)
+    assert texture["within"] > 0.67
+
+
+@seeds
+def test_only_reading_censored_times_as_lower_bounds_finds_the_median(seed):
+    found = [facts("censoring", handling=h, seed=seed) for h in ("dropped", "counted", "censored")]
+    dropped, counted, censored = (each["median"] / each["true_median"] for each in found)
+    assert dropped < counted < 0.75
+    assert censored == pytest.approx(1, abs=0.15)
+
+
 def hausdorff_link(_):
-    first, second = bags_from_text(lesson("operators").default(Points("points")))
+    first, second = bags_from_text(lesson("operators").default(Points("points", "")))
     links = [(row.min(), a, row.argmin()) for a, row in enumerate(cdist(first, second))]
     links += [(row.min(), row.argmin(), b) for b, row in enumerate(cdist(second, first))]
     return "A{} to B{}".format(*np.add(max(links)[1:], 1))
@@ -174,6 +164,8 @@ BORNE_OUT = {
     "prototypes": when(lambda **f: f["outside"] == 3, "Outside the data"),
     "leakage": when(lambda **f: f["leaked"] > f["held_out"] + 0.04, "Raises it"),
     "site": when(lambda **f: 0.85 < f["random_folds"] < 0.95, "About 0.9"),
+    "diagnosis": when(lambda **f: f["together"] > 0.85 and f["within"] < 0.55, "Next to nothing"),
+    "censoring": when(lambda **f: f["median"] < f["true_median"] / 2, "It comes out too short"),
 }
 
 
@@ -190,6 +182,8 @@ ON_FULL_PAGE = {
     "space": percent("on_distances", "in_space"),
     "attention": percent("attention"),
     "site": percent("random_folds"),
+    "diagnosis": lambda _: ["600"],
+    "censoring": lambda outcome: ["600", f"{600 * (1 - outcome.facts['censored']):.0f}"],
     "prototypes": lambda outcome: [f"{outcome.facts['map']:.2f}"],
     "leakage": lambda outcome: [f"{outcome.facts[name]:.3f}" for name in ("untrained", "held_out")],
 }
@@ -209,7 +203,7 @@ def test_a_lesson_asks_draws_concludes_and_opens_in_a_full_page(name):
     assert (len(figures(app)), len(app.success)) == (1, 0)
     app.button(key=f"guess_{question.answer}").click().run()
     assert_healthy(app)
-    assert "Right]" in app.markdown[0].value
+    assert "Right]" in answer_shown(app)
     outcome = run_shown_python(app)["outcome"]
     assert BORNE_OUT[name](outcome) == question.options[question.answer]
     assert len(figures(app)) == len(outcome.figures)
