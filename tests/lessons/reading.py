@@ -179,7 +179,7 @@ def _attention(figure, picture):
     verdicts = {}
     for name, weight in zip(("maximum", "attention"), weights[1:], strict=True):
         verdicts |= {f"{name} finds": weight > 0.5, f"{name} misses": weight <= 0.5}
-    return f"{weights[1]:.0%} {weights[2]:.0%} {found[1]} {found[2]} 8 {aucs}", verdicts
+    return f"{weights[1]:.0%} {found[1]} 8 {weights[2]:.0%} {found[2]} 8 {aucs}", verdicts
 
 
 def _prototypes(figure, recipe, seed):
@@ -243,7 +243,7 @@ def _diagnosis(strips, bars, marker, imbalance):
 def _censoring(_, curves, handling, follow_up):
     truth, estimate = (each.x[each.y <= 0.5][:1] for each in curves.data)
     # Only 15 of these patients are drawn.
-    censored = 1 - make_survival(600, random_state=0, follow_up=follow_up).events.mean()
+    censored = np.mean(~make_survival(600, random_state=0, follow_up=follow_up).events)
     if not len(estimate):
         return f"{censored:.0%} {truth[0]:.1f}", {"no median": True}
     error = estimate[0] / truth[0] - 1
