@@ -35,7 +35,7 @@ def rare_witnesses(n_bags=40, size=400, n_features=192):
     return Bags(arrays, np.arange(n_bags) % 2, instance_labels=marks, dtype=np.float32)
 
 
-@pytest.mark.parametrize("method", ["attention", "kinds", "rare", "auto"])
+@pytest.mark.parametrize("method", ["attention", "kinds", "auto"])
 def test_rare_witnesses_are_found_out_of_fold(method):
     bags = rare_witnesses()
     assert bags.is_large

@@ -8,7 +8,7 @@ from sklearn.kernel_ridge import KernelRidge
 import milviz
 from milviz import Bags, DataError
 from milviz.bags.targets import Binary
-from milviz.classifiers import RareClassifier
+from milviz.classifiers import AutoClassifier, RareClassifier, candidates
 from milviz.classifiers.concept import detector, neighbourhood, rare
 from milviz.classifiers.matrices import Matrices
 from milviz.metrics import area_under_roc
@@ -118,3 +118,10 @@ def test_scores_without_a_patient_are_those_of_a_fit_without_them():
         others = chosen[owners[chosen] != owner]
         expected = plain.fit(points[others], y[others]).predict(points[owners == owner])
         assert scores[owners == owner] == pytest.approx(expected)
+
+
+def test_auto_leans_on_it_and_shows_its_witnesses(monkeypatch):
+    monkeypatch.setattr(candidates, "_MOST_BAGS", 0)  # The matrices would take most of the time.
+    model, test = AutoClassifier().fit(needles(1)), needles(2)
+    assert model.chosen_["rare"] > 0.3
+    assert (model.instance_scores(test).reshape(len(test), -1)[1::2].argmax(axis=1) == 0).all()
