@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +64,7 @@ sphinx_gallery_conf = {
 }
 
 CONTENTS = {
-    "Tutorials": "papers cohort photographs notebook",
+    "Tutorials": "papers cohort photographs dataframe",
     "Using milviz": "guide teaching formats exploring classification answers large-bags hosting",
     "Methods": "dissimilarities classifiers retrieval",
     "Evidence": "results results-retrieval simulations performance /data/README",
@@ -137,6 +138,10 @@ def finish(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> None:
     print(f"Running the tutorials on milviz {release} from {Path(milviz.__file__).parent}")
+    # The notes of ``load`` belong in a tutorial's output, and the path of this checkout does not.
+    warnings.formatwarning = lambda message, category, filename, lineno, line=None: (
+        f"{category.__name__}: {message}\n"
+    )
     plotly.io.renderers["manual"] = WithoutScript()
     plotly.io.renderers.default = "manual"
     reference.write(app.srcdir / "build" / "reference")

@@ -15,7 +15,9 @@ print(f"{cohort.events.sum()} of {len(cohort)} patients died. The others' times 
 # %%
 # Look before you fit
 # -------------------
-# Which column explains the differences between the patients' cells?
+# Each patient is a *bag* of cells, and the label is the time for which they were followed. That
+# time is *censored* if they were still alive at its end. We measure how much the cells of every two
+# patients differ, and ask which column explains those differences.
 
 matrix = milviz.pairwise(milviz.standardize(cohort))
 shares = milviz.associations(matrix, cohort)
@@ -31,7 +33,8 @@ milviz.plots.instances_figure(cohort, colour_by="site")
 # ------
 # The hospitals also follow their patients for different times. Here is a control cohort, in which
 # the cells have no effect at all. We score it twice: once as if every time were a death, and once
-# with censoring and with the site taken out.
+# with censoring and with the site taken out. The method ``summary_ridge`` is a linear model of each
+# patient's cells, summed up by their mean and spread.
 
 control = milviz.datasets.make_survival(300, effect=0, random_state=0)
 naive = milviz.evaluate(control.replace(events=None), "summary_ridge", repeats=2)
@@ -40,8 +43,9 @@ for name, result in (("As exact times, R²", naive), ("With care, C-index", soun
     print(f"{name}: {result.score:.2f}. Luck reaches {result.chance_band[1]:.2f}.")
 
 # %%
-# The first score beats luck, only because the cells reveal the hospital. The second rightly finds
-# nothing. The C-index is how often, of two patients, the one who died first had the higher risk.
+# R² is the share of the times' variance that is predicted. It is well above luck, because the
+# cells reveal the hospital. The C-index is how often, of two patients, the one who died first had
+# the higher risk. It rightly finds nothing.
 
 # %%
 # Back to our cohort
@@ -75,6 +79,8 @@ print(analysis.describe())
 # The manual's build checks each conclusion above.
 assert max(shares, key=lambda row: row.share).name == "site"
 assert naive.score > naive.chance_band[1]
+inside = milviz.evaluate(control.replace(events=None), "summary_ridge", within="site", repeats=2)
+assert inside.score < naive.score / 2
 assert sound.chance_band[0] < sound.score < sound.chance_band[1]
 groups = milviz.risk_groups(analysis.evaluate())
 assert groups.log_rank > 0 and groups.p < 0.01

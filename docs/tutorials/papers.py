@@ -3,7 +3,7 @@ Do the two papers' ideas work?
 ==============================
 
 A molecule can fold into many shapes, and smells of musk if one of them fits a receptor. In MUSK1,
-a molecule is a *bag* and its shapes are *instances*. Only the bags have labels.
+a molecule is a *bag* and its shapes are *instances*. Only the bags have labels: class 1 is musk.
 
 Tax et al. 2011 classify such bags by how much they differ. Fu et al. 2015 search among them by
 learned prototypes. We try both ideas.
@@ -36,7 +36,8 @@ results = milviz.compare(musk, ["min_min+knnd", "min_min+parzen", "bag_size"])
 milviz.plots.roc_figure(results)
 
 # %%
-# The AUC is how often a musk scores above a molecule that is no musk. Luck gives the diagonal.
+# The AUC is how often a musk scores above a molecule that is no musk. Luck stays in the grey
+# band. Here are our AUCs beside those that the paper printed.
 
 printed = tax2011.printed_cells()
 for method in ("min_min+knnd", "min_min+parzen"):

@@ -31,7 +31,8 @@ for at in [*range(30), *range(100, 130)]:
 # A photograph is a bag of patches
 # --------------------------------
 # milviz cuts each photograph into a grid. The photograph is a *bag*, and its patches are the
-# *instances*. By default, a patch is described by its colours and edges.
+# *instances*. By default, a patch is described by its colours and edges. The label is
+# the first level of folders.
 
 plain = milviz.load(folder, label="folder 1")
 print(f"{len(plain)} photographs, {plain.sizes[0]} patches each, {plain.n_features} features")
@@ -57,8 +58,8 @@ for name, result in (("Colours and edges", before), ("Pretrained network", after
     print(f"{name}: AUC {result.auc:.2f}. Luck reaches {result.chance_band[1]:.2f}.")
 
 # %%
-# The AUC is how often a photograph with a handbag scores above one without. With the network, that
-# is nearly always.
+# The AUC is how often a photograph with a handbag scores above one without. Colours and edges do
+# no better than luck here, and the network is nearly always right.
 #
 # The telling patch
 # -----------------

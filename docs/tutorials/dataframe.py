@@ -35,7 +35,7 @@ table.head().round(2)
 # From a table to bags
 # --------------------
 # Each patient becomes a *bag*, and each cell one of its *instances*. The columns of numbers become
-# the features, and the cell type is kept beside them.
+# the features, and the cell type is kept beside them. A ``DataNote`` says what milviz decided.
 
 bags = milviz.load(table, bag="patient", label="response")
 print(bags)
@@ -45,7 +45,7 @@ print("Features:", *bags.feature_names)
 # Do responders have other cells?
 # -------------------------------
 # Each dot is a patient. The test counts patients and not cells, because the cells of one patient
-# are alike.
+# are alike. A small p says that luck would seldom give such a difference.
 
 kinds = milviz.instance_kinds(bags, by="cell_type")
 print(kinds.sentence)
@@ -61,8 +61,8 @@ shares[["share in no", "share in yes", "p"]].round(3)
 # %%
 # Are their cells in another state?
 # ---------------------------------
-# Over all cells, a marker can differ only because the mix of types does. CD3 marks T cells, so it
-# is higher in responders:
+# Over all cells, a marker may differ merely because the mix of types does. CD3 marks T cells, so
+# it is higher in responders. The effect is the difference of the means, with its interval.
 
 overall = milviz.feature_differences(bags).to_frame().set_index("feature")
 overall[["effect", "low", "high", "p"]].round(3)
@@ -77,16 +77,18 @@ milviz.plots.feature_differences_figure(bags, states)
 # %%
 # Who will respond next?
 # ----------------------
-# ``like=`` reads a second table as the first one was read, and needs no label. We make up two
-# patients, and name them by the truth.
+# ``like=`` reads a second table as the first one was read. We train on all the first patients, and
+# predict later ones. The method ``lda_mean`` looks at each marker's mean in a patient.
 
-later = pd.concat([biopsy("will respond", True), biopsy("will not", False)], ignore_index=True)
-new = milviz.load(later.drop(columns="response"), like=bags)
+later = pd.concat([biopsy(f"Q{n:02}", n % 2) for n in range(40)], ignore_index=True)
+prediction = milviz.Analysis(bags, "lda_mean").predict(milviz.load(later, like=bags))
+prediction.to_frame()[["bag", "predicted", "probability"]].head().round(2)
 
-analysis = milviz.Analysis(bags, "lda_mean", repeats=2)
-print(f"AUC on held-out patients, in percent: {analysis.evaluate().score_text}")
-predicted = analysis.predict(new).to_frame()
-predicted[["bag", "predicted", "probability"]].round(2)
+# %%
+# A second table needs no label. This one has it, so it tests the model. The AUC is how often a
+# responder scores above a patient who did not respond, and it beats luck.
+
+print(f"AUC {prediction.test.auc:.2f}. Luck reaches {prediction.test.chance_band[1]:.2f}.")
 
 # %%
 # The answer
@@ -100,8 +102,8 @@ predicted[["bag", "predicted", "probability"]].round(2)
 assert list(bags.feature_names) == MARKERS
 more = shares["share in yes"] > shares["share in no"]
 assert more["T cell"] and shares.p["T cell"] < 0.05 and not more["tumour"]
-assert overall.effect["CD3"] > 0
+assert overall.effect["CD3"] > 0 and overall.p["CD3"] < 0.05
 [found] = states.to_frame().query("p < 0.05").itertuples()
 assert (found.type, found.feature) == ("tumour", "PDL1") and found.low < 0.6 < found.high
-assert analysis.evaluate().interval[0] > 0.5
+assert prediction.test.auc > prediction.test.chance_band[1]
 # sphinx_gallery_end_ignore
