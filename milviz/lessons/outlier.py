@@ -64,9 +64,9 @@ def _conclusion(
         start, now = (f"{value:.2f}" for value in values)
         way = "stays at" if start == now else f"goes from {start} to"
         changes.append(f"{name} {way} **{now}**")
-    why = (
-        "Its link is now the longest" if is_seen else "Hausdorff misses it: another link is longer"
-    )
+    why = "Hausdorff misses the move: another link is longer"
+    if is_seen:
+        why = "The moved instance's link is now the longest"
     return f"With one instance of 40 moved by {distance:g}, {changes[0]}, and {changes[1]}. {why}."
 
 

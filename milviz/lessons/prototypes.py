@@ -59,7 +59,7 @@ LESSON = Lesson(
     "k-means chooses where the prototypes start (×). The **printed** algorithm then follows the "
     "gradient wherever it leads. **Tethered** prototypes pay for straying from the data, and jump "
     "when stuck. Halos show what they respond to most. Press Play.",
-    (Choice("recipe", "Algorithm", _RECIPES), Knob("seed", "Seed", 0, 4)),
+    (Choice("recipe", "Algorithm", _RECIPES), Knob("seed", "Seed", 0, 2)),
     run,
     Question(
         "A bag is described by how near it comes to three **prototypes**. The 2015 paper's "

@@ -56,7 +56,7 @@ def show_answer(taught: Lesson, guess: int | str, values: Mapping[str, object]) 
         return
     if values != taught.asked:
         back = dict.fromkeys(values) | {**taught.question.shown_by}
-        label = "Back to the question's setting, and its answer"
+        label = ":material/undo: Back to the question's setting, and its answer"
         st.button(label, key="to_answer", type="tertiary", on_click=address.request, kwargs=back)
     elif guess == taught.question.answer:
         st.markdown(f":green-badge[:material/check: Right] {taught.question.solution}")

@@ -72,7 +72,7 @@ def test_nearest_bags_fail_where_dissimilarity_space_succeeds(seed):
     assert found["in_space"] > 0.95
 
 
-@pytest.mark.parametrize("seed", [0, 4])
+@pytest.mark.parametrize("seed", [0, 2])
 def test_only_tethered_prototypes_stay_in_the_data_and_find_their_classes(seed):
     printed, tethered = (facts("prototypes", recipe=r, seed=seed) for r in ("paper", "validated"))
     assert (printed["outside"], printed["classes_at_end"]) == (3, 0)
