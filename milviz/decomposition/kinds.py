@@ -13,7 +13,7 @@ from milviz.decomposition.projection import fitting_sample, widest_directions, w
 
 _COMPONENTS = 32
 _FITTED_INSTANCES = 4000
-_KMEANS_ROUNDS, _PER_KIND = 20, 100
+_KMEANS_ROUNDS, _QUICK_ROUNDS, _PER_KIND = 20, 6, 100
 
 
 @dataclass(frozen=True)
@@ -61,16 +61,17 @@ class Kinds:
     centres: AnyArray
 
     @classmethod
-    def fit(cls, points: AnyArray, count: int, seed: int, start: str = "k-means++") -> Self:
+    def fit(cls, points: AnyArray, count: int, seed: int, quick: bool = False) -> Self:
         """There are fewer kinds than ``count`` if fewer points are distinct.
 
-        The default start seeks out rare instances. "random" follows the common ones, and is quick.
+        The usual start seeks out rare instances. A ``quick`` one follows the common ones.
         """
         # scikit-learn takes a second and 140 MB to import, and exact matrices do without it.
         from milviz.runtime.kmeans import fit_kmeans
 
         distinct, which = distinct_rows(points[sampled_rows(len(points), _PER_KIND * count)])
-        settings = {"init": start, "random_state": seed, "max_iter": _KMEANS_ROUNDS}
+        start, rounds = ("random", _QUICK_ROUNDS) if quick else ("k-means++", _KMEANS_ROUNDS)
+        settings = {"init": start, "random_state": seed, "max_iter": rounds}
         # scikit-learn's start is several times slower in single precision.
         fitted = fit_kmeans(
             distinct.astype(float), min(count, len(distinct)), np.bincount(which), **settings

@@ -13,11 +13,24 @@ from milviz.bags.rows import sampled_rows
 from milviz.decomposition.kinds import Components, Kinds
 from milviz.dissimilarity.instances import directions
 
-_COMPONENTS = 64
+_COMPONENTS = 48
 _FITTED_INSTANCES = 4000
 _PIECE = 4096
 # Few enough that the sample holds a fair mean of each.
 _CENTRED_BAGS = 100
+_INSTANCES_A_STRAY = 16
+
+
+class Strays(NamedTuple):
+    """The instances of a bag that lie furthest from any kind. A small bag repeats some."""
+
+    shares: Floats
+    """Of the bag, and 0 for a repeat."""
+    kinds: Ints
+    points: Floats
+    """On the components."""
+    outside: Floats
+    """From the bag's mean outside the components."""
 
 
 class Tally(NamedTuple):
@@ -47,18 +60,21 @@ class Codebook:
     """Whether an instance's kind goes by its place around its own bag's mean."""
     components: Components
     kinds: Kinds
+    n_strays: int
 
     @classmethod
-    def fit(cls, bags: Bags, n_kinds: int, cosine: bool, centred: bool) -> Self:
+    def fit(cls, bags: Bags, n_kinds: int, n_strays: int, cosine: bool, centred: bool) -> Self:
         bags = bags.view(sampled_rows(len(bags), _CENTRED_BAGS)) if centred else bags
         rows = _fitting_rows(bags)
         sample = directions(bags.take(rows)) if cosine else bags.take(rows)
-        components = Components.fit(sample, _COMPONENTS)
+        components = Components.fit(_drawn_in(sample), _COMPONENTS)
         points = components(sample)
         if centred:
             for own in filter(len, np.split(points, rows.searchsorted(bags.offsets[1:-1]))):
                 own -= own.mean(axis=0)
-        return cls(cosine, centred, components, Kinds.fit(points, n_kinds, 0, start="random"))
+        kinds = Kinds.fit(points, n_kinds, 0, quick=True)
+        count = np.clip(np.median(bags.sizes) // _INSTANCES_A_STRAY, 1, n_strays)
+        return cls(cosine, centred, components, kinds, int(count))
 
     @property
     def unit(self) -> float:
@@ -68,26 +84,38 @@ class Codebook:
 
     def tally(
         self, bags: Bags, position: int, note: Callable[[AnyArray], Floats]
-    ) -> tuple[Tally, Floats]:
-        """One bag's tally, and a row for each piece with what ``note`` makes of it.
+    ) -> tuple[Tally, Strays, Floats]:
+        """One bag's tally, its strays, and the rows that ``note`` makes of its pieces.
 
         ``note`` gets the squared distances from the instances (rows) to the kinds' centres.
         """
         totals: list[Floats] = [np.zeros(())] * len(Tally._fields)
-        notes, mean = [], None
+        notes, kinds, remainders, mean = [], [], [], None
         if self.centred and bags.sizes[position] > _PIECE:
             rows = bags.offsets[position] + sampled_rows(bags.sizes[position], _FITTED_INSTANCES)
             mean = self.components(self._as_compared(bags.take(rows))).mean(axis=0)
         for piece in _pieces(bags, position):
-            sums, distances = self._sums(self._as_compared(piece), mean)
+            sums, distances, nearest = self._sums(self._as_compared(piece), mean)
             totals = [total + each for total, each in zip(totals, sums, strict=True)]
             notes.append(note(distances))
-        return Tally(*(total / bags.sizes[position] for total in totals)), np.array(notes)
+            kinds.append(nearest)
+            remainders.append(distances[np.arange(len(piece)), nearest])
+        size, components = bags.sizes[position], self.components
+        tally = Tally(*(total / size for total in totals))
+        far = np.resize(np.argsort(-np.concatenate(remainders))[: self.n_strays], self.n_strays)
+        strays = self._as_compared(bags.take(bags.offsets[position] + far))
+        centred = strays - components.origin.astype(strays.dtype)
+        points = components.of_centred(centred)
+        outside = centred / components.unit - points @ components.axes.T.astype(strays.dtype)
+        outside = outside[:, : len(tally.outside)] - tally.outside
+        shares = (np.arange(len(far)) < size) / size
+        found = Strays(shares, np.concatenate(kinds)[far], points, outside)
+        return tally, found, np.vstack(notes)
 
     def _as_compared(self, rows: Floats) -> Floats:
         return directions(rows) if self.cosine else rows
 
-    def _sums(self, piece: Floats, mean: AnyArray | None) -> tuple[Tally, AnyArray]:
+    def _sums(self, piece: Floats, mean: AnyArray | None) -> tuple[Tally, AnyArray, Ints]:
         """``mean`` is the whole bag's, on the components, if the piece is not all of it."""
         components, size = self.components, len(piece)
         centred = piece - components.origin.astype(piece.dtype)
@@ -107,7 +135,7 @@ class Codebook:
             outside -= components.axes @ (outside @ components.axes)
         squares = np.r_[np.einsum("ij,ij->j", precise, precise), lengths.sum(dtype=float)]
         counts = np.bincount(kinds, minlength=shape[0]).astype(float)
-        return Tally(counts, sums, squares, outside), distances
+        return Tally(counts, sums, squares, outside), distances, kinds
 
 
 def _fitting_rows(bags: Bags) -> Ints:
@@ -117,6 +145,15 @@ def _fitting_rows(bags: Bags) -> Ints:
     random, weights = np.random.default_rng(0), bags.sizes.clip(max=2 * int(np.median(bags.sizes)))
     owners = random.choice(len(bags), _FITTED_INSTANCES, p=weights / weights.sum())
     return np.unique(bags.offsets[owners] + random.integers(bags.sizes[owners]))
+
+
+def _drawn_in(sample: Floats) -> Floats:
+    """To the median length at most, so that no lone outlier gets a component to itself."""
+    centred = sample - (mean := sample.mean(axis=0))
+    lengths = np.sqrt(np.einsum("ij,ij->i", centred, centred))
+    reach = np.median(lengths) or 1
+    centred *= (reach / lengths.clip(min=reach))[:, None]
+    return np.asarray(centred + mean)
 
 
 def _pieces(bags: Bags, position: int) -> Iterator[Floats]:

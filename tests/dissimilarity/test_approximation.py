@@ -44,6 +44,26 @@ def test_it_ranks_and_scales_as_the_exact_matrix(measure, n_features, metric, dt
     assert not rough.diagonal().any() and (rough == rough.T).all() and rough[pairs].min() > 0
 
 
+@pytest.mark.parametrize("measure", ["mean_min", "emd"])
+def test_bags_that_share_an_outlier_are_close(measure):
+    """There are more such outliers than components, so the components cannot hold them all."""
+    random = np.random.default_rng(0)
+    arrays, outliers = random.normal(size=(16, 200, 120)), 15 * random.normal(size=(8, 10, 120))
+    arrays[:, :10] += outliers.repeat(2, axis=0)
+    exact, rough = (pairwise(arrays, measure=measure, approximate=flag) for flag in (False, True))
+    assert rough == pytest.approx(exact, rel=0.1)
+
+
+@pytest.mark.parametrize("measure", ["mean_min", "emd"])
+def test_bags_that_share_a_rare_kind_are_close_though_it_outnumbers_the_strays(measure):
+    random = np.random.default_rng(0)
+    arrays = random.normal(size=(4, 1000, 80))
+    arrays[:2, :50] += 8 * random.normal(size=80)
+    exact, rough = (pairwise(arrays, measure=measure, approximate=flag) for flag in (False, True))
+    assert exact[0, 1] < 0.6 * exact[0, 2]
+    assert rough == pytest.approx(exact, rel=0.1)
+
+
 @every_measure
 def test_new_bags_are_sketched_as_the_training_bags_were(measure):
     bags = mixtures(6, size=40)
