@@ -18,6 +18,8 @@ PARTS = (
     "size",
     "large",
     "rare",
+    "approximation",
+    "components",
     "marks",
     "neighbourhoods",
     "estimates",

@@ -78,12 +78,13 @@ def read_files(
 
 
 def _offer_of_components(refusal: TooLarge) -> Question:
-    text = (
-        f"{refusal} Or, if the instances have hundreds of features, keep only their first "
-        f"{COMPONENTS} principal components, which needs far less memory"
+    remedy = (
+        f"If the instances have hundreds of features, their first {COMPONENTS} principal "
+        "components need far less memory"
     )
-    offer = Question(f"{text}: components={COMPONENTS} (--components {COMPONENTS}).")
-    offer.option, offer.question, offer.choices = "components", f"{text}.", [str(COMPONENTS)]
+    offer = Question(f"{refusal} {remedy}: components={COMPONENTS} (--components {COMPONENTS}).")
+    offer.option, offer.choices = "components", [str(COMPONENTS)]
+    offer.question = f"{remedy}. With all features, {refusal}"
     offer.answers = {f"Keep {COMPONENTS} components": {"components": COMPONENTS}}
     return offer
 
