@@ -7,6 +7,7 @@ import streamlit as st
 from numpy.typing import ArrayLike
 
 from milviz.bags import Bags
+from milviz.io.schema import Schema
 from milviz.plots.data.coordinates import coordinates_figure
 from milviz.plots.data.pictures import picture_figure
 from milviz.plots.data.sentences import MOST_SENTENCES, are_sentences, sentences_html
@@ -58,6 +59,8 @@ def show_thing(
         figure = picture_figure(bags, position, **look, score_name=score_name, height=height)
         show_figure(figure, key=f"picture{key}")
         reading = " The lower its value, the darker its veil. A frame marks the one highest."
+        if "pretrained" in Schema.of(bags.schema or {}).options:
+            reading += " The network saw the whole picture, so a value may be due to another place."
         st.caption(f"Each patch is an instance.{reading * (scores is not None)}")
         return f"figure = milviz.plots.picture_figure({arguments})"
     show_text(sentences_html(bags, position, **look), f"sentences{key}", height)
