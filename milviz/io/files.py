@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -45,7 +45,7 @@ class File:
     def at(cls, path: Path, name: str | None = None) -> "File":
         return cls(name or path.name, partial(_read_path, path.absolute()), path)
 
-    @property
+    @cached_property
     def path(self) -> PurePosixPath:
         """The name without the suffix of a compression."""
         path = PurePosixPath(self.name.replace("\\", "/"))

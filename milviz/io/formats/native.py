@@ -38,10 +38,11 @@ def read_variables(
 ) -> dict[str, Any]:
     """As ``hdf5.read_variables``. The worker reads a file on disk itself, which saves a copy."""
     sent = file if file.location else File.of_bytes(file.name, file.raw())
+    # To send a function that names a module, cloudpickle looks through every loaded module.
+    read = hdf5.read_variables
 
     def work() -> tuple[dict[str, Any], int]:
-        source = stored or sent.read()
-        return hdf5.read_variables(source, sent.name, budget, wanted, postponed), budget.spent
+        return read(stored or sent.read(), sent.name, budget, wanted, postponed), budget.spent
 
     variables, budget.spent = read_isolated(work, file.name)
     return variables
