@@ -55,7 +55,8 @@ def test_the_reference_has_every_public_name_and_command(site):
     for page in PAGES:
         names |= set(re.findall(r"`(milviz\.[\w.]+)[`(]", page.read_text(encoding="utf-8")))
     html = reference(site)
-    shown = [pkgutil.resolve_name(name) for name in re.findall(r' id="(milviz\.[\w.]+)"', html)]
+    entries = re.findall(r'"py (?:class|function|method)">\s*<dt [^>]*id="([\w.]+)"', html)
+    shown = list(map(pkgutil.resolve_name, entries))
     missing = [
         name
         for name in sorted(names)
