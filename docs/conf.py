@@ -34,7 +34,7 @@ include_patterns = ["*.md", "data/*.md", "docs/*.md", "build/reference/*", "buil
 exclude_patterns = [".*", "build/site", "build/tutorials/index.rst", "**/sg_execution_times.rst"]
 
 myst_heading_anchors = 3
-smartquotes = False
+smartquotes_action = "D"  # Dashes only, since docstrings quote values that are to be typed.
 autodoc_typehints = "none"
 autodoc_inherit_docstrings = False
 napoleon_custom_sections = [("Attributes", "params_style")]

@@ -71,8 +71,9 @@ shown = [order[0], order[1], order[-1]]
 milviz.plots.gallery_figure(photos, shown, scores=[after.instance_scores] * 3, height=280)
 
 # %%
-# A good score could rest on something else, such as the background. With your own photographs, look
-# at many frames. Here we can count, since ``shelves`` knows where its handbags are.
+# A good score could rest on something else, such as the background. And the network sees the whole
+# photograph, so a high patch may lie away from its cause. With your own photographs, look at many
+# frames. Here we can count, since ``shelves`` knows where its handbags are.
 
 hits, by_luck = [], []
 for at in np.flatnonzero(photos.labels == "handbag"):

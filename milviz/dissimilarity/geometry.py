@@ -23,6 +23,8 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True)
 class BagMap(Tabular):
+    """Each bag as one of the ``points`` in a plane."""
+
     points: Floats
     shares: tuple[float, float]
     """Each axis's share of the positive eigenvalues."""
@@ -56,6 +58,8 @@ class Geometry(Tabular):
 
 @dataclass(frozen=True)
 class Separation(Tabular):
+    """The dissimilarities of pairs ``within`` a class, and of pairs ``between`` classes."""
+
     within: Floats
     between: Floats
     closer: float

@@ -13,6 +13,8 @@ _MOST_DECIDING = 10
 
 @dataclass(frozen=True)
 class Explanation(Tabular):
+    """Two bags and the ``value`` of their dissimilarity. Subclasses add the working."""
+
     first: Floats
     second: Floats
     value: float

@@ -63,6 +63,8 @@ class Results(Tabular):
 
 @dataclass(frozen=True)
 class PairDistances(Tabular):
+    """How far apart the bags of each pair are, ``before`` and ``after`` optimisation."""
+
     title: str
     similar: Bools
     before: Floats

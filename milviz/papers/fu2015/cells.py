@@ -26,6 +26,8 @@ ROWS: tuple[tuple[str, int | None], ...] = (
 
 
 class Cell(NamedTuple):
+    """One place in the paper's Table 1."""
+
     dataset: str
     method: str
     n_prototypes: int | None
