@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
     made = exhibits(bags, arguments.by, within, seed, None)
     for name, (found, sentence, figure, _) in zip(_NAMES, made, strict=False):
         paths = [folder / f"{name}.csv"]
-        write_table(found.to_frame().iloc[found.ranked].items(), paths[0])
+        write_table(found.ranked_table().items(), paths[0])
         paths += [] if figure is None else [_save(figure, folder / name)]
         print(f"{printable(sentence)}\nWrote {' and '.join(map(str, paths))}")
 

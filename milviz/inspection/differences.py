@@ -110,9 +110,12 @@ class Differences(Tabular):
             "patients": np.isfinite(self.compared).sum(axis=0),
         }
 
-    def _glance(self) -> dict[str, AnyArray]:
+    def ranked_table(self) -> dict[str, AnyArray]:
+        """The columns of ``to_frame()``, with the rows that differ most clearly first."""
         ranked = self.ranked
         return {name: values[ranked] for name, values in self._table().items()}
+
+    _glance = ranked_table
 
 
 def compare_patients(
@@ -163,14 +166,14 @@ def compare_patients(
     return Differences(compared, effect, low, high, sides, statistic, p, label, within, untested)
 
 
-def _blocks(counts: AnyArray) -> list[tuple[int, list[int]]]:
+def _blocks(counts: AnyArray) -> list[tuple[int, Ints]]:
     """The columns that the same bags have, a few at a time, and a number for that set of bags."""
     alike = defaultdict(list)
     for column, present in enumerate(counts.T > 0):
         if present.any():
             alike[present.tobytes()].append(column)
     return [
-        (number, columns[start : start + _COLUMNS_AT_ONCE])
+        (number, np.array(columns[start : start + _COLUMNS_AT_ONCE]))
         for number, columns in enumerate(alike.values())
         for start in range(0, len(columns), _COLUMNS_AT_ONCE)
     ]

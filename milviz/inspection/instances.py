@@ -85,7 +85,7 @@ def thinned(points: Floats, most: int) -> Ints:
 def share_sentence(kinds: InstanceKinds, kind: int) -> str:
     """How common one kind is, and where."""
     shares, label = kinds.compared[:, kind], kinds.label
-    found = f"It makes up {_percent(np.nanmean(shares))} of a bag on average"
+    found = f"It makes up {_percent(float(np.nanmean(shares)))} of a bag on average"
     if label is None or np.isnan(kinds.effect[kind]):
         return f"{found}."
     if label.numeric:

@@ -223,9 +223,9 @@ def _instances(request: Request, progress: Progress | None) -> list[Part]:
 
 def _figure_and_table(exhibit: Exhibit) -> list[Part]:
     found, _, figure, reading = exhibit
-    rows = found.to_frame().iloc[found.ranked[:_MOST_ROWS]]
-    table = _table({title: list(map(cell_text, rows[title])) for title in rows})
-    more = f" The table has the clearest {_MOST_ROWS} rows." * (len(found) > len(rows))
+    columns = found.ranked_table().items()
+    table = _table({title: list(map(cell_text, each[:_MOST_ROWS])) for title, each in columns})
+    more = f" The table has the clearest {_MOST_ROWS} rows." * (len(found) > _MOST_ROWS)
     return [] if figure is None else [(figure,), paragraph(reading + more), table]
 
 

@@ -59,7 +59,8 @@ def test_measurements_among_each_type():
     assert "1 of the 5 features differs" in text_of(app)
     table = app.selectbox(key="among").select("type").run().dataframe[0].value
     assert len(table) == 25 and "None of the 25 pairs of a feature and a type" in text_of(app)
-    assert run_shown_python(app)["differences"].p.tolist() == table.sort_index().p.tolist()
+    found = run_shown_python(app)["differences"]
+    np.testing.assert_array_equal(found.effect[found.ranked], table.effect)
 
 
 def test_the_most_telling_instances_are_the_planted_ones_and_the_table_places_them():

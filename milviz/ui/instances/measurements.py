@@ -37,8 +37,8 @@ def measurements_view(sources: Sources) -> str:
 
 
 def show_table(found: Differences, name: str) -> None:
-    table = found.to_frame().iloc[found.ranked]
+    table = found.ranked_table()
     digits = st.column_config.NumberColumn(format="%.3g")
-    formats = dict.fromkeys(table.select_dtypes("float"), digits)
+    formats = {title: digits for title, values in table.items() if values.dtype.kind == "f"}
     st.dataframe(table, hide_index=True, column_config=formats)
-    download_table("This table (CSV)", name, lambda: dict(table))
+    download_table("This table (CSV)", name, found.ranked_table)
