@@ -83,9 +83,8 @@ def select(
 def described(selection: Mapping[str, Any]) -> str:
     """One of ``Bags.selections`` in words."""
     if (step := selection.get(AROUND)) is not None:
-        words = (
-            f"the mean {listed(step['of']) or 'features'} of each instance's {step['k']} nearest"
-        )
+        what = f"the {'mix of' if step['levels'] else 'mean'} {listed(step['of']) or 'features'}"
+        words = f"{what} among each instance's {step['k']} nearest"
         words += f" others with the same {listed(step['images'])}" if step["images"] else " others"
         return words + (f", with {step['z']} as a third coordinate" if step["z"] else "")
     parts = [_words(*each) for each in selection.get("where", {}).items()]

@@ -25,7 +25,7 @@ def with_neighbourhoods(dataset: Dataset) -> Dataset:
     columns = dict(zip(bags.instance_metadata, instance_columns(bags).values(), strict=True))
     few = [n for n, each in columns.items() if not each.numeric and len(each.levels) <= MOST_LEVELS]
     titles = {"": "Nothing", "features": "Its neighbours' features"}
-    titles |= {f"of_{name}": title for name, title in controls.name_titles(few).items()}
+    titles |= {f"of_{n}": f"Its neighbours' {t}" for n, t in controls.name_titles(few).items()}
     with st.sidebar.expander("Neighbourhoods", icon=":material/hub:"):
         hint = "The mean of what lies around it. Kinds of instances then become niches."
         if not (around := controls.choice("Add to each instance", "around", titles, help=hint)):

@@ -18,7 +18,10 @@ _UNEQUAL = among("bags of 3 to 400", "several bags a patient")
 
 
 def _tissue(cohort: Cohort, seed: int, *, is_planted: bool) -> milviz.Bags:
-    """Half of each bag's cells are of each type. If planted, a tumour has them on two sides."""
+    """A cell's type is a coin's toss. If planted, a tumour has the two types on two sides.
+
+    Exact halves would be no null: in a small bag, they make neighbours' shares vary less.
+    """
     bags, random = cohort.draw(seed), np.random.default_rng([seed, 1])
     places = random.uniform(0, 500, (bags.n_instances, 2))
     is_t = np.zeros(bags.n_instances, dtype=bool)
@@ -26,7 +29,7 @@ def _tissue(cohort: Cohort, seed: int, *, is_planted: bool) -> milviz.Bags:
         rows, size = bags.rows(at), bags.sizes[at]
         is_apart = is_planted and label == "tumour"
         ranks = places[rows, 0].argsort().argsort() if is_apart else random.permutation(size)
-        is_t[rows] = ranks < size / 2
+        is_t[rows] = ranks < random.binomial(size, 0.5)
     return bags.replace(
         instances=np.c_[~is_t, is_t],
         coordinates=places,

@@ -31,7 +31,7 @@ from milviz.ui.state import data_if_any
 from milviz.ui.text import escape
 
 _ROWS, _FEATURES, _OTHERS = 5, 20, 30
-_MOST_BUTTONS = 6
+_MOST_BUTTONS, _LETTER = 6, 7
 _MAIN_ROLES = ("bag", "label", "group", "instance_name", "instance_label")
 _REMEDIES = {
     "error": "Do not load",
@@ -90,7 +90,8 @@ class Preview:
                 with place:
                     self._role_picker(table, role)
             self._event_pickers(table)
-            st.dataframe(_first_rows(table, self.schema, self.question), hide_index=True)
+            rows = _first_rows(table, self.schema, self.question)
+            st.dataframe(rows, hide_index=True, column_config=_room_for_headings(rows))
             if opening.bags is not None and opening.bags.types:
                 st.caption("To change a column's type, open Columns.")
         if opening.files and (table is not None or opening.error):
@@ -363,6 +364,15 @@ def _parts_of_names(table: Table, schema: Schema) -> dict[str, str]:
     firsts = [column.take(np.arange(1)) for column in named if column.kind == "text"]
     parts = [keys.part_of(first, which) for first in firsts for which in keys.beginnings(first)]
     return {part.name: f"{part.name} ({shortened(part.cell(0))})" for part in parts}
+
+
+def _room_for_headings(rows: pd.DataFrame) -> dict[Any, Any]:
+    """The grid sizes a column by its name and cells, and would clip a longer heading above them."""
+    uses, config = ["", *(use for use, _ in rows.columns), ""], {}
+    for at, ((use, name), cells) in enumerate(rows.items(), start=1):
+        if uses[at - 1] != use != uses[at + 1] and len(use) > max(map(len, [name, *cells])):
+            config[at] = st.column_config.Column(width=_LETTER * (len(use) + 3))
+    return config
 
 
 def _first_rows(table: Table, schema: Schema, question: Question | None) -> pd.DataFrame:
