@@ -115,6 +115,11 @@ def has_neighbourhoods(bags: Bags) -> bool:
     return any(AROUND in each for each in bags.selections)
 
 
+def most_neighbours(bags: Bags) -> int:
+    """The largest k of the bags' neighbourhoods, or else 1."""
+    return max((int(each[AROUND]["k"]) for each in bags.selections if AROUND in each), default=1)
+
+
 def _steps(bags: Bags) -> list[Mapping[str, Any]]:
     """Each call of ``neighbourhoods``, and each selection of instances that came before one."""
     last = max((at for at, each in enumerate(bags.selections) if AROUND in each), default=-1)

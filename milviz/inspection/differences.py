@@ -60,7 +60,7 @@ class Differences(Tabular):
     @property
     def ranked(self) -> Ints:
         """All positions, those that differ most clearly first."""
-        return np.argsort(-self.statistic, kind="stable")
+        return np.lexsort((-self.statistic, self.p))
 
     @property
     def differing(self) -> Ints:
@@ -127,12 +127,13 @@ def compare_patients(
     permutations: int,
     seed: int,
     progress: Progress | None = None,
+    overlap: int = 1,
 ) -> Differences:
     """Test each column of the bags' ``means``, each of which is over ``counts`` instances.
 
     ``variances`` are those of single instances within a bag, and None says that the means are
     shares. Labels are shuffled only among the patients who have a column, since which patients
-    those are may itself go with the label.
+    those are may itself go with the label. ``overlap`` instances count as one.
     """
     everyone, label, width = Patients.of(bags, within), find_column(bags), means.shape[1]
     compared, bounded = np.full(means.shape, np.nan), np.full((3, width), np.nan)
@@ -155,7 +156,7 @@ def compare_patients(
         bounded[:, columns] = found.log_ratios(sizes) if variances is None else found.differences()
         usual = np.average(values, axis=0, weights=sizes)
         noise = usual * (1 - usual) if variances is None else variances[columns]
-        scores, outcomes = scorer(patients, values, sizes, noise), patients.outcomes
+        scores, outcomes = scorer(patients, values, sizes, overlap * noise), patients.outcomes
         statistic[columns] = scores(outcomes[None])[0]
         shuffles = units.shuffles(permutations, np.random.default_rng([seed, number]))
         best = np.maximum(best, np.hstack([scores(outcomes[at]).max(axis=1) for at in shuffles]))

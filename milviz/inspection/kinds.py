@@ -1,11 +1,13 @@
 """Which kinds of instance are more or less common in each class."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags, BagsLike, as_bags
+from milviz.bags.neighbourhoods import most_neighbours
 from milviz.bags.rows import sampled_rows
 from milviz.bags.scaling import standardize as standardized
 from milviz.bags.sites import without_sites
@@ -156,8 +158,14 @@ def instance_kinds(
     sizes = np.broadcast_to(bags.sizes[:, None], shares.shape)
     members = np.split(of_instance.argsort(kind="stable"), np.bincount(of_instance).cumsum()[:-1])
     profiles, typical = zip(*(_portrait(scaled, rows) for rows in members), strict=True)
+    compare = partial(compare_patients, bags, shares, sizes, None, within, permutations, seed)
+    found = compare()
+    if by is None and (k := most_neighbours(bags)) > 1:
+        # Cells that share neighbours fall into one niche together. From 1 to k of them count as
+        # one, and a finding must hold at both ends, or small bags would differ by luck.
+        found = replace(found, p=np.maximum(found.p, compare(overlap=k).p))
     return InstanceKinds(
-        **vars(compare_patients(bags, shares, sizes, None, within, permutations, seed)),
+        **vars(found),
         of_instance=of_instance,
         names=np.array([_name(bags, each) for each in profiles]) if names is None else names,
         shares=shares,

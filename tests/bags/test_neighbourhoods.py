@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import milviz
+from benchmarks.simulation.statistics.neighbourhoods import SMALLER, tissue
 from milviz import Bags, DataError, neighbourhoods
 from milviz.cli import main
 
@@ -121,3 +122,10 @@ def test_new_bags_are_projected_before_they_get_neighbourhoods():
     expected = neighbourhoods(milviz.load(new, like=milviz.load(cells(), components=1)))
     for given in (new, milviz.load(new)):
         np.testing.assert_allclose(analysis.predict(given).bags.instances, expected.instances)
+
+
+def test_small_bags_have_no_niche_of_their_own_by_luck():
+    niches = neighbourhoods(tissue(SMALLER, 13, is_planted=False), of="phenotype")
+    assert not len(milviz.instance_kinds(niches, random_state=13).differing)
+    # In this draw, a test that counts every cell as a piece of evidence is fooled.
+    assert len(milviz.instance_kinds(niches.replace(selections=()), random_state=13).differing)

@@ -17,11 +17,8 @@ _TISSUES = {
 _UNEQUAL = among("bags of 3 to 400", "several bags a patient")
 
 
-def _tissue(cohort: Cohort, seed: int, *, is_planted: bool) -> milviz.Bags:
-    """A cell's type is a coin's toss. If planted, a tumour has the two types on two sides.
-
-    Exact halves would be no null: in a small bag, they make neighbours' shares vary less.
-    """
+def tissue(cohort: Cohort, seed: int, *, is_planted: bool) -> milviz.Bags:
+    """A cell's type is a coin's toss. If planted, a tumour has the two types on two sides."""
     bags, random = cohort.draw(seed), np.random.default_rng([seed, 1])
     places = random.uniform(0, 500, (bags.n_instances, 2))
     is_t = np.zeros(bags.n_instances, dtype=bool)
@@ -38,17 +35,17 @@ def _tissue(cohort: Cohort, seed: int, *, is_planted: bool) -> milviz.Bags:
 
 
 def _auc(cohort: Cohort, seed: int, *, is_planted: bool, around: bool = True) -> float:
-    bags = _tissue(cohort, seed, is_planted=is_planted)
+    bags = tissue(cohort, seed, is_planted=is_planted)
     bags = milviz.neighbourhoods(bags, of="phenotype") if around else bags
     return milviz.evaluate(bags, "kinds", None, 1, 3, seed, n_jobs=1).score
 
 
 def _finds_a_niche(cohort: Cohort, seed: int, *, is_planted: bool) -> bool:
-    bags = milviz.neighbourhoods(_tissue(cohort, seed, is_planted=is_planted), of="phenotype")
+    bags = milviz.neighbourhoods(tissue(cohort, seed, is_planted=is_planted), of="phenotype")
     return bool((milviz.instance_kinds(bags, random_state=seed).to_frame()["p"] < 0.05).any())
 
 
-_SMALLER = replace(_TISSUES["40 bags"], shares=(0.75, 0.25), last_class_sizes=(20, 40))
+SMALLER = replace(_TISSUES["40 bags"], shares=(0.75, 0.25), last_class_sizes=(20, 40))
 CLAIMS = [
     Claim(
         "AUC of neighbourhoods on mixed against segregated tissue",
@@ -79,7 +76,7 @@ CLAIMS = [
         "neighbourhoods that give a niche that differs, where all tissue is mixed",
         partial(_finds_a_niche, is_planted=False),
         most=0.075,
-        cohorts=_UNEQUAL | {"a class with smaller bags": _SMALLER},
+        cohorts=_UNEQUAL | {"a class with smaller bags": SMALLER},
         draws=40,
         quick_draws=3,
     ),
