@@ -44,6 +44,11 @@ def test_the_first_pages_need_no_heavy_library():
     assert not loaded_by(code) & {"numba", "sklearn", "scipy", "pandas", "ot"}
 
 
+def test_neither_the_launcher_nor_the_readers_load_the_runtime_of_networks():
+    code = "import milviz.commands.launch, milviz.io.reading, milviz.io.formats.detection"
+    assert not loaded_by(code) & {"torch", "transformers", "huggingface_hub"}
+
+
 def test_the_light_pages_open_without_the_libraries_that_the_warm_up_brings():
     code = (
         "from milviz.ui import warmup; from tests.ui.app import assert_healthy, open_page\n"
