@@ -120,7 +120,8 @@ def _exports(module: str) -> list[str]:
 
 
 def _subclasses(base: type) -> set[type]:
-    return {each for child in base.__subclasses__() for each in (child, *_subclasses(child))}
+    children: list[type] = base.__subclasses__()
+    return {each for child in children for each in (child, *_subclasses(child))}
 
 
 def _has_entry(found: object) -> bool:
