@@ -194,7 +194,8 @@ class ApproximateMeanMin(Approximation):
             nearest, (shares, kinds, remainders) = others[:, k : 2 * k], strays[:, :3].T
             found = exact.reshape(len(others), count, -1).min(axis=1)
             extra = shares * np.minimum(remainders, found - nearest[:, kinds.astype(int)])
-            return bags[:, :k] @ nearest.T + extra.reshape(len(others), -1, count).sum(axis=2).T
+            of_bags = extra.reshape(len(others), -1, count).sum(axis=2)
+            return np.asarray(bags[:, :k] @ nearest.T + of_bags.T)
 
         return (one_way(left, ours, right, exact.T) + one_way(right, theirs, left, exact).T) / 2
 

@@ -90,7 +90,7 @@ def mended(done: Projected, options: Options, name: str, place: Callable[[int], 
     elif options.missing == "drop_rows":
         note = f"Dropped {counted(len(rows), 'row')} with {what}, the first at {place(rows[0])}."
     elif options.missing == "drop_columns" and not gaps.all() and done.is_new:
-        note = f"Dropped {counted(np.count_nonzero(gaps), 'column')} with {what}: {which}."
+        note = f"Dropped {counted(int((gaps > 0).sum()), 'column')} with {what}: {which}."
         rest = list(compress(features, gaps == 0))
         done = project(done.source[:, gaps == 0], rest, {}, options, name)
     else:
