@@ -47,7 +47,7 @@ class _Search:
         self.bags, self.owners = items[self.lent], owners[self.lent]
         is_settled = isinstance(target, Binary) and not target.is_open
         self.masks = target.masks[: 1 if is_settled else None, self.lent]
-        self.neighbours = Neighbourhood(self.bags, self.owners, self.masks.any(axis=0))
+        self.neighbours = Neighbourhood(self.bags, self.owners, self.masks.max(axis=0))
 
     def detectors(self, train: Ints) -> Iterator[Detector]:
         """One for each class that may have witnesses, from the labels of ``train`` alone."""
