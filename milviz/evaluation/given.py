@@ -124,7 +124,8 @@ def judged(
         held_out=() if held is None else held.held_out,
         within=within,
     )
-    if result.score < result.chance_band[0]:
+    # The band alone is too narrow where one class's scores vary more than the other's.
+    if result.score < result.chance_band[0] and result.interval[1] < target.chance:
         notes.append(
             f"The scores from {name} do worse than luck. They may run the other way, or stand for "
             "another class."

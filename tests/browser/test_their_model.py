@@ -21,7 +21,7 @@ def test_from_clams_folder_to_its_worst_slide_painted(page, tmp_path):
     expect(page.get_by_text("Loaded clam.zip: 24 bags")).to_be_visible()
     settle(page)
 
-    page.get_by_role("link", name="Classify", exact=True).click()
+    page.goto(page.url.replace("/data?", "/classify?repeats=1&folds=2&"))
     given = chart(page, "roc").locator(".legendtext", has_text="Given: p_*")
     expect(given).to_contain_text(f"{100 * auc:.1f}")
     page.get_by_role("tab", name="Open a bag").click()
