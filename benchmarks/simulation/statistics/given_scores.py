@@ -56,26 +56,26 @@ def _calls_a_gap_real(cohort: Cohort, seed: int, signal: float) -> bool:
 
 
 CLAIMS = [
-    Claim("given: AUC on noise", lambda c, s: _given(c, s).score, 0.47, 0.53, _CLASSES, 400, 4),
+    Claim("given: AUC on noise", lambda c, s: _given(c, s).score, 0.47, 0.53, _CLASSES, 400),
     Claim(
         "given: interval covers chance",
         lambda c, s: _covers_chance(_given(c, s)),
-        *(0.93, 1, _CLASSES, 400, 4),
+        *(0.93, 1, _CLASSES, 400),
     ),
     Claim(
         "given: interval covers chance within sites",
         lambda c, s: _covers_chance(_given(c, s, within="site")),
-        *(0.93, 1, _LINKED, 400, 4),
+        *(0.93, 1, _LINKED, 400),
     ),
     Claim(
         "given: interval covers a weak signal's score",
         lambda c, s: _covers(_given(c, s, _WEAK).interval, _true_score(c)),
-        *(0.93, 1, COHORTS, _DRAWS_FOR_THE_TRUTH, 0),
+        *(0.93, 1, COHORTS, 200, 0),
     ),
     Claim(
         "given: noise is called flipped",
         lambda c, s: _flip_is_named(c, s, 0),
-        *(0, 0.04, _TWO_CLASSES, 400, 2),
+        *(0, 0.04, _TWO_CLASSES, 400),
     ),
     Claim(
         "given: a flipped model is named",
