@@ -31,8 +31,8 @@ def auc_bars(results: Mapping[str, Evaluation | None]) -> go.Figure:
         **{"textposition": "inside", "insidetextanchor": "start", "textfont_size": 18},
         hoverinfo="skip",
     )
-    axes = {"xaxis_range": [-0.5, len(results) - 0.5], "yaxis_range": [0, 1.02]}
-    figure = new_figure([bars], y="AUC, with its 95% interval", height=FIGURE_HEIGHT, **axes)
+    figure = new_figure([bars], y="AUC, with its 95% interval", height=FIGURE_HEIGHT)
+    figure.update_layout(xaxis_range=[-0.5, len(results) - 0.5], yaxis_range=[0, 1.02])
     figure.add_hline(_CHANCE, line={"color": GREY, "dash": "dash"})
     side = {"xref": "paper", "x": 1, "xanchor": "left", "textangle": 90, "showarrow": False}
     return figure.add_annotation(text="Chance", y=_CHANCE, **side).update_layout(margin_r=24)

@@ -71,8 +71,9 @@ def _strips(bags: Bags, marker: str, *, by_site: bool) -> go.Figure:
         )
         for style in class_styles(bags)
     ]
-    look = {"boxmode": "group", "legend": LEGEND_ABOVE, "xaxis_categoryorder": "category ascending"}
-    return new_figure(traces, y=f"A slide's mean {marker}", height=FIGURE_HEIGHT, **look)
+    y = f"A slide's mean {marker}"
+    figure = new_figure(traces, y=y, height=FIGURE_HEIGHT, boxmode="group", legend=LEGEND_ABOVE)
+    return figure.update_xaxes(categoryorder="category ascending")
 
 
 LESSON = Lesson(

@@ -23,7 +23,8 @@ def predict_first(name: str, taught: Lesson) -> int | str | None:
     untouched = dict.fromkeys(control.name for control in taught.controls)
     usual = SKIPPED if untouched.keys() & address.settings().address else None
     guesses: list[int | str] = [SKIPPED, *range(len(taught.question.options))]
-    guess = address.read("guess", usual, controls.finder(guesses))
+    find = controls.finder(guesses)
+    guess: int | str | None = address.read("guess", usual, find)
     if guess is None:
         _ask(name, taught.question)
         return None
