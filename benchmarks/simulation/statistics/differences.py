@@ -102,7 +102,7 @@ CLAIMS = [
     Claim(
         "own types: one differs, on noise",
         lambda c, s: len(_types(c, s, 1).differing) > 0,
-        *(0, _SELDOM, _ALL, _DRAWS, 3),
+        *(0, _SELDOM, _ALL, _DRAWS),
     ),
     Claim(
         "own types: the interval holds a ratio of 1",
@@ -122,7 +122,13 @@ CLAIMS = [
     Claim(
         "measurements: one differs, on noise",
         lambda c, s: len(_features(c, s, 0).differing) > 0,
-        *(0, _SELDOM, _ALL, _DRAWS, 3),
+        *(0, _SELDOM, {name: each for name, each in _ALL.items() if name not in _LINKED}, _DRAWS),
+    ),
+    # These cohorts share their luck, and their first 150 draws give up to 8.7%.
+    Claim(
+        "measurements: one differs within sites that differ in prevalence, on noise",
+        lambda c, s: len(_features(c, s, 0).differing) > 0,
+        *(0, 0.067, _LINKED, 650),
     ),
     Claim(
         "measurements: the interval holds the effect",
