@@ -212,7 +212,7 @@ def _source(
 ) -> tuple[list[str], AnyArray]:
     """The new features' names, and each instance's own value of them."""
     features = [n for n in bags.feature_names.tolist() if n in columns and n != step["z"]]
-    parts = {}
+    parts: dict[str, AnyArray] = {}
     for name in step["of"] or features:
         if name in step["levels"]:
             levels, codes = np.unique(columns[name], return_inverse=True)

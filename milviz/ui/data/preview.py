@@ -368,9 +368,10 @@ def _parts_of_names(table: Table, schema: Schema) -> dict[str, str]:
 
 def _room_for_headings(rows: pd.DataFrame) -> dict[Any, Any]:
     """The grid sizes a column by its name and cells, and would clip a longer heading above them."""
-    uses, config = ["", *(use for use, _ in rows.columns), ""], {}
-    for at, ((use, name), cells) in enumerate(rows.items(), start=1):
-        if uses[at - 1] != use != uses[at + 1] and len(use) > max(map(len, [name, *cells])):
+    uses, config = ["", *rows.columns.get_level_values(0), ""], {}
+    for at, name in enumerate(rows.columns.get_level_values(1), start=1):
+        use, widest = uses[at], max(map(len, [name, *rows.iloc[:, at - 1]]))
+        if uses[at - 1] != use != uses[at + 1] and len(use) > widest:
             config[at] = st.column_config.Column(width=_LETTER * (len(use) + 3))
     return config
 
