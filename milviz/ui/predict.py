@@ -9,7 +9,7 @@ from milviz.ui import address, controls
 from milviz.ui.cache import remember
 from milviz.ui.figures import show_figure
 
-SKIPPED = "none"
+SKIPPED: int | str = "none"
 
 
 def predict_first(name: str, taught: Lesson) -> int | str | None:
@@ -22,9 +22,8 @@ def predict_first(name: str, taught: Lesson) -> int | str | None:
     # Whoever sets a control in a link means to show that view.
     untouched = dict.fromkeys(control.name for control in taught.controls)
     usual = SKIPPED if untouched.keys() & address.settings().address else None
-    guesses: list[int | str] = [SKIPPED, *range(len(taught.question.options))]
-    find = controls.finder(guesses)
-    guess: int | str | None = address.read("guess", usual, find)
+    guesses = [SKIPPED, *range(len(taught.question.options))]
+    guess = address.read("guess", usual, controls.finder(guesses))
     if guess is None:
         _ask(name, taught.question)
         return None
