@@ -158,7 +158,7 @@ class Approximation(Measure):
 class ApproximateMeanMin(Approximation):
     """Each kind's centre stands in for its instances, and finds its nearest in the other bag."""
 
-    n_kinds, n_strays, tile_rows = 256, 26, 20
+    n_kinds, n_strays, tile_rows = 256, 20, 20
 
     def _note(self, distances: AnyArray) -> Floats:
         return _two_least(distances)
