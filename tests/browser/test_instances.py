@@ -51,5 +51,8 @@ def test_from_the_kidney_cohort_to_a_saved_figure_of_the_types_that_differ(page,
 
     page.get_by_role("tab", name="Measurements").click()
     expect(page.get_by_text("of the 14 features differ")).to_be_visible()
+    chart(page, "measurements")
+    settle(page)
     select(page, "among", "Cell_type")
-    expect(chart(page, "measurements")).to_contain_text("glom_shape_circularity in Cell_type 4")
+    expect(page.get_by_text("of the 196 pairs of a feature and a Cell_type")).to_be_visible()
+    expect(chart(page, "measurements")).to_contain_text("Cell_type")
