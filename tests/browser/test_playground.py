@@ -158,6 +158,11 @@ def test_a_phone_shows_the_aim_at_once_and_closing_the_sidebar_draws_nothing(bro
         expect(sidebar).to_be_in_viewport(ratio=0.99)
         page.touchscreen.tap(*pixel(page, 9.5, 6))
         expect(sidebar).not_to_be_in_viewport()
+        page.get_by_text("Hint").tap()
+        hint = page.get_by_text(CHALLENGES["hausdorff"].hint)
+        expect(hint).to_be_visible()
+        page.touchscreen.tap(*pixel(page, 1, 1))
+        expect(hint).to_have_count(0)
         assert page.locator(".plane .point").count() == points
         page.touchscreen.tap(*pixel(page, 9.5, 6))
         expect(page.locator(".plane .point")).to_have_count(points + 1)

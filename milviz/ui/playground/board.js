@@ -28,9 +28,11 @@ const histories = (window.milvizHistories ??= new Map());
 
 // On a narrow screen the sidebar lies over the page, and a tap beside it closes it.
 function isCoveredBySidebar(element) {
-  const sidebar = document.querySelector('[data-testid="stSidebar"][aria-expanded="true"]');
+  const sidebar = document.querySelector('[data-testid="stSidebar"]');
   return sidebar?.getBoundingClientRect().right > element.getBoundingClientRect().left;
 }
+
+const isHintOpen = () => document.querySelector('[data-testid="stPopoverBody"]') !== null;
 
 class Board {
   constructor(root, { drawing, edits, sheet }) {
@@ -45,7 +47,10 @@ class Board {
     addEventListener("milviz-verdict", () => this.drawVerdict(), { signal });
     // On the window, because a click on the plane leaves the focus nowhere.
     addEventListener("keydown", (event) => this.undoByKey(event), { signal });
-    const notice = () => (this.wasCovered = isCoveredBySidebar(root));
+    const notice = (event) => {
+      const closesHint = isHintOpen() && event.composedPath()[0] === this.plane;
+      this.wasCovered = closesHint || isCoveredBySidebar(root);
+    };
     addEventListener("pointerdown", notice, { signal, capture: true });
     // A click by keyboard has no detail, and no pointer that could have closed the sidebar.
     root.addEventListener("click", (event) => (this.wasCovered && event.detail) || this.click(event));
