@@ -56,7 +56,7 @@ def _verdict(name: str, shares: Floats, picture: int) -> str:
     is_found = shares > 0.5
     return (
         f"{name} **{'finds' if is_found[picture - 1] else 'misses'}** this handbag "
-        f"({shares[picture - 1]:.0%} of its weight; over half in {is_found.sum()} of "
+        f"(it puts {shares[picture - 1]:.0%} there, and over half in {is_found.sum()} of the "
         f"{_PICTURES} pictures)"
     )
 
@@ -104,7 +104,7 @@ def _examples() -> go.Figure:
 LESSON = Lesson(
     "A network scores each product, and **pooling** weighs the scores into one for the picture. "
     "The mean weighs all alike, the maximum picks one, and **attention** learns its weights. None "
-    "has seen this picture. Press Play, and watch the training steps go by.",
+    "has seen this picture, whose handbag is framed in red. Press Play to watch the training.",
     (Knob("picture", "Picture", 1, _PICTURES),),
     run,
     Question(

@@ -60,7 +60,7 @@ def _aucs(share: float, seed: int) -> tuple[float, ...]:
 LESSON = Lesson(
     "A class 1 bag may have one instance that lies far out, which is a **concept**. Or all its "
     "instances may lean a little, so that it differs in its **distribution**. Go from one to the "
-    "other, and watch which method wins.",
+    "other, and watch which method has the higher **AUC**: 0.5 is luck, and 1 is perfect.",
     (
         Choice(
             "informative",

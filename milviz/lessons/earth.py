@@ -42,8 +42,8 @@ def run(extra: int = 3, progress: Progress | None = None) -> Outcome:
 
 LESSON = Lesson(
     "The **earth mover's** distance spreads one unit of mass over each bag, and moves all of A's "
-    "onto B's. An **assignment** pairs instances one to one. Give B more instances than A, and see "
-    "which of the two cares.",
+    "onto B's. An **assignment** pairs instances one to one. Both pay a line's squared length. "
+    "Give B more instances than A, and see which of the two cares.",
     (Knob("extra", "Extra instances in B", 0, len(_B) - len(_A)),),
     run,
     Question(

@@ -71,8 +71,8 @@ _REDUCTIONS = {
 }
 
 LESSON = Lesson(
-    "Two bags give a matrix of distances, with a row for each instance of A and a column for each "
-    "of B. Five operators boil it down. Step through them to see what each measure notices.",
+    "Two bags give a matrix of squared distances, with a row for each instance of A and a column "
+    "for each of B. Five operators boil it down. Step through them to see what a measure notices.",
     (
         Choice("step", "Step", {0: "Matrix", **{k: f"O{k}" for k in range(1, 6)}}),
         Choice("reduction", "Measure", _REDUCTIONS),

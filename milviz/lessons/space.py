@@ -70,9 +70,9 @@ def _two_columns(matrix: Floats, bags: Bags) -> go.Figure:
 
 
 LESSON = Lesson(
-    "Both classes have the same centre, but class 1 spreads wider. One k-NN lets the nearest bags "
-    "vote. The other reads the matrix's **columns as features**, so that being far from everything "
-    "can be a clue. Change the number of features, and see when that matters.",
+    "Both classes have the same centre, but class 1 spreads wider. In **k-NN** the nearest bags "
+    "vote. It can also read the matrix's **columns as features**, so that being far from "
+    "everything can be a clue. Change the number of features, and see when that matters.",
     (Choice("features", "Features", {each: str(each) for each in (1, 2, 5, 10, 30)}),),
     run,
     Question(
