@@ -35,7 +35,10 @@ def _run(page: st.Page) -> None:
     try:
         state.set_current(None)
         if isinstance(address.settings(), OnData):
-            choose_data()
+            # This takes one place, however much it draws. Tabs that move down the page are sent
+            # anew, one by one, and the browser misses a change to a tab that has yet to arrive.
+            with st.container(key="choice"):
+                choose_data()
         page.run()
     except Halt:
         pass

@@ -246,3 +246,11 @@ def test_among_thousands_of_genes_the_embedding_is_offered_first_and_metadata_is
     assert "embedding='X_pca'" in app.code[0].value
     assert ("Metadata: number", "age") in app.dataframe[0].value.columns
     assert bags(app.selectbox("read_embedding").select("X").run()).n_features == 2500
+
+
+def test_the_tabs_keep_their_place_while_a_drop_is_read():
+    def place(app):
+        return [each.type for each in app.main.children.values()].index("tab_container")
+
+    app = open_page("data")
+    assert place(app) == place(drop(app, {"cells.csv": CELLS}))
