@@ -12,6 +12,7 @@ from milviz.bags.neighbourhoods import (
     without_neighbourhoods,
 )
 from milviz.errors import DataError
+from milviz.io.features.pretrained.models import is_folder
 from milviz.io.options import ROLES, Options, Question, ask
 from milviz.io.projecting import projection_of, with_components
 from milviz.io.schema import Schema
@@ -136,8 +137,12 @@ def options_like(like: Bags, options: Options) -> Options:
             f"The first file's features came from your function {function}, which bags cannot "
             "hold. Give it again, with features= (--features)."
         )
-    if options.pretrained and "revision" not in schema.options:
+    model, named = schema.options.get("pretrained"), options.pretrained
+    if named and not model:
         raise DataError("The first file's features are no network's, so leave out pretrained.")
+    # A folder may have moved, and its digest tells whether it is the same.
+    if named and named != model and not is_folder(named):
+        raise DataError(f"The first file's features are from {model}, so this one's must be too.")
     if options.revision not in (None, schema.options.get("revision")):
         raise DataError("The first file decides the model's revision, so leave out revision.")
     if taken.get("missing") == "drop_columns":

@@ -144,6 +144,8 @@ def test_a_saved_analysis_reads_new_bags_with_its_own_revision(hub, photos, tmp_
     saved = milviz.Analysis.load(tmp_path / "study.milviz")
     with pytest.raises(Question, match=f"pretrained='{NAME}'"):
         saved.predict(photos)
+    with pytest.raises(DataError, match=f"features are from {NAME}"):
+        milviz.load(photos, like=saved.bags, pretrained="other/model")
     assert hub.downloads == [(NAME, "a" * 40)]
     new = milviz.load(photos, like=saved.bags, pretrained=NAME)
     assert hub.downloads == [(NAME, "a" * 40)] * 2
