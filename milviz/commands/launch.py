@@ -29,7 +29,7 @@ from milviz.runtime.wording import MEGABYTE
 from milviz.ui.browser import DEFAULT_KEPT_MB, KEPT_VARIABLE
 from milviz.ui.cache import CACHE_VARIABLE, DEFAULT_CACHE_MB
 from milviz.ui.data.networks import ANY, LAUNCHED_VARIABLE, MODELS_VARIABLE, NONE
-from milviz.ui.settings import FILE_VARIABLE
+from milviz.ui.settings import COMPONENTS_VARIABLE, FILE_VARIABLE
 
 _HOST = "127.0.0.1"
 _USUAL_PORTS = range(8501, 8601)
@@ -56,6 +56,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--pretrained", metavar="MODEL", help="the network that reads FILE")
     parser.add_argument(
+        "--components", type=int, metavar="N", help="the principal components to keep of FILE"
+    )
+    parser.add_argument(
         "--models",
         metavar="A,B",
         help=f"the networks that visitors may use: names, folders, {ANY} for all of the Hugging "
@@ -76,6 +79,8 @@ def run(arguments: argparse.Namespace) -> None:
             os.environ[variable] = str(megabytes)
     if arguments.models is not None:
         os.environ[MODELS_VARIABLE] = arguments.models
+    if arguments.components is not None:
+        os.environ[COMPONENTS_VARIABLE] = str(arguments.components)
     if arguments.pretrained:
         # Here, the download shows its progress, and a wrong name is one line in the terminal.
         model = pinned(Options(pretrained=arguments.pretrained)).pretrained

@@ -7,7 +7,7 @@ from milviz.datasets.generators import GENERATORS
 from milviz.ui.memory import Settings, Texts, setting
 
 UPLOAD, DRAWN = "upload", "drawn"
-FILE_VARIABLE = "MILVIZ_FILE"
+FILE_VARIABLE, COMPONENTS_VARIABLE = "MILVIZ_FILE", "MILVIZ_COMPONENTS"
 """The file that the launcher was given. A visitor has no way to name one."""
 BAG_POSITIONS = ("bag", "first", "second", "highlight", "opened", "query")
 """These would mean another bag once the bags are sampled or read anew."""

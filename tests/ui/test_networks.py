@@ -132,9 +132,11 @@ def test_the_launcher_reads_its_file_by_the_model_that_it_is_given(network, tmp_
     monkeypatch.setattr("streamlit.web.cli.main", lambda *_, **__: None)
     monkeypatch.setattr("milviz.commands.launch._free_port", lambda _: 8501)
     photos = str(photo_folder(tmp_path / "photos"))
-    assert main([photos, "--no-browser", "--pretrained", network.folder, "--models", "none"]) == 0
-    app = open_page("data", view="file")
-    assert bags(app).n_features == 6
+    monkeypatch.setattr("milviz.ui.jobs._QUIET_SECONDS", 0)
+    flags = ["--pretrained", network.folder, "--models", "none", "--components", "2"]
+    assert main([photos, "--no-browser", *flags]) == 0
+    assert_healthy(app := open_page("data", view="file"))
+    assert "The 6 features were standardised and reduced to 2" in " ".join(bags(app).notes)
     assert app.selectbox("read_pretrained").options == ["Colour and texture", network.folder]
 
 

@@ -23,7 +23,7 @@ from milviz.ui.cache import RESULTS
 from milviz.ui.data.networks import FEATURES, LAUNCHED_VARIABLE
 from milviz.ui.data.opening import OPTION_NAMES, Opening, options_as_text, options_from_text
 from milviz.ui.jobs import Stopped, compute
-from milviz.ui.settings import FILE_VARIABLE, UPLOAD, OnData
+from milviz.ui.settings import COMPONENTS_VARIABLE, FILE_VARIABLE, UPLOAD, OnData
 from milviz.ui.state import Dataset
 from milviz.ui.text import escape
 
@@ -260,9 +260,10 @@ def _dataset(opening: Opening) -> Dataset:
 
 @cache
 def _read_path(path: str) -> Opening:
-    name = Path(path).name
+    name, count = Path(path).name, os.environ.get(COMPONENTS_VARIABLE)
     try:
-        options = Options(pretrained=os.environ.get(LAUNCHED_VARIABLE))
+        model = os.environ.get(LAUNCHED_VARIABLE)
+        options = Options(pretrained=model, components=int(count) if count else None)
         opening = _read(Opening(name, files_at(Path(path)), options, token=path))
     except DataError as error:
         return Opening(name, [], error=error)
@@ -278,4 +279,7 @@ def _read_path(path: str) -> Opening:
 @cache
 def _read_with_table(path: str) -> Opening:
     opening = _read_path(path)
-    return _read(opening.unread()) if opening.is_table_dropped else opening
+    if not opening.is_table_dropped:
+        return opening
+    # A job of another name, since one run may wait for both, each with its Stop button.
+    return read_as_job(opening, opening.unread().read, "with its table")
