@@ -47,10 +47,10 @@ def scored(
     bags : Bags or list of 2-D arrays
         In the interval, a patient's bags count together.
     scores : str, array, or several
-        A metadata column, or a number for each bag: in the bags' order, or in a Series or dict
-        by their ids. A bag with NaN is left out. A high score stands for the positive class or
-        a high risk, and for a numeric label it is the predicted number. Scores from 0 to 1 call
-        a bag positive above 0.5, and any others above 0.
+        A metadata column, or a number for each bag: in the bags' order, or in a Series, dict or
+        DataFrame by their ids. A bag with NaN is left out. A high score stands for the positive
+        class or a high risk, and for a numeric label it is the predicted number. Scores from 0 to
+        1 call a bag positive above 0.5, and any others above 0.
         For a column for each class, give a pattern such as "p_*", a list of columns, a dict or
         DataFrame by class, or an array of shape (bags, classes). Names say which class is whose,
         and without them the columns are in the order of ``bags.classes``.
@@ -160,6 +160,11 @@ def _columns(bags: Bags, scores: Any) -> Columns:
         scores = [scores] if scores in bags.metadata else columns_like(bags, scores) or [scores]
     if isinstance(scores, Mapping) and all(isinstance(v, Real) for v in scores.values()):
         scores = pd.Series(scores)
+    if isinstance(scores, pd.DataFrame):
+        # Numbered ids would otherwise pass for the scores of a class.
+        whole = scores.select_dtypes(exclude=["floating", "bool"])
+        ids = [name for name in whole if whole[name].is_unique]
+        scores = scores.set_index(ids[0]) if len(ids) == 1 < scores.shape[1] else scores
     if isinstance(scores, list | tuple) and all(isinstance(each, str) for each in scores):
         scores = {name: name for name in scores}
     elif not isinstance(scores, Mapping | pd.DataFrame):
@@ -171,7 +176,7 @@ def _columns(bags: Bags, scores: Any) -> Columns:
 def _of_each_bag(bags: Bags, given: Any) -> Floats:
     if isinstance(given, str):
         given = _column(bags.metadata, given, "bags")
-    elif isinstance(given, pd.Series) and not isinstance(given.index, pd.RangeIndex):
+    elif isinstance(given, pd.Series) and not _only_counts_rows(given.index):
         given, ids = given.rename(str), bags.ids.astype(str)
         if given.index.has_duplicates or not given.index.isin(ids).any():
             raise DataError(
@@ -183,6 +188,11 @@ def _of_each_bag(bags: Bags, given: Any) -> Floats:
     if values.shape[:1] != (len(bags),):
         raise DataError(f"The scores have shape {values.shape}, but there are {len(bags)} bags.")
     return values
+
+
+def _only_counts_rows(index: pd.Index) -> bool:
+    """pandas keeps ids such as 1, 2, 3 as a range too, but under their column's name."""
+    return isinstance(index, pd.RangeIndex) and index.start == 0 and index.name is None
 
 
 def _column(columns: Mapping[str, Any], name: str, owners: str) -> Any:

@@ -54,6 +54,13 @@ def test_every_form_of_scores_gives_scikit_learns_figures(scores):
     assert worst_first(result).tolist() == np.argsort(-abs(TRUTH - P)).tolist()
 
 
+def test_scores_find_their_bags_by_ids_that_are_a_run_of_numbers():
+    bags = milviz.Bags([[[0.0]]] * 4, [1, 1, 0, 0], ids=[4, 3, 2, 1])
+    table = pd.DataFrame({"slide": [1, 2, 3, 4], "p": [0.1, 0.2, 0.8, 0.9]})
+    for scores in (table, table.set_index("slide"), table.set_index("slide")["p"]):
+        assert milviz.scored(bags, scores).mean_scores.tolist() == [0.9, 0.8, 0.2, 0.1]
+
+
 def test_torchmils_predictions_are_taken_bag_by_bag_or_as_a_padded_batch():
     bags = milviz.Bags([np.zeros((size, 1)) for size in (1, 3, 2)], [0, 1, 1])
     one_by_one = [np.float32([[1]]), np.float32([[2, 3, 4]]), np.float32([[5, 6]])]
