@@ -53,7 +53,11 @@ def class_named(bags: Bags, name: str) -> Any:
     else:
         classes = bags.classes.tolist()
         found = [each for each in classes if level_text(each) == word]
-        found = found or [each for each in classes if words_of(str(each)) == words_of(word)]
+        words = {each: words_of(str(each)) for each in classes}
+        found = found or [each for each in classes if words[each] == words_of(word)]
+        # "p_normal" may leave out what normal_tissue shares with tumor_tissue.
+        shared = set.intersection(*map(set, words.values())) if words else set()
+        found = found or [each for each in classes if {*words[each]} - shared == {*words_of(word)}]
     return found[0] if len(found) == 1 else None
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ _MM = {"mm": 1.0, "cm": 10.0, "in": 25.4}
 _LENGTH = re.compile(r"(\d*\.?\d+) *(mm|cm|in|)(?:ch|ches)?")
 _SHORTEST, _LONGEST = 30, 1200
 _POINTS_AN_INCH, _CSS_PIXELS_AN_INCH = 72, 96
+# In pixels.
+_NARROW, _MARGINS, _LINE, _TITLE_LETTER = 600, 80, 19, 8
 _PAPER = {
     "paper_bgcolor": "white",
     "plot_bgcolor": "white",
@@ -43,7 +46,7 @@ def save_figure(
         Ends in .svg or .pdf. A heatmap's cells and photographs stay pictures within it.
     width, height : float or str
         Millimetres, or text such as "85 mm", "12 cm" or "3.5 in". By default the height gives the
-        figure as many lines of text as it has on screen.
+        figure as many lines of text as it has on screen. A narrow figure has its legend below.
     points : float, default 8
         The size of ticks and legends on paper, whatever the width.
     """
@@ -54,9 +57,8 @@ def save_figure(
         raise DataError(f"points is {points}, but must be from 4 to 40.")
     pixel = points / TEXT_PIXELS / _POINTS_AN_INCH * _MM["in"]
     across = _millimetres("width", width)
-    down = (
-        pixel * (figure.layout.height or 440) if height is None else _millimetres("height", height)
-    )
+    figure = _fitted(figure, across / pixel)
+    down = pixel * figure.layout.height if height is None else _millimetres("height", height)
     size = {"width": round(across / pixel), "height": round(down / pixel)}
     scale = across / _MM["in"] * _CSS_PIXELS_AN_INCH / size["width"]
     content = _rendered(_for_print(figure), {"format": kind, "scale": scale, **size})
@@ -76,6 +78,22 @@ def _millimetres(name: str, length: float | str) -> float:
             'is in millimetres. For other units, write "3.5 in" or "12 cm".'
         )
     return value
+
+
+def _fitted(figure: go.Figure, width: float) -> go.Figure:
+    """A copy for so many pixels: a long title in lines, and in a narrow one the legend below."""
+    figure = go.Figure(figure)
+    layout = figure.layout
+    layout.height = layout.height or 440
+    letters = max(1, int(width - _MARGINS) // _TITLE_LETTER)
+    lines = textwrap.wrap(layout.title.text or "", letters, break_long_words=False)
+    if more := _LINE * len(lines[1:]):
+        layout.title.update(text="<br>".join(lines), y=1, yanchor="top", pad_t=_LINE)
+        layout.update(height=layout.height + more, margin_t=(layout.margin.t or 100) + more)
+    if width < _NARROW and layout.showlegend and layout.legend.y is None:
+        layout.legend.update(x=1, xanchor="right", y=0, yref="container", maxheight=0.75)
+        layout.height += _LINE * sum(each.showlegend is not False for each in figure.data)
+    return figure
 
 
 def _for_print(figure: go.Figure) -> dict[str, Any]:

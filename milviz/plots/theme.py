@@ -275,7 +275,9 @@ def abridged(names: Iterable[object], most: int = 24) -> list[str]:
 
 def in_lines(escaped: str, width: int) -> str:
     """A label that is escaped already, broken into lines of at most so many characters."""
-    return "<br>".join(map(literal, textwrap.wrap(html.unescape(escaped), width)))
+    # Names such as tumor_tissue break between their words too.
+    lines = textwrap.wrap(html.unescape(escaped).replace("_", "_\t"), width, expand_tabs=False)
+    return "<br>".join(literal(line.replace("_ ", "_")) for line in lines)
 
 
 def short_name(name: object, most: int = 24) -> str:

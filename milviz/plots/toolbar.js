@@ -76,7 +76,7 @@ async function printable(chart, format, { width, height, points, dpi }) {
   const [across, down] = [width, height].map((mm) => (mm / MM_AN_INCH) * pixelsAnInch);
   const paper = { paper_bgcolor: "white", plot_bgcolor: "white", updatemenus: [], sliders: [] };
   const font = { color: "black", family: "Arial, Helvetica, sans-serif" };
-  const figure = withoutCursor(chart, { ...paper, font });
+  const figure = withoutCursor(chart, { ...paper, font, ...fitted(chart.layout, across) });
   const scale = format === "png" ? dpi / pixelsAnInch : 1;
   const options = { format, width: across, height: down, scale, imageDataOnly: true };
   const image = await window.Plotly.toImage(figure, options);
@@ -88,6 +88,20 @@ async function printable(chart, format, { width, height, points, dpi }) {
   drawing.setAttribute("width", `${width}mm`);
   drawing.setAttribute("height", `${height}mm`);
   return new Blob([new XMLSerializer().serializeToString(drawing)]);
+}
+
+// As in saving.py: a long title goes in lines, and a narrow figure has its legend below.
+function fitted({ title, margin, legend, showlegend }, width) {
+  const line = new RegExp(`(.{1,${Math.floor((width - 80) / 8)}}|\\S+)( |$)`, "g");
+  const lines = title?.text?.match(line) ?? [];
+  const look = {};
+  if (lines.length > 1) {
+    look.title = { ...title, text: lines.join("<br>"), y: 1, yanchor: "top", pad: { t: 19 } };
+    look.margin = { ...margin, t: margin.t + 19 * (lines.length - 1) };
+  }
+  if (width < 600 && showlegend && legend?.y === undefined)
+    look.legend = { ...legend, x: 1, xanchor: "right", y: 0, yref: "container", maxheight: 0.75 };
+  return look;
 }
 
 // A browser writes no pHYs chunk, without which a document would place the PNG at 96 dpi.

@@ -10,6 +10,8 @@ import milviz
 from milviz import plots
 from milviz.dissimilarity.geometry import classical_mds
 from milviz.dissimilarity.ordering import order_bags
+from milviz.plots.saving import _fitted
+from milviz.plots.theme import TOOLBAR_SCRIPT
 
 OVERLAPS = Path(__file__).with_name("overlaps.js").read_text(encoding="utf-8")
 DRAW = """([text, width]) => {
@@ -82,8 +84,8 @@ def blank(browser):
     page.close()
 
 
-def faults_of(page, figure):
-    return page.evaluate_handle(DRAW, [figure.to_json(), WIDTH]).evaluate(OVERLAPS)
+def faults_of(page, figure, width=WIDTH):
+    return page.evaluate_handle(DRAW, [figure.to_json(), width]).evaluate(OVERLAPS)
 
 
 @pytest.mark.parametrize("n_classes", [2, 20])
@@ -91,6 +93,18 @@ def test_nothing_overlaps(blank, n_classes):
     drawn = figures(cohort(long("Carcinoma", n_classes)))
     faults = {name: faults_of(blank, figure) for name, figure in drawn.items()}
     assert not {key: found for key, found in faults.items() if found}
+
+
+def test_one_column_of_paper_has_room_for_the_curves_and_a_long_title(blank):
+    bags = cohort(long("Carcinoma", 2))
+    [site] = bags.metadata
+    results = milviz.compare(bags, ["mean_min+knnd", "lda_mean"], repeats=1, folds=2, within=site)
+    figure, width = plots.roc_figure(results), 390
+    blank.add_script_tag(path=TOOLBAR_SCRIPT)
+    by_button = blank.evaluate(f"fitted({figure.to_json()}.layout, {width})")
+    assert faults_of(blank, figure, width)
+    assert not faults_of(blank, _fitted(figure, width), width)
+    assert not faults_of(blank, figure.update_layout(by_button), width)
 
 
 def test_faults_are_seen(blank):

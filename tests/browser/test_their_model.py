@@ -10,6 +10,7 @@ from tests.browser.driver import chart, settle
 from tests.evaluation.clam import HOT, SLIDES, WORST, Y, write_clam
 
 FILLS = "points => points.map(each => each.style.fill.match(/\\d+/g).map(Number))"
+ROWS = "plot => Array.from(plot._fullData[0].customdata)"
 
 
 def test_from_clams_folder_to_its_worst_slide_painted(page, tmp_path):
@@ -32,8 +33,8 @@ def test_from_clams_folder_to_its_worst_slide_painted(page, tmp_path):
     expect(tiles).to_have_count(200)
     # Viridis gains green all the way up.
     green = np.array(tiles.evaluate_all(FILLS))[:, 1]
-    assert np.argsort(-green)[:3].tolist() == HOT
-    assert green[HOT].min() > 150 and np.delete(green, HOT).max() < 20
+    assert chart(page, "coordinates").evaluate(ROWS)[:-4:-1] == HOT
+    assert green[-3:].min() > 150 and green[:-3].max() < 20
     settle(page)
 
     page.get_by_role("link", name="Instances", exact=True).click()

@@ -61,6 +61,13 @@ def test_scores_find_their_bags_by_ids_that_are_a_run_of_numbers():
         assert milviz.scored(bags, scores).mean_scores.tolist() == [0.9, 0.8, 0.2, 0.1]
 
 
+def test_a_column_may_leave_out_the_words_that_all_classes_share():
+    bags = BAGS.replace(labels=np.char.add(BAGS.labels, "_tissue"))
+    both = milviz.scored(bags, {"p_tumour": P, "p_normal": 1 - P})
+    assert both.auc == pytest.approx(roc_auc_score(TRUTH, P))
+    assert "seems to stand for class normal_tissue" in milviz.scored(bags, "p_normal").notes[1]
+
+
 def test_torchmils_predictions_are_taken_bag_by_bag_or_as_a_padded_batch():
     bags = milviz.Bags([np.zeros((size, 1)) for size in (1, 3, 2)], [0, 1, 1])
     one_by_one = [np.float32([[1]]), np.float32([[2, 3, 4]]), np.float32([[5, 6]])]

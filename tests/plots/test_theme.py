@@ -1,7 +1,7 @@
 import pytest
 
 from milviz import Bags
-from milviz.plots.theme import label_name, short_name, short_names
+from milviz.plots.theme import in_lines, label_name, short_name, short_names
 
 
 def test_a_long_name_keeps_both_ends_and_stays_text():
@@ -22,3 +22,8 @@ def test_a_bags_class_is_cut_to_the_word_that_tells_it_from_the_others():
     labels = [f"Invasive carcinoma of the {kind} type, untreated" for kind in ("lobular", "ductal")]
     bags = Bags([[[0]], [[1]]], labels)
     assert [label_name(bags, at, 14) for at in (0, 1)] == ["…lobular type…", "…ductal type,…"]
+
+
+def test_a_name_breaks_between_its_words():
+    assert in_lines("tumor_tissue", 10) == "tumor_<br>tissue"
+    assert in_lines("tumor_tissue &lt;1", 20) == "tumor_tissue &lt;1"

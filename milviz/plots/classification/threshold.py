@@ -83,7 +83,7 @@ def scores_figure(
 
 _CELLS = (("found", "missed"), ("false alarms", "rightly rejected"))
 _MOST_IN_LINES, _MOST_NUMBERED, _MOST_NAMED = 3, 12, 30
-_LINE = 10
+_LETTERS_ACROSS = 30
 
 
 def confusion_figure(
@@ -120,7 +120,7 @@ def confusion_figure(
     names, hovered = (
         [n for n, _ in side_styles(result, most)] for most in (24 if is_roomy else 14, 40)
     )
-    names = [in_lines(name, _LINE) for name in names] if is_roomy else names
+    names = [in_lines(name, _LETTERS_ACROSS // size) for name in names] if is_roomy else names
     cells = confusion_cells(result, threshold)[result.tested]
     counts = np.bincount(cells @ [size, 1], minlength=size**2).reshape(size, size)
     look = {**LABELLED_CELLS, "textfont": {**CELL_FONT, "size": 16 if size < 7 else 11}}

@@ -8,10 +8,12 @@ from milviz.bags import Bags
 from milviz.errors import DataError
 from milviz.plots.data.pictures import scores_in_bag
 from milviz.plots.data.points import coloured_points, hover_lines, instance_colouring
-from milviz.plots.theme import ACCENT, new_figure, score_scale
+from milviz.plots.theme import ACCENT, GREY, new_figure, score_scale
 
 _MOST_IN_SVG = 3000
 _MARGINS = 100
+# A few high scores among tiny tiles are drawn this many pixels wide, or they would be lost.
+_FEW, _HIGH, _SEEN = 20, 0.15, 10
 
 
 def coordinates_figure(
@@ -34,7 +36,7 @@ def coordinates_figure(
         Which bag to draw.
     scores : array, optional
         A number for each instance of that bag, or of all the bags. With those of all the bags,
-        every bag has the same colour scale.
+        every bag has the same colour scale. A few high scores among tiny tiles are drawn larger.
     score_name : str
         The title of the colour bar.
     colour_by : str, optional
@@ -68,9 +70,16 @@ def coordinates_figure(
         traces, legend = coloured_points(points, np.array(hover), bags, column, places, marker)
     else:
         values = scores_in_bag(bags, position, scores)
-        marker |= {"color": values, **score_scale(scores, score_name)}
-        template = "Instance %{pointNumber} at %{x}, %{y}: %{marker.color:.4g}<extra></extra>"
-        traces = [{"x": x, "y": y, "mode": "markers", "marker": marker, "hovertemplate": template}]
+        # Where tiles overlap, the higher score is on top.
+        order = np.argsort(np.nan_to_num(values, nan=-np.inf), kind="stable")
+        marker |= {"color": values[order], **score_scale(scores, score_name)}
+        is_high = values[order] > marker["cmin"] + _HIGH * (marker["cmax"] - marker["cmin"])
+        if size < _SEEN and 0 < is_high.sum() <= min(_FEW, len(values) / _FEW):
+            outline = {"width": is_high * 1, "color": GREY}
+            marker |= {"size": np.where(is_high, _SEEN, size), "line": outline, "opacity": 1}
+        template = "Instance %{customdata} at %{x}, %{y}: %{marker.color:.4g}<extra></extra>"
+        tiles = {"x": x[order], "y": y[order], "customdata": order, "hovertemplate": template}
+        traces = [tiles | {"mode": "markers", "marker": marker}]
         legend = {"showlegend": False}
     if marked is not None:
         ring = {"symbol": "circle-open", "size": size + 16, "color": ACCENT, "line": {"width": 3}}

@@ -70,10 +70,8 @@ def test_long_class_names_are_cut_and_stay_distinct(task):
     bags = THREE.replace(labels=np.array(names)[THREE.labels])[: 16 if task == "binary" else 24]
     result = milviz.evaluate(bags, "lda_mean", task=task, **QUICK)
     ticks = plots.confusion_figure(result).layout.yaxis.ticktext
-    assert (
-        len(set(ticks)) == len(bags.classes)
-        and max(map(len, "<br>".join(ticks).split("<br>"))) <= 10
-    )
+    assert len(set(ticks)) == len(bags.classes)
+    assert max(map(len, "<br>".join(ticks).split("<br>"))) <= {"binary": 15, "multiclass": 10}[task]
     if task == "binary":
         figure = plots.scores_figure(result)
         assert len({bar.name for bar in figure.data}) == 2 and len(figure.layout.title.text) < 50

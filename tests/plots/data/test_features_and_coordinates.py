@@ -37,7 +37,16 @@ def test_a_normal_slide_is_not_painted_like_a_tumour_however_rare_that_is():
     bags = Bags(np.zeros((10, 500, 1)), coordinates=np.zeros((5000, 2)))
     tumour, normal = (coordinates_figure(bags, at, scores=scores).data[0].marker for at in (0, 1))
     assert (normal.cmin, normal.cmax) == (tumour.cmin, tumour.cmax)
-    assert max(normal.color) < (normal.cmin + normal.cmax) / 2 < min(tumour.color[:3])
+    assert max(normal.color) < (normal.cmin + normal.cmax) / 2 < min(tumour.color[-3:])
+
+
+def test_a_high_score_among_tiny_tiles_is_large_and_on_top():
+    places = np.column_stack(np.divmod(np.arange(2500), 50))
+    bags, scores = Bags([np.zeros((2500, 1))], coordinates=places), np.zeros(2500)
+    scores[[7, 3, 9]] = 0.2, 0.8, np.nan
+    [tiles] = coordinates_figure(bags, 0, scores=scores).data
+    assert list(tiles.customdata[-2:]) == list(tiles.y[-2:]) == [7, 3]
+    assert tiles.marker.size[-2:].min() > 1.5 * tiles.marker.size[:-2].max()
 
 
 def test_scores_at_their_coordinates():
