@@ -17,7 +17,7 @@ from milviz.runtime.limits import check_cells
 from milviz.runtime.wording import counted, listed
 
 NEAREST, MOST_NEAREST, MOST_LEVELS = 10, 1000, 100
-_ADDED = re.compile(r" \(\d+ nearest\)$")
+ADDED = re.compile(r" \(\d+ nearest\)$")
 _CHUNK_VALUES = 2**21
 
 
@@ -106,7 +106,7 @@ def with_neighbourhoods_of(first: Bags, bags: Bags) -> Bags:
 
 def without_neighbourhoods(bags: Bags) -> Bags:
     """The bags with the features that their file has."""
-    own = [not _ADDED.search(name) for name in bags.feature_names.tolist()]
+    own = [not ADDED.search(name) for name in bags.feature_names.tolist()]
     names = bags.feature_names[own]
     return bags.replace(instances=bags.instances[:, own], feature_names=names, selections=())
 
@@ -185,7 +185,7 @@ def _columns(bags: Bags) -> dict[str, AnyArray]:
     cells = bags.instances
     cells = cells if bags.imputed is None else np.where(bags.imputed, np.nan, cells)
     features = zip(bags.feature_names.tolist(), cells.T, strict=True)
-    return {n: each for n, each in features if not _ADDED.search(n)} | dict(bags.instance_metadata)
+    return {n: each for n, each in features if not ADDED.search(n)} | dict(bags.instance_metadata)
 
 
 def _images(bags: Bags, columns: Mapping[str, AnyArray], of: Sequence[str]) -> list[str]:

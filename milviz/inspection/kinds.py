@@ -7,7 +7,7 @@ import numpy as np
 
 from milviz.arrays import AnyArray, Floats, Ints
 from milviz.bags import Bags, BagsLike, as_bags
-from milviz.bags.neighbourhoods import most_neighbours
+from milviz.bags.neighbourhoods import ADDED, most_neighbours
 from milviz.bags.rows import sampled_rows
 from milviz.bags.scaling import standardize as standardized
 from milviz.bags.sites import without_sites
@@ -186,7 +186,8 @@ def _name(bags: Bags, profile: Floats) -> str:
     found = []
     for at in marks(profile, len(profile)):
         name, is_high = str(bags.feature_names[at]), profile[at] > 0
-        if "=" not in name or name.partition("=")[0] not in bags.instance_metadata:
+        is_category = "=" in name and name.partition("=")[0] in bags.instance_metadata
+        if not is_category or ADDED.search(name):
             found.append(f"{'high' if is_high else 'low'} {name}")
         elif is_high:  # The 0/1 feature of a category, whose other values are low as a result.
             found.append(name)

@@ -2,8 +2,8 @@
 
 import os
 import re
-import textwrap
 from pathlib import Path
+from textwrap import wrap
 from typing import Any
 
 import plotly.graph_objects as go
@@ -18,6 +18,8 @@ _SHORTEST, _LONGEST = 30, 1200
 _POINTS_AN_INCH, _CSS_PIXELS_AN_INCH = 72, 96
 # In pixels.
 _NARROW, _MARGINS, _LINE, _TITLE_LETTER = 600, 80, 19, 8
+# Beside long names of rows, a narrow figure's axis has room for so many.
+_AXIS_LETTERS = 26
 _PAPER = {
     "paper_bgcolor": "white",
     "plot_bgcolor": "white",
@@ -81,19 +83,28 @@ def _millimetres(name: str, length: float | str) -> float:
 
 
 def _fitted(figure: go.Figure, width: float) -> go.Figure:
-    """A copy for so many pixels: a long title in lines, and in a narrow one the legend below."""
+    """A copy for so many pixels: long titles in lines, and in a narrow one the legend below."""
     figure = go.Figure(figure)
     layout = figure.layout
     layout.height = layout.height or 440
-    letters = max(1, int(width - _MARGINS) // _TITLE_LETTER)
-    lines = textwrap.wrap(layout.title.text or "", letters, break_long_words=False)
-    if more := _LINE * len(lines[1:]):
-        layout.title.update(text="<br>".join(lines), y=1, yanchor="top", pad_t=_LINE)
+    if more := _break_lines(layout.title, max(1, int(width - _MARGINS) // _TITLE_LETTER)):
+        layout.title.update(y=1, yanchor="top", pad_t=_LINE)
         layout.update(height=layout.height + more, margin_t=(layout.margin.t or 100) + more)
-    if width < _NARROW and layout.showlegend and layout.legend.y is None:
-        layout.legend.update(x=1, xanchor="right", y=0, yref="container", maxheight=0.75)
-        layout.height += _LINE * sum(each.showlegend is not False for each in figure.data)
+    if width < _NARROW:
+        added = [_break_lines(axis.title, _AXIS_LETTERS) for axis in figure.select_xaxes()]
+        layout.height += max(added, default=0)
+        if layout.showlegend and layout.legend.y is None:
+            layout.legend.update(x=1, xanchor="right", y=0, yref="container", maxheight=0.75)
+            layout.height += _LINE * sum(each.showlegend is not False for each in figure.data)
     return figure
+
+
+def _break_lines(title: Any, letters: int) -> int:
+    """Wrap a title in place, and return the pixels by which it grew."""
+    lines = (title.text or "").split("<br>")
+    parts = [part for line in lines for part in wrap(line, letters, break_long_words=False) or [""]]
+    title.text = "<br>".join(parts)
+    return _LINE * (len(parts) - len(lines))
 
 
 def _for_print(figure: go.Figure) -> dict[str, Any]:

@@ -90,16 +90,22 @@ async function printable(chart, format, { width, height, points, dpi }) {
   return new Blob([new XMLSerializer().serializeToString(drawing)]);
 }
 
-// As in saving.py: a long title goes in lines, and a narrow figure has its legend below.
-function fitted({ title, margin, legend, showlegend }, width) {
-  const line = new RegExp(`(.{1,${Math.floor((width - 80) / 8)}}|\\S+)( |$)`, "g");
-  const lines = title?.text?.match(line) ?? [];
-  const look = {};
-  if (lines.length > 1) {
-    look.title = { ...title, text: lines.join("<br>"), y: 1, yanchor: "top", pad: { t: 19 } };
-    look.margin = { ...margin, t: margin.t + 19 * (lines.length - 1) };
+// As in saving.py: long titles go in lines, and a narrow figure has its legend below.
+function fitted(layout, width) {
+  const { title, margin, legend, showlegend } = layout;
+  const lines = (text, most) =>
+    text.split("<br>").flatMap((line) => line.match(RegExp(`(.{1,${most}}|\\S+)( |$)`, "g")) ?? "");
+  const [look, parts] = [{}, lines(title?.text ?? "", Math.floor((width - 80) / 8))];
+  if (parts.length > 1) {
+    look.title = { ...title, text: parts.join("<br>"), y: 1, yanchor: "top", pad: { t: 19 } };
+    look.margin = { ...margin, t: margin.t + 19 * (parts.length - 1) };
   }
-  if (width < 600 && showlegend && legend?.y === undefined)
+  if (width >= 600) return look;
+  for (const [key, axis] of Object.entries(layout).filter(([key]) => key.startsWith("xaxis"))) {
+    const text = lines(axis.title?.text ?? "", 26).join("<br>");
+    look[key] = { ...axis, title: { ...axis.title, text } };
+  }
+  if (showlegend && legend?.y === undefined)
     look.legend = { ...legend, x: 1, xanchor: "right", y: 0, yref: "container", maxheight: 0.75 };
   return look;
 }

@@ -95,16 +95,18 @@ def test_nothing_overlaps(blank, n_classes):
     assert not {key: found for key, found in faults.items() if found}
 
 
-def test_one_column_of_paper_has_room_for_the_curves_and_a_long_title(blank):
+def test_one_column_of_paper_has_room_for_the_curves_and_long_titles(blank):
     bags = cohort(long("Carcinoma", 2))
     [site] = bags.metadata
     results = milviz.compare(bags, ["mean_min+knnd", "lda_mean"], repeats=1, folds=2, within=site)
-    figure, width = plots.roc_figure(results), 390
+    effects = plots.feature_differences_figure(bags, milviz.feature_differences(bags, within=site))
     blank.add_script_tag(path=TOOLBAR_SCRIPT)
-    by_button = blank.evaluate(f"fitted({figure.to_json()}.layout, {width})")
-    assert faults_of(blank, figure, width)
-    assert not faults_of(blank, _fitted(figure, width), width)
-    assert not faults_of(blank, figure.update_layout(by_button), width)
+    width = 390
+    for figure in (plots.roc_figure(results), effects.update_layout(showlegend=False)):
+        by_button = blank.evaluate(f"fitted({figure.to_json()}.layout, {width})")
+        assert faults_of(blank, figure, width)
+        assert not faults_of(blank, _fitted(figure, width), width)
+        assert not faults_of(blank, figure.update_layout(by_button), width)
 
 
 def test_faults_are_seen(blank):

@@ -205,3 +205,11 @@ def test_within_sites_a_kind_that_only_follows_the_site_does_not_differ():
     kinds = milviz.instance_kinds(by_label, 5, within="site")
     assert "between the classes within each site." in kinds.sentence
     assert len(kinds.differing)
+
+
+def test_a_niche_is_named_by_what_is_common_and_rare_around_it():
+    types, places = np.repeat(["B", "T"], 20), np.c_[np.r_[0:20, 100:120], np.zeros(40)]
+    columns = {"instance_metadata": {"type": np.tile(types, 4)}}
+    bags = Bags(np.zeros((4, 40, 1)), [0, 1] * 2, coordinates=np.tile(places, (4, 1)), **columns)
+    niches = milviz.instance_kinds(milviz.neighbourhoods(bags, 3, of="type"), 2)
+    assert "high type=T (3 nearest), low type=B (3 nearest)" in niches.names

@@ -32,6 +32,13 @@ def test_the_effects_are_in_sds_and_those_left_out_are_counted():
     assert figure.layout.xaxis.title.text.endswith("Not drawn: 3 more with p below 0.05")
 
 
+def test_with_several_classes_the_figure_says_that_p_and_a_line_differ():
+    for labels, is_said in ((ILL, False), (np.arange(30) % 5, True)):
+        bags = typed(labels)
+        figure = plots.feature_differences_figure(bags, milviz.feature_differences(bags))
+        assert ("p tests all" in figure.layout.xaxis.title.text) == is_said
+
+
 def test_types_at_one_place_on_the_map_get_one_label():
     bags = typed(ILL)
     is_t = np.random.default_rng(1).random(bags.n_instances) < 0.2 + 0.6 * ILL[bags.bag_of_instance]

@@ -25,6 +25,7 @@ EFFECTS_READING = (
     "Each line is the 95% interval of one effect on the patients' means. A filled marker has p "
     "below 0.05, which allows for all rows of the table, and gives small bags less weight."
 )
+_OF_A_PAIR = "<br>p tests all {} classes, but<br>a line compares only two"
 _LINE, _A_LINE, _MARGINS = 34, 17, 110
 
 
@@ -84,10 +85,11 @@ def feature_differences_figure(
     ticks = [in_lines(f"{name}, p\xa0=\xa0{p:.2g}", _LINE) for name, p in named]
     lines = 1 + max(tick.count("<br>") for tick in ticks)
     site = "" if found.within is None else f", within {short_name(found.within)}"
+    pairs = _OF_A_PAIR.format(len(found.classes)) * (len(found.classes) > 2)
     return new_figure(
         traces,
-        x=f"Effect, in SDs of the patients' means{site}{left_out(found, rows)}",
-        height=height or round(_A_LINE * (lines + 0.4) * len(rows)) + _MARGINS,
+        x=f"Effect, in SDs of the patients' means{site}{pairs}{left_out(found, rows)}",
+        height=height or round(_A_LINE * ((lines + 0.4) * len(rows) + 2 * bool(pairs))) + _MARGINS,
         showlegend=True,
         legend=LEGEND_ABOVE,
         xaxis={"zeroline": True, "zerolinecolor": GREY, "rangemode": "tozero"},
