@@ -162,8 +162,7 @@ def _columns(bags: Bags, scores: Any) -> Columns:
         scores = pd.Series(scores)
     if isinstance(scores, pd.DataFrame):
         # Numbered ids would otherwise pass for the scores of a class.
-        whole = scores.select_dtypes(exclude=["floating", "bool"])
-        ids = [name for name in whole if whole[name].is_unique]
+        ids = [name for name, own in scores.items() if own.dtype.kind != "f" and own.is_unique]
         scores = scores.set_index(ids[0]) if len(ids) == 1 < scores.shape[1] else scores
     if isinstance(scores, list | tuple) and all(isinstance(each, str) for each in scores):
         scores = {name: name for name in scores}

@@ -40,8 +40,10 @@ def test_two_models_are_ranked_with_milvizs_and_each_paints_its_worst_bag(bags, 
     assert SLIDES[WORST] in text_of(app).replace("\\", "") and "wrongly" in text_of(app)
     assert "your threshold" not in text_of(app)
     shown(app, method=B, opened=WORST)
-    painted = run_shown_python(app)["figure"].data[0].marker.color
-    assert np.argsort(-painted)[:3].tolist() == [at + 1 for at in HOT]
+    painted = run_shown_python(app)["figure"].data[0]
+    assert painted.customdata[np.argsort(-painted.marker.color)[:3]].tolist() == [
+        at + 1 for at in HOT
+    ]
     shown(app, view="save")
     assert app.selectbox(key="method").options == [milviz.classifiers.METHODS["lda_mean"].title]
 
@@ -78,7 +80,7 @@ def test_two_models_attention_side_by_side_with_the_clicked_instance_marked(bags
     assert titles == ["attention_scores (a)", "attention_scores (b)"]
     assert all(each["layout"]["yaxis"]["ticktext"][-1].endswith("row 42") for each in drawn[1::2])
     slide, ring = run_shown_python(app)["figure"].data
-    assert slide.marker.color.argmax() == HOT[0] + 1
+    assert slide.customdata[slide.marker.color.argmax()] == HOT[0] + 1
     assert (*ring.x, *ring.y) == (4 * 256, 2 * 256)
     assert len(shown(app, bag=4)[0]["data"]) == 1
 

@@ -1,5 +1,7 @@
 """One bag's instances where they lie, such as the tiles of a slide, coloured by a score."""
 
+from typing import Any
+
 import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
@@ -62,7 +64,7 @@ def coordinates_figure(
     points = bags.coordinates[rows]
     x, y = points.T
     size = _tile_size(x, y, height)
-    marker = {"symbol": "square", "size": size}
+    marker: dict[str, Any] = {"symbol": "square", "size": size}
     if scores is None:
         column, places = instance_colouring(bags, colour_by, rows)
         shown = [] if column is None else [column]
