@@ -36,7 +36,9 @@ def concept_or_distribution(results: Iterable[Evaluation]) -> Verdict | None:
     best, other = (concept, distribution) if gap > 0 else (distribution, concept)
     unit = " points" if best.target.scale == 100 else ""
     first, second = (best.target.text(each.score) for each in (best, other))
-    luck = f"up to {best.target.text(noise)}{unit}" if noise < math.inf else "any gap"
+    # An AUC or a C-index lies between 0 and 1. R² has no floor.
+    widest = 1 if best.target.chance else math.inf
+    luck = f"up to {best.target.text(noise)}{unit}" if noise < widest else "any gap"
     figures = (
         f"{best.title} has {best.target.score_name} {first} ({best.family}) and {other.title} "
         f"{second} ({other.family}); {luck} could be luck."

@@ -43,6 +43,16 @@ def test_equally_good_methods_are_seldom_told_apart_however_often_folds_repeat()
     assert "within the noise" in next(each for each in verdicts if not each.leader).sentence
 
 
+def test_luck_is_not_said_to_give_more_than_the_whole_range_of_an_auc():
+    bags = Bags(np.zeros((6, 1, 1)), np.arange(6) % 2)
+    result = milviz.evaluate(bags, "bag_size", repeats=1, folds=3)
+    right = replace(result, family="concept", scores=np.array([bags.labels], float))
+    found = concept_or_distribution(
+        [right, replace(right, family="distribution", scores=np.eye(1, 6))]
+    )
+    assert 1 < found.noise < np.inf and "any gap could be luck" in found.sentence
+
+
 def test_it_needs_both_families_on_the_same_folds():
     bags = milviz.make_three_class(10, random_state=0)
     assert verdict(bags, ["lda_mean", "bag_size"]) is None

@@ -210,3 +210,10 @@ def test_long_work_is_quoted_once_and_waits(settings):
     assert_healthy(app)
     [quote] = app.info
     assert "will take roughly" in quote.value
+
+
+def test_chance_is_stated_only_where_the_queries_have_labels_to_shuffle():
+    for bags, is_stated in ((BAGS, True), (BAGS[[0, 1, 2, 6, 7, 8, 9]], False)):
+        app = open_page("retrieve", upload=bags)
+        [score] = [each.value for each in app.markdown if "(MAP)" in each.value]
+        assert ("chance" in score) == is_stated

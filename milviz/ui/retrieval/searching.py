@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from milviz.bags.labels import labels_of
 from milviz.dissimilarity import METRICS, Distance
 from milviz.evaluation.prototypes import Results, Study, explain_match, search
 from milviz.evaluation.prototypes.results import STAGES
@@ -155,7 +156,10 @@ def _how_to_read(study: Study, query: int, by: str) -> str:
     score = f"mean average precision (MAP) goes from {before:.2f} to **{after:.2f}**"
     if by == "linked":
         score = f"following pairs takes MAP from {after:.2f} to **{study.linked_map:.2f}**"
-    return f"✓ is the query's class. {queries}, {score} (chance: {scores[1]:.2f})."
+    # Chance shuffles the queries' labels, which changes nothing if they are all alike.
+    is_mixed = len(set(labels_of(study.bags)[study.held_out])) > 1
+    chance = f" (chance: {scores[1]:.2f})" if is_mixed else ""
+    return f"✓ is the query's class. {queries}, {score}{chance}."
 
 
 def _explanation(study: Study, results: Results, by: str) -> int:
