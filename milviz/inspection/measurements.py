@@ -43,7 +43,8 @@ class FeatureDifferences(Differences):
     def sentence(self) -> str:
         if self.among is None:
             return self._finding(counted(len(self), "feature"))
-        return self._finding(f"{len(self):,} pairs of a feature and a {shortened(self.among)}")
+        pairs = f"{len(self):,} pairs of a feature and a type"
+        return self._finding(f"{pairs} in {shortened(self.among)}")
 
     def _headline(self) -> str:
         return self.sentence

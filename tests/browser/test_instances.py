@@ -54,5 +54,5 @@ def test_from_the_kidney_cohort_to_a_saved_figure_of_the_types_that_differ(page,
     chart(page, "measurements")
     settle(page)
     select(page, "among", "Cell_type")
-    expect(page.get_by_text("of the 196 pairs of a feature and a Cell_type")).to_be_visible()
+    expect(page.get_by_text("of the 196 pairs of a feature and a type")).to_be_visible()
     expect(chart(page, "measurements")).to_contain_text("Cell_type")
