@@ -34,7 +34,7 @@ class Neighbourhood:
             if count := min(_NEIGHBOURS, others.sum()):
                 distances, found = _nearest(points[ours], points[others], count)
                 self._rows[ours, :count] = np.flatnonzero(others)[found]
-                self._votes[ours, :count] = distances[:, -1:] ** 2 - distances**2 + _LEAST_VOTE
+                self._votes[ours, :count] = _votes(distances**2)
 
     def evidence(self, positive: Bools, negative: Bools) -> AnyArray:
         """For each bag's instances, how much their neighbours speak for the ``positive`` bags.
@@ -47,6 +47,14 @@ class Neighbourhood:
         own = positive * np.einsum("ij,ij->i", self._votes, sides[self._rows])
         total = own + 2 * own[self._rows[:, :_CLOSEST]].mean(axis=1)
         return np.fromiter(np.split(total, np.flatnonzero(np.diff(self._bag)) + 1), object)
+
+
+def _votes(squares: Floats) -> Floats:
+    """The nearer, the more. A tight clump's are raised to the usual sum, or it would go unheard."""
+    votes = squares[:, -1:] - squares
+    sums = votes.sum(axis=1, keepdims=True)
+    raised = np.maximum(sums, np.median(sums))
+    return np.asarray(votes * raised / np.where(sums > 0, sums, 1) + _LEAST_VOTE)
 
 
 def _nearest(queries: AnyArray, points: AnyArray, count: int) -> tuple[Floats, Ints]:

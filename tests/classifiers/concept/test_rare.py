@@ -61,6 +61,13 @@ def test_witnesses_may_be_exact_copies_among_other_copies():
     assert RareClassifier().fit(bags).score(bags, bags.labels) == 1
 
 
+def test_witnesses_may_be_a_tight_clump_amid_the_common_instances():
+    arrays = np.random.default_rng(0).normal(size=(40, 200, 10))
+    arrays[1::2, :3] = 1 + 0.05 * arrays[1::2, :3]
+    model = RareClassifier().fit(arrays, np.arange(40) % 2)
+    assert (model.instance_scores(arrays[1::2]).reshape(20, -1).argmax(axis=1) < 3).all()
+
+
 def test_a_number_is_refused():
     with pytest.raises(DataError, match="Rare instances needs classes"):
         milviz.evaluate(milviz.datasets.make_dose(random_state=0), "rare")
@@ -90,7 +97,11 @@ def test_an_exact_search_gives_the_evidence_of_all_pairs(monkeypatch):
     squares[owner[:, None] == owner] = np.inf
     rows, nearest = squares.argsort()[:, :32], np.sort(squares)[:, :32]
     is_positive = positive[bags.bag_of_instance]
-    votes = (nearest[:, -1:] - nearest) * np.where(is_positive[rows], 1, -1) / is_positive.sum()
+    votes = nearest[:, -1:] - nearest
+    for asking in (is_positive & (owner == each) for each in set(owners)):
+        sums = votes[asking].sum(axis=1, keepdims=True)
+        votes[asking] *= np.maximum(1, np.median(sums) / sums)
+    votes *= np.where(is_positive[rows], 1, -1) / is_positive.sum()
     own = is_positive * votes.sum(axis=1)
     expected = own + 2 * own[rows[:, :8]].mean(axis=1)
     evidence = np.concatenate(found.evidence(positive, ~positive))
