@@ -56,10 +56,9 @@ def _classes_served(prototypes: Floats) -> int:
 
 
 LESSON = Lesson(
-    "k-means chooses where the prototypes start (×). The **printed** algorithm then follows the "
-    "gradient wherever it leads. **Tethered** prototypes pay for straying from the data, and jump "
-    "when stuck. Halos show what they respond to most. **MAP** scores a search for bags of the "
-    "same class, and is 1 at best. Press Play.",
+    "Prototypes start at k-means centres (×). The **printed** algorithm follows the gradient "
+    "anywhere. **Tethered** ones pay for leaving the data, and jump when stuck. Halos show what "
+    "they respond to. A search's **MAP** is 1 at best. Press Play.",
     (Choice("recipe", "Algorithm", _RECIPES), Knob("seed", "Seed", 0, 2)),
     run,
     Question(
