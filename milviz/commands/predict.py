@@ -23,6 +23,10 @@ from milviz.io.tables.labelling import NoSuchBags
 from milviz.prediction.predicting import distance_of, sized_for_prediction
 from milviz.prediction.result import Prediction
 
+_FOR_BOTH = ("features", "pretrained", "skip")
+# Beside saved bags, these can only be meant for the new ones.
+_FOR_A_TABLE = ("missing", "separator", "decimal", "sheet", "encoding")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data_arguments(parser, "KNOWN")
@@ -87,7 +91,8 @@ def _known_and_new(arguments: argparse.Namespace) -> tuple[Bags, list[Bags]]:
         known = to_bags(opened, first, progress=progress)
     known = selected(known, arguments)
     print_notes(known)
-    given = Options(features=options.features, pretrained=options.pretrained)
+    for_new = (*_FOR_BOTH, *(() if is_table else _FOR_A_TABLE))
+    given = Options(**{name: getattr(options, name) for name in for_new})
     chosen = options_like(known, replace(given, match=dict(arguments.matches)))
     if arguments.new is not None:
         with network_progress(chosen) as progress:

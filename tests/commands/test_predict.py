@@ -66,3 +66,19 @@ def test_mistakes_are_named(predict, capsys):
     known = cohort_table(KNOWN).rename(columns={"f1": "mass"})
     predict(known, known.drop(columns="f2"), status=1)
     assert "lacks 1 column that the first file has: f2" in capsys.readouterr().err
+
+
+def test_beside_saved_bags_the_flags_that_an_error_names_are_for_the_new_ones(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    values = np.random.default_rng(0).normal(size=(12, 3, 2))
+    milviz.Bags(values, np.arange(12) % 2).save("known.npz")
+    (tmp_path / "new").mkdir()
+    np.save("new/whole.npy", values[0])
+    np.save("new/gap.npy", [[1, np.nan], [2, 3]])
+    np.save("new/narrow.npy", values[0, :, :1])
+    flags = ["-m", "mean_min+knn", "--skip", "narrow.npy", "--missing", "drop_rows"]
+    assert main(["predict", "known.npz", "new", *flags]) == 0
+    rows = capsys.readouterr().out.splitlines()[1:]
+    assert [row.split(",")[0] for row in rows] == ["gap", "whole"]
