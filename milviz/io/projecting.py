@@ -1,6 +1,6 @@
 """From all the features to their principal components, a slice at a time."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 from typing import Any, NamedTuple
@@ -17,8 +17,10 @@ from milviz.io.options import Options
 from milviz.io.precision import converting, feature_type
 from milviz.io.schema import Schema
 from milviz.io.sliced import Read, Sliced
+from milviz.io.tables.column import Column
 from milviz.io.tables.matching import feature_order
 from milviz.io.tables.missing import REMEDIES, BadCell, first_cells, report
+from milviz.io.tables.table import Table
 from milviz.runtime.parallel import Progress, run_tasks, thread_count
 from milviz.runtime.wording import counted, listed
 
@@ -77,8 +79,11 @@ def project(
     return Projected(points, basis, source, whole_rows, gaps, [note], not given)
 
 
-def mended(done: Projected, options: Options, name: str, place: Callable[[int], str]) -> Projected:
+def mended(
+    done: Projected, options: Options, table: Table, columns: Mapping[str, Column]
+) -> Projected:
     """What ``missing`` asks for. Its ``whole_rows`` are then the rows to keep."""
+    name, place = table.name, table.place
     gaps, features, rows = done.gaps, done.basis.features, np.flatnonzero(~done.whole_rows)
     if not len(rows):
         return done
@@ -95,10 +100,13 @@ def mended(done: Projected, options: Options, name: str, place: Callable[[int], 
         done = project(done.source[:, gaps == 0], rest, {}, options, name)
     else:
         values = done.source[rows[:_ROWS_REPORTED]]
-        cells = first_cells(
-            ~np.isfinite(values),
-            lambda row, at: BadCell(place(rows[row]), features[at], str(values[row, at])),
-        )
+
+        def describe(row: int, at: int) -> BadCell:
+            column = columns.get(features[at])
+            content = str(values[row, at]) if column is None else column.cell(rows[row])
+            return BadCell(place(rows[row]), features[at], content)
+
+        cells = first_cells(~np.isfinite(values), describe)
         raise report(f"{name} has {what}", int(gaps.sum()), cells, list(REMEDIES))
     return done._replace(notes=[note, *done.notes])
 

@@ -184,6 +184,13 @@ def test_missing_cells(tmp_path):
     assert_are_components(load(tmp_path, components=4, missing="impute"), values)
 
 
+def test_a_cell_with_no_number_is_quoted_as_the_file_has_it():
+    table = frame(X).astype(object)
+    table.iloc[3, 4] = "about 5"
+    with pytest.raises(MissingCells, match='"about 5"'):
+        load(table, components=4)
+
+
 def test_copies_of_a_bag_stay_equal_wherever_they_lie():
     values = X.copy()
     values[-SIZE:] = values[:SIZE]

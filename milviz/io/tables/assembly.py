@@ -336,7 +336,7 @@ class _Assembly:
         done = project(
             Sliced.of(source), names, schema.projection, self.options, table.name, progress
         )
-        done = mended(done, self.options, table.name, table.place)
+        done = mended(done, self.options, table, dict(zip(names, columns, strict=False)))
         self.rows &= done.whole_rows
         self.notes += done.notes
         self.schema = replace(schema, projection=done.basis.plain())
