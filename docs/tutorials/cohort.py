@@ -34,7 +34,7 @@ milviz.plots.instances_figure(cohort, colour_by="site")
 # The hospitals also follow their patients for different times. Here is a control cohort, in which
 # the cells have no effect at all. We score it twice: once as if every time were a death, and once
 # with censoring and with the site taken out. The method ``summary_ridge`` is a linear model of each
-# patient's cells, summed up by their mean and spread.
+# patient's cells, summarised by their mean and spread.
 
 control = milviz.datasets.make_survival(300, effect=0, random_state=0)
 naive = milviz.evaluate(control.replace(events=None), "summary_ridge", repeats=2)

@@ -36,6 +36,8 @@ table.head().round(2)
 # --------------------
 # Each patient becomes a *bag*, and each cell one of its *instances*. The columns of numbers become
 # the features, and the cell type is kept beside them. A ``DataNote`` says what milviz decided.
+# With your own table, check the features: ``ignore=["barcode"]`` leaves out a column that measures
+# nothing, and ``missing="impute"`` fills empty cells.
 
 bags = milviz.load(table, bag="patient", label="response")
 print(bags)
