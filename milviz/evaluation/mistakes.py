@@ -32,9 +32,9 @@ class InstanceCheck:
 def calls(result: Evaluation, threshold: float | None = None) -> AnyArray:
     """Each bag's class or number, by its mean score. ``threshold`` moves that between two sides."""
     if threshold is None or result.positive is None:
-        return np.asarray(result.predictions)
+        return result.predictions
     positive, negative = result.target.sides
-    return np.where(result.mean_scores > threshold, positive, negative)
+    return np.asarray(np.where(result.mean_scores > threshold, positive, negative))
 
 
 def misclassified(result: Evaluation, threshold: float | None = None) -> Bools:
