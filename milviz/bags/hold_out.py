@@ -48,7 +48,7 @@ def folds_from_column(bags: Bags, column: str, target: Target) -> HeldOut:
     notes = []
     if left_out := [names[each] for each in np.unique(folds[tested][~scored])]:
         notes.append(
-            f"A {name} with {'one class only' if len(target.classes) else 'no early event'} "
+            f"Any {name} with {'one class only' if len(target.classes) else 'no early event'} "
             f"cannot be scored, and does not count in the {target.score_name}: {listed(left_out)}."
         )
     return HeldOut(folds, tuple(names), tuple(notes))

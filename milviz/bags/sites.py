@@ -87,7 +87,7 @@ def site_notes(column: str, names: AnyArray, counts: AnyArray) -> tuple[str, ...
         f"with under {FEWEST_BAGS} bags was not adjusted": counts < FEWEST_BAGS,
     }
     return tuple(
-        f"A {shortened(column)} {ending}: {listed(name or 'none given' for name in names[chosen])}."
+        f"Any {shortened(column)} {ending}: {listed(n or 'none given' for n in names[chosen])}."
         for ending, chosen in endings.items()
         if chosen.any()
     )

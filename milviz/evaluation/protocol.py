@@ -85,7 +85,7 @@ def unscored_sites(target: Target, column: str | None) -> tuple[str, ...]:
         return ()
     alike = [name for name in np.unique(target.sites) if target[target.sites == name].lacks(target)]
     note = (
-        f"A {shortened(column)} whose bags do not differ in their label does not count in "
+        f"Any {shortened(column)} whose bags do not differ in their label does not count in "
         f"the {target.score_name}: {listed(name or 'none given' for name in alike)}."
     )
     return (note,) if alike else ()

@@ -225,7 +225,7 @@ def test_the_report_opens_offline_and_plays(page, browser, tmp_path):
         report.on("request", lambda request: requests.append(request.url))
         report.on("pageerror", lambda error: faults.append(error))
         report.goto((tmp_path / "report.html").as_uri())
-        expect(report.get_by_label("Download as SVG")).to_have_count(8)
+        expect(report.get_by_label("Download as SVG")).to_have_count(10)
         expect(report.get_by_text("True positive rate")).to_be_visible()
         expect(report.get_by_role("columnheader", name="Macro AUC × 100")).to_be_visible()
         report.get_by_text("▶ Play").click()

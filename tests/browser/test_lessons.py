@@ -150,7 +150,7 @@ def test_a_lesson_and_its_animation_work_by_keyboard_with_back_and_a_reload(proj
     for _ in range(4):
         press("ArrowRight")
     missed = shown(page)
-    assert "attention misses this handbag (0%" in missed["conclusion"]
+    assert "attention misses this handbag (it puts 0% there" in missed["conclusion"]
     assert not missed["answer"]
     page.reload()
     assert shown(page) == missed
