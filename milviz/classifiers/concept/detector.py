@@ -60,7 +60,9 @@ class Detector:
             weights, scores = ridge_without_own(kernel, chosen, y, owners.repeat(sizes))
         tops = bag_max(scores, offsets)
         high, low = tops[positive].mean(), tops[~positive].mean()
-        return cls(points[chosen], weights, width, (high + low) / 2, high - low)
+        # With no gap, nothing was found, and a midpoint would only favour the smaller class.
+        threshold = (high + low) / 2 if high > low else tops.max()
+        return cls(points[chosen], weights, width, threshold, high - low)
 
 
 def _ranked(scores: Floats, among: Bools) -> Ints:
