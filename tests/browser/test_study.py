@@ -56,7 +56,6 @@ def test_from_a_warning_to_a_saved_analysis_that_predicts_in_another_process(pag
     page.goto("/data")
     settle(page)
     page.locator("input[type=file]").set_input_files(known)
-    click(page, "button", "os_months")
     expect(page.get_by_text(f"Read {events} events among 150 bags")).to_be_visible()
     settle(page)
 
