@@ -11,6 +11,7 @@ from playwright.sync_api import Browser, Page
 
 from benchmarks.measuring import print_table, seconds
 from benchmarks.serving import BARE, MILVIZ, chromium, serve
+from milviz.ui.navigation import PAGE_TITLES
 
 _LAUNCHES = 3
 _FIGURE = ".js-plotly-plot .main-svg, .riddle"
@@ -52,9 +53,12 @@ def main() -> None:
 
 
 def _rows(browser: Browser) -> Iterator[tuple[str, ...]]:
-    bare = _median_launch(browser, BARE, "/")
-    for path in ("/", "/data", "/dissimilarity"):
-        yield _row(f"launch to first figure, `{path}`", bare, _median_launch(browser, MILVIZ, path))
+    paths = ["/", *(f"/{name}" for name in PAGE_TITLES if name != "home")]
+    launches = [(BARE, "/"), *((MILVIZ, path) for path in paths)]
+    rounds = [[_launch(browser, *each) for each in launches] for _ in range(_LAUNCHES)]
+    bare, *ours = map(statistics.median, zip(*rounds, strict=True))
+    for path, taken in zip(paths, ours, strict=True):
+        yield _row(f"launch to first figure, `{path}`", bare, taken)
     for path in ("/", "/dissimilarity"):
         with tempfile.TemporaryDirectory() as empty:
             taken = _launch(browser, MILVIZ, path, NUMBA_CACHE_DIR=empty)
@@ -79,10 +83,6 @@ def _rows(browser: Browser) -> Iterator[tuple[str, ...]]:
 
 def _row(work: str, bare: float, ours: float) -> tuple[str, ...]:
     return work, seconds(bare), seconds(ours), f"{ours / bare:.1f}×"
-
-
-def _median_launch(browser: Browser, command: list[str], path: str) -> float:
-    return statistics.median(_launch(browser, command, path) for _ in range(_LAUNCHES))
 
 
 def _launch(browser: Browser, command: list[str], path: str, **variables: str) -> float:

@@ -129,14 +129,14 @@ def test_reading_a_folder_shows_progress_and_can_be_stopped_then_resumed_or_left
 
 
 def test_reading_new_bags_can_be_stopped_then_resumed_or_left(held, monkeypatch):
-    open_files = new_bags.open_files
+    read = new_bags._read
 
-    def slowly(files, name, options, job):
-        held.started.append(job)
+    def slowly(opening, known, options, progress):
+        held.started.append(progress)
         while not held.go.wait(0.01):
             held.waiting.set()
-            job(0.5)
-        return open_files(files, name, options, job)
+            progress(0.5)
+        return read(opening, known, options, progress)
 
     def stopped():
         for event in (held.go, held.waiting):
@@ -148,7 +148,7 @@ def test_reading_new_bags_can_be_stopped_then_resumed_or_left(held, monkeypatch)
         held.go.set()
         return app
 
-    monkeypatch.setattr(new_bags, "open_files", slowly)
+    monkeypatch.setattr(new_bags, "_read", slowly)
     assert len(press(stopped(), "Start again").dataframe[0].value) == 8
     left = press(stopped(), "Carry on without it")
     assert left.file_uploader and not left.dataframe
