@@ -20,7 +20,7 @@ _WALK = {
     "/dissimilarity": "exact pairs is",
     "/classify": "Folds and scores",
     "/instances": "most typical members",
-    "/instances?view=telling": "highest scores in all",
+    "/instances?view=telling": "Click one to open its bag",
 }
 
 
