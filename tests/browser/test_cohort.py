@@ -1,6 +1,7 @@
 """The guide's five minutes, on a folder of slides from three sites."""
 
 import io
+import re
 import zipfile
 
 import numpy as np
@@ -46,7 +47,8 @@ def test_from_a_folder_with_a_site_effect_to_predictions_for_new_bags(page):
     page.get_by_role("link", name="Classify", exact=True).click()
     expect(chart(page, "roc").locator(".gtitle")).to_contain_text("within site")
     page.get_by_role("button", name="Hold out site").click()
-    expect(chart(page, "roc").locator(".gtitle")).to_contain_text("site held out")
+    # The new chart takes another place, and the old one stays until the run has ended.
+    expect(page.locator(".st-key-roc .gtitle")).to_have_text([re.compile("site held out")])
     settle(page)
     select(page, "method", "MILES")
     held_out = milviz.evaluate(KNOWN, "miles", task="multiclass", hold_out="site")
